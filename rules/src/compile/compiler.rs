@@ -1,0 +1,162 @@
+//! The compiler's state, and what it is asked to do.
+
+use std::sync::Arc;
+
+use crate::Symbol;
+use crate::sdl::{Node, Nodes};
+use crate::source::{Diagnostic, Diagnostics, Place};
+use crate::vm::{Address, Op, Program};
+use crate::vocabulary::{Dialect, Dialects, Grammar, Quantifier, Query};
+
+/// A condition or action that a host has added to the vocabulary.
+#[derive(Clone)]
+pub struct HostWord {
+    pub name: Symbol,
+    pub grammar: Grammar,
+}
+
+#[derive(Clone, Default)]
+pub struct HostWords {
+    pub conditions: Vec<HostWord>,
+    pub actions: Vec<HostWord>,
+}
+
+/// Where code will run, which decides the words that it may use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// In a pattern: the dialect's words.
+    Rule,
+    /// In a timeline's step, which has no entity to act on.
+    Step,
+    /// From a timeline or a host, on an entity: every word.
+    Command,
+}
+
+/// Compiles any number of patterns or steps into one [`Program`]. It reads on past every error.
+pub struct Compiler<'a> {
+    pub(super) program: Program,
+    pub(super) diagnostics: &'a mut Diagnostics,
+    pub(super) host_words: &'a HostWords,
+    /// The words in rules that not every dialect takes. The dialect may depend on them, so they
+    /// are judged at the end.
+    restricted: Vec<(Place, Symbol, Dialects)>,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(host_words: &'a HostWords, diagnostics: &'a mut Diagnostics) -> Self {
+        Self { program: Program::default(), diagnostics, host_words, restricted: Vec::new() }
+    }
+
+    /// Compiles the actions of a timeline's step.
+    pub fn step<'t>(&mut self, owner: Node, actions: impl Iterator<Item = Node<'t>>) -> Address {
+        self.routine(owner, actions, Scope::Step)
+    }
+
+    /// Compiles actions that a host runs on an entity.
+    pub fn command<'t>(&mut self, owner: Node, actions: impl Iterator<Item = Node<'t>>) -> Address {
+        self.routine(owner, actions, Scope::Command)
+    }
+
+    /// Compiles `[any | at_least N] "names" [not] CONDITION`.
+    pub fn query(&mut self, owner: Node, mut nodes: Nodes) -> Option<Query> {
+        let text = Symbol::new(&nodes.to_string());
+        let quantifier = match nodes.next_if(|node| node.is("any") || node.is("at_least")) {
+            None => Quantifier::All,
+            Some(word) if word.is("any") => Quantifier::AtLeast(1),
+            Some(word) => match nodes.next().and_then(Node::number) {
+                Some(count) if count >= 0.0 => Quantifier::AtLeast(count.ceil() as usize),
+                _ => return self.refuse(word.error("bad-argument", "`at_least` lacks a count")),
+            },
+        };
+        let Some(names) = nodes.next_if(|node| node.string().is_some()) else {
+            return self.refuse(
+                nodes.peek().unwrap_or(owner).error("bad-argument", "the quoted name of an entity is missing here"),
+            );
+        };
+        let (condition, wanted, _) = self.condition(owner, nodes, Scope::Command)?;
+        Some(Query { quantifier, names: names.symbol(), negated: !wanted, condition, text, place: owner.place() })
+    }
+
+    /// Whether a rule has used a word that only Gates of Hell has.
+    pub fn has_seen_goh(&self) -> bool {
+        self.restricted.iter().any(|(_, _, dialects)| *dialects == Dialects::GOH)
+    }
+
+    pub fn diagnostics(&mut self) -> &mut Diagnostics {
+        self.diagnostics
+    }
+
+    /// Reports the words in rules that `dialect` doesn't take, and hands over the code.
+    pub fn finish(self, dialect: Dialect) -> Arc<Program> {
+        for (place, word, home) in self.restricted.into_iter().filter(|(_, _, home)| !home.is_taken_by(dialect)) {
+            let help = match later_spelling(word.folded()) {
+                Some(spelling) => format!("there it is `{spelling}`"),
+                None => format!("it belongs to: {home}"),
+            };
+            let message = format!("the `{dialect}` dialect doesn't take `{word}` here");
+            self.diagnostics.push(Diagnostic::error("wrong-dialect", message).at(place).help(help));
+        }
+        Arc::new(self.program)
+    }
+
+    pub(super) fn routine<'t>(
+        &mut self,
+        owner: Node,
+        actions: impl Iterator<Item = Node<'t>>,
+        scope: Scope,
+    ) -> Address {
+        let entry = self.here();
+        self.statements(actions, scope);
+        self.emit(Op::Return, owner);
+        entry
+    }
+
+    pub(super) fn here(&self) -> Address {
+        self.program.code.len() as Address
+    }
+
+    pub(super) fn emit(&mut self, op: Op, from: Node) -> Address {
+        self.program.code.push(op);
+        self.program.places.push(from.place());
+        self.here() - 1
+    }
+
+    /// Points the instruction at `address` to the next one that will be emitted.
+    pub(super) fn land(&mut self, address: Address) {
+        let here = self.here();
+        if let Op::Test { otherwise: to, .. } | Op::Jump(to) | Op::Perform { next: to, .. } =
+            &mut self.program.code[address as usize]
+        {
+            *to = here;
+        }
+    }
+
+    pub(super) fn note_use(&mut self, word: Node, home: Dialects, scope: Scope) {
+        if scope == Scope::Rule && !home.contains(Dialects::LATER) {
+            self.restricted.push((word.place(), word.head().unwrap_or(word).symbol(), home));
+        }
+    }
+
+    pub(super) fn refuse<T>(&mut self, fault: Diagnostic) -> Option<T> {
+        self.diagnostics.push(fault);
+        None
+    }
+}
+
+/// What the later games call a word of the classic system.
+fn later_spelling(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "bullet" => "stuff",
+        "say" => "talk",
+        "collect" => "crew",
+        "terrain" => "terrain_fx",
+        "noposition" => "no_position",
+        "nonormal" => "no_normal",
+        "enable" => "repair",
+        "disable" => "break",
+        "bone" => "tear \"kind\" bone",
+        "get_off" => "unlink",
+        "unlink" => "get_off",
+        _ => return None,
+    })
+}

@@ -1,0 +1,115 @@
+//! Inheritance, resolved once for a set of props.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Handler, Parameter, Pattern, Rules};
+use crate::vm::{Address, Program};
+use crate::vocabulary::{Dialect, Event};
+use crate::{Symbol, Tags};
+
+/// The handlers and parameters of entities with one set of props.
+pub struct Linkage {
+    program: Arc<Program>,
+    /// Indexed by event.
+    chains: Vec<Chain>,
+    handlers: Vec<LinkedHandler>,
+    parameters: [Option<f32>; Parameter::ALL.len()],
+}
+
+/// Some handlers of a [`Linkage`], in running order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Chain {
+    start: u32,
+    end: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LinkedHandler {
+    pub entry: Address,
+    /// What its `{inherited}` runs.
+    pub hidden: Chain,
+    pub spelling: Symbol,
+    pub is_custom: bool,
+}
+
+impl Chain {
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+impl Rules {
+    /// The patterns that apply to `props`, in the order of their definition.
+    pub fn matching<'r>(&'r self, props: &Tags) -> impl Iterator<Item = &'r Pattern> {
+        self.patterns.iter().filter(|pattern| props.contains_all(&pattern.props))
+    }
+
+    pub fn link(&self, props: &Tags) -> Linkage {
+        let mut linkage = Linkage {
+            program: self.program.clone(),
+            chains: Vec::new(),
+            handlers: Vec::new(),
+            parameters: Default::default(),
+        };
+        let mut by_event = FxHashMap::<Event, Vec<&Handler>>::default();
+        for pattern in self.matching(props) {
+            for &(parameter, value, _) in &pattern.parameters {
+                linkage.parameters[parameter as usize] = Some(value);
+            }
+            pattern.handlers.iter().for_each(|handler| by_event.entry(handler.event).or_default().push(handler));
+        }
+        for (&event, own) in &by_event {
+            let general = by_event.get(&event.general()).filter(|_| event.general() != event);
+            let mut handlers: Vec<_> = own.iter().chain(general.into_iter().flatten()).copied().collect();
+            handlers.sort_by_key(|handler| handler.code.start);
+            linkage.add(event, &handlers, self.dialect == Dialect::Classic);
+        }
+        linkage
+    }
+}
+
+impl Linkage {
+    /// Each `overload` starts a new chain, and hides the one before it.
+    fn add(&mut self, event: Event, handlers: &[&Handler], last_runs_first: bool) {
+        let mut visible = Chain::default();
+        for group in handlers.chunk_by(|_, next| !next.overloads) {
+            let start = self.handlers.len();
+            self.handlers.extend(group.iter().map(|handler| LinkedHandler {
+                entry: handler.code.start,
+                hidden: if handler.overloads { visible } else { Chain::default() },
+                spelling: handler.spelling,
+                is_custom: handler.is_custom,
+            }));
+            if last_runs_first {
+                self.handlers[start..].reverse();
+            }
+            visible = Chain { start: start as u32, end: self.handlers.len() as u32 };
+        }
+        self.chains.resize(self.chains.len().max(event.index() + 1), Chain::default());
+        self.chains[event.index()] = visible;
+    }
+
+    /// The handlers of `event`, if it has any.
+    #[inline]
+    pub fn chain(&self, event: Event) -> Option<Chain> {
+        let find = |event: Event| self.chains.get(event.index()).copied().filter(|chain| !chain.is_empty());
+        find(event).or_else(|| find(event.general()))
+    }
+
+    #[inline]
+    pub fn handlers(&self, chain: Chain) -> &[LinkedHandler] {
+        &self.handlers[chain.start as usize..chain.end as usize]
+    }
+
+    #[inline]
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    pub fn parameter(&self, parameter: Parameter) -> Option<f32> {
+        self.parameters[parameter as usize]
+    }
+}

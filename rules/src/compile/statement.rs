@@ -1,0 +1,200 @@
+//! Actions and conditions to instructions.
+
+use std::sync::LazyLock;
+
+use super::compiler::{Compiler, HostWord, Scope};
+use crate::sdl::{Node, Nodes};
+use crate::source::{Diagnostic, did_you_mean};
+use crate::vm::Op;
+use crate::vocabulary::{
+    ACTIONS, Action, Args, CONDITIONS, Condition, Dialects, Event, Grammar, Raise, Role, Vocabulary, Word,
+};
+
+impl Compiler<'_> {
+    pub(super) fn statements<'t>(&mut self, blocks: impl Iterator<Item = Node<'t>>, scope: Scope) {
+        for block in blocks {
+            self.statement(block, scope);
+        }
+    }
+
+    fn statement(&mut self, block: Node, scope: Scope) -> Option<()> {
+        if !block.is_block() {
+            let fault = block.error("bad-action", format!("expected an action in braces, found {}", block.describe()));
+            return self.refuse(
+                fault.help((block.is("else")).then(|| "`else` goes inside the braces of its `if`".to_owned())),
+            );
+        }
+        let head = block.head()?;
+        if head.is_block() {
+            self.statements(block.children(), scope);
+            return Some(());
+        }
+        let Some((word, grammar)) = head.word().and_then(|name| ACTIONS.find(name)) else {
+            let index = self.host_word(head, block.rest(), &self.host_words.actions, &ACTIONS, "action")?;
+            return self.perform(Action::Host { index, args: Args::of(block).as_written() }, block, None);
+        };
+        self.check_scope(block, word, scope)?;
+        let action = match word.name {
+            "if" => return self.branches(block, scope),
+            "call" | "call_synced" => {
+                let event = self.event(block, block.rest(), scope)?;
+                self.emit(Op::Raise(event), block);
+                return Some(());
+            }
+            "expect" => Action::Expect(Box::new(self.query(block, block.rest())?)),
+            "raise" => self.raise(block)?,
+            _ => self.build(word, grammar, block, block.rest(), scope).unwrap_or(Action::Nothing),
+        };
+        if let Action::Inherited = action {
+            self.emit(Op::Inherited, block);
+            return Some(());
+        }
+        let inner_scope = if word.name == "with" { Scope::Command } else { scope };
+        self.perform(action, block, word.grammar.ends_with("{..}").then_some(inner_scope))
+    }
+
+    fn check_scope(&mut self, block: Node, word: &Word<Action>, scope: Scope) -> Option<()> {
+        self.note_use(block, word.dialects, if word.dialects == Dialects::TIMELINE { Scope::Command } else { scope });
+        let name = word.name;
+        match scope {
+            Scope::Rule if word.dialects == Dialects::TIMELINE => {
+                let help = (name == "blast").then(|| "a rule sets off a charge with `blastwave`".to_owned());
+                self.refuse(
+                    block
+                        .error("bad-action", format!("`{name}` belongs in a scenario's timeline, not in a rule"))
+                        .help(help),
+                )
+            }
+            Scope::Step if !matches!(word.role, Role::Scene | Role::Cue) => {
+                let help = format!("put it inside `{{with \"name\" {{{name} ...}}}}`");
+                self.refuse(block.error("bad-action", format!("`{name}` needs an entity to act on")).help(help))
+            }
+            _ => Some(()),
+        }
+    }
+
+    /// Emits an action, and after it the nested ones if it has a scope for them.
+    fn perform(&mut self, action: Action, block: Node, body_scope: Option<Scope>) -> Option<()> {
+        let address = self.emit(Op::Perform { action: self.program.actions.len() as u32, next: 0 }, block);
+        self.program.actions.push(action);
+        if let Some(scope) = body_scope.filter(|_| block.rest().any(Node::is_block)) {
+            self.routine(block, block.rest().blocks(), scope);
+        }
+        self.land(address);
+        Some(())
+    }
+
+    fn branches(&mut self, block: Node, scope: Scope) -> Option<()> {
+        let (mut rest, mut exits) = (block.rest(), Vec::new());
+        loop {
+            let mut branch = rest.take_until(|node| node.is("else"));
+            let words = branch.take_until(Node::is_block);
+            let compiled = if words.is_empty() { None } else { self.condition(block, words, scope) };
+            let test = compiled.map(|(condition, wanted, word)| {
+                self.program.conditions.push(condition);
+                self.emit(Op::Test { condition: self.program.conditions.len() as u32 - 1, wanted, otherwise: 0 }, word)
+            });
+            self.statements(branch, scope);
+            let next_else = rest.next();
+            exits.extend(next_else.map(|word| self.emit(Op::Jump(0), word)));
+            test.into_iter().for_each(|test| self.land(test));
+            if next_else.is_none() {
+                exits.into_iter().for_each(|exit| self.land(exit));
+                return Some(());
+            }
+        }
+    }
+
+    /// Compiles `[not] CONDITION` into the condition, the answer wanted of it, and its word.
+    pub(super) fn condition<'t>(
+        &mut self,
+        owner: Node,
+        mut nodes: Nodes<'t>,
+        scope: Scope,
+    ) -> Option<(Condition, bool, Node<'t>)> {
+        static NOTHING: LazyLock<Grammar> = LazyLock::new(|| Grammar::of(""));
+
+        let wanted = nodes.next_if(|node| node.is("not")).is_none();
+        let Some(head) = nodes.next() else {
+            return self.refuse(owner.error("bad-argument", "a condition is missing here"));
+        };
+        let condition = if head.string().is_some() {
+            self.diagnostics.accept(NOTHING.check(head, nodes))?;
+            Condition::Flag(head.symbol())
+        } else if let Some((word, grammar)) = CONDITIONS.find(head.text()) {
+            self.note_use(head, word.dialects, scope);
+            self.build(word, grammar, head, nodes, scope)?
+        } else {
+            let index = self.host_word(head, nodes.clone(), &self.host_words.conditions, &CONDITIONS, "condition")?;
+            Condition::Host { index, args: Args::new("", head, nodes).as_written() }
+        };
+        Some((condition, wanted, head))
+    }
+
+    pub(super) fn event(&mut self, owner: Node, words: Nodes, scope: Scope) -> Option<Event> {
+        let (event, home) = self.diagnostics.accept(Event::read(owner, words.clone()))?;
+        self.note_use(words.peek()?, home, scope);
+        Some(event)
+    }
+
+    fn raise(&mut self, block: Node) -> Option<Action> {
+        const OPTIONS: [&str; 5] = ["name", "value", "bone", "volume", "effector"];
+
+        let mut options = block.rest();
+        let words = options.take_until(|node| OPTIONS.iter().any(|option| node.is(option)));
+        let event = self.event(block, words, Scope::Command)?;
+        self.diagnostics
+            .accept(Grammar::of("(name S, value N, bone S, volume S, effector S)*").check(block, options))?;
+        let args = Args::of(block);
+        let [name, _, bone, volume, effector] = OPTIONS.map(|option| args.string_after(option));
+        Some(Action::Raise(Box::new(Raise { event, name, value: args.number_after("value"), bone, volume, effector })))
+    }
+
+    fn build<'t, T>(
+        &mut self,
+        word: &Word<T>,
+        grammar: &Grammar,
+        owner: Node<'t>,
+        nodes: Nodes<'t>,
+        scope: Scope,
+    ) -> Option<T> {
+        let mut restricted = Vec::new();
+        self.diagnostics.accept(grammar.check_noting(owner, nodes.clone(), &mut restricted))?;
+        restricted.into_iter().for_each(|(argument, home)| self.note_use(argument, home, scope));
+        let mut args = Args::new(word.name, owner, nodes);
+        let built = (word.build)(&mut args);
+        self.diagnostics.extend(args.faults);
+        Some(built)
+    }
+
+    /// The index of a word that isn't in the table among the host's, with its arguments checked.
+    fn host_word<T>(
+        &mut self,
+        head: Node,
+        nodes: Nodes,
+        words: &[HostWord],
+        table: &Vocabulary<T>,
+        what: &str,
+    ) -> Option<usize> {
+        match words.iter().position(|word| head.is(word.name.as_str())) {
+            Some(index) => self.diagnostics.accept(words[index].grammar.check(head, nodes)).map(|()| index),
+            None => {
+                let known = table.words.iter().map(|word| word.name).chain(words.iter().map(|word| word.name.as_str()));
+                self.refuse(unknown_word(head, what, known))
+            }
+        }
+    }
+}
+
+fn unknown_word<'a>(head: Node, what: &str, known: impl Iterator<Item = &'a str>) -> Diagnostic {
+    let (code, help) = match (what, head.text().to_ascii_lowercase().as_str()) {
+        ("action", "on") => {
+            ("unknown-action", Some("a handler can't stand in another: is a `}` missing before it?".to_owned()))
+        }
+        ("action", "else") => ("unknown-action", Some("`else` stands bare, inside the braces of its `if`".to_owned())),
+        ("action", _) => ("unknown-action", did_you_mean(head.text(), known)),
+        (_, "if") => ("unknown-condition", Some("write the condition straight after `else`".to_owned())),
+        _ => ("unknown-condition", did_you_mean(head.text(), known)),
+    };
+    head.error(code, format!("{} is no {what}", head.describe())).help(help)
+}

@@ -1,0 +1,107 @@
+//! The address of one file, on disk or among the resources.
+
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::{fmt, fs};
+
+use super::resources::normalise;
+use super::{Resources, encoding};
+
+/// The largest file that is read, in bytes.
+const MAX_FILE_SIZE: u64 = 64 << 20;
+
+/// Where a file is looked for. Either way, paths are blind to case and to the kind of slash.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum File {
+    Disk(PathBuf),
+    /// A path from the root of the [`Resources`], as [`File::resource`] spells it.
+    Resource(String),
+}
+
+/// Why a file couldn't be read.
+#[derive(Debug)]
+pub struct FileError {
+    pub name: String,
+    pub cause: io::Error,
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.cause.kind() {
+            io::ErrorKind::NotFound => write!(f, "there is no file \"{}\"", self.name),
+            _ => write!(f, "can't read \"{}\": {}", self.name, self.cause),
+        }
+    }
+}
+
+impl File {
+    pub fn resource(path: &str) -> Self {
+        Self::Resource(normalise(path))
+    }
+
+    /// The file that `path` means when it is written in this one: relative to it, or from the
+    /// root of the resources if it starts with a slash.
+    pub fn sibling(&self, path: &str) -> Self {
+        match self {
+            _ if path.starts_with(['/', '\\']) => Self::resource(path),
+            Self::Resource(own) => Self::resource(&format!("{own}/../{path}")),
+            Self::Disk(own) => Self::Disk(Self::path_beside(own, path)),
+        }
+    }
+
+    /// The place on disk that `path` means when it is written in the file `own`.
+    pub fn path_beside(own: &Path, path: &str) -> PathBuf {
+        let mut found = own.parent().unwrap_or(Path::new("")).to_owned();
+        for part in Path::new(&path.replace('\\', "/")).components() {
+            match part {
+                Component::Normal(name) if !found.join(name).exists() => {
+                    let spelling = spelling_in(&found, &name.to_string_lossy());
+                    found.push(spelling.as_deref().unwrap_or(name));
+                }
+                Component::CurDir => {}
+                _ => found.push(part),
+            }
+        }
+        found
+    }
+
+    /// How to call the file in a message: a path that an editor can open, where there is one.
+    pub fn name(&self, resources: &Resources) -> String {
+        match self {
+            Self::Disk(path) => path.display().to_string(),
+            Self::Resource(path) => resources.name_of(path),
+        }
+    }
+
+    pub fn bytes(&self, resources: &Resources) -> Result<Vec<u8>, FileError> {
+        let bytes = match self {
+            Self::Disk(path) => read_disk(path),
+            Self::Resource(path) => resources.read(path),
+        };
+        bytes.map_err(|cause| FileError { name: self.name(resources), cause })
+    }
+
+    pub fn text(&self, resources: &Resources) -> Result<String, FileError> {
+        self.bytes(resources).map(|bytes| encoding::decode(&bytes))
+    }
+}
+
+/// How the entry of `folder` that is `name`, but for case, is really spelt.
+fn spelling_in(folder: &Path, name: &str) -> Option<std::ffi::OsString> {
+    let wanted = name.to_lowercase();
+    let entries = fs::read_dir(folder.join(".")).ok()?.flatten();
+    entries.map(|entry| entry.file_name()).filter(|n| n.to_string_lossy().to_lowercase() == wanted).min()
+}
+
+pub(super) fn read_disk(path: &Path) -> io::Result<Vec<u8>> {
+    read_limited(fs::File::open(path)?)
+}
+
+pub(super) fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_SIZE {
+        return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_SIZE >> 20)));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,13 @@
+//! Where text comes from, and how to point at it: files, overlays, encodings, places, diagnostics.
+
+mod diagnostic;
+mod encoding;
+mod file;
+mod place;
+mod resources;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, did_you_mean, printable};
+pub use file::{File, FileError};
+pub use place::Place;
+pub(crate) use place::{Expansion, Sources, Span};
+pub use resources::Resources;

@@ -1,0 +1,132 @@
+//! Places in source text, with the includes and macro calls that led to them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// All the text that one root file drew in.
+#[derive(Default)]
+pub(crate) struct Sources {
+    /// The files one after another, and between them the text that macros pasted together.
+    pub text: String,
+    files: Vec<SourceFile>,
+    expansions: Vec<Expansion>,
+}
+
+struct SourceFile {
+    name: String,
+    range: Range<usize>,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A stretch of [`Sources::text`] that lies in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+    /// The expansion that brought it here, counted from 1; 0 in the root file.
+    pub via: u32,
+}
+
+/// One include or macro call.
+#[derive(Clone, Copy)]
+pub(crate) struct Expansion {
+    /// The name of the file or macro, where the call spells it.
+    pub call: Span,
+    pub is_include: bool,
+}
+
+impl Sources {
+    pub fn add_file(&mut self, name: String, text: &str) -> Range<usize> {
+        let range = self.add_text(text);
+        // The gap keeps the end of one file from being the start of the next.
+        self.text.push('\n');
+        self.files.push(SourceFile { name, range: range.clone(), line_starts: OnceLock::new() });
+        range
+    }
+
+    pub fn add_text(&mut self, text: &str) -> Range<usize> {
+        self.text.push_str(text);
+        self.text.len() - text.len()..self.text.len()
+    }
+
+    /// Returns the `via` of whatever the expansion brings.
+    pub fn add_expansion(&mut self, expansion: Expansion) -> u32 {
+        self.expansions.push(expansion);
+        self.expansions.len() as u32
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|file| (file.name.as_str(), &self.text[file.range.clone()]))
+    }
+
+    fn file_at(&self, offset: usize) -> &SourceFile {
+        &self.files[self.files.partition_point(|file| file.range.start <= offset).saturating_sub(1)]
+    }
+}
+
+/// A stretch of a source file.
+#[derive(Clone)]
+pub struct Place {
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) span: Span,
+}
+
+impl Place {
+    pub fn file(&self) -> &str {
+        &self.sources.file_at(self.span.start as usize).name
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.line_and_start().0
+    }
+
+    /// In characters, counted from 1.
+    pub fn column(&self) -> usize {
+        self.sources.text[self.line_and_start().1..self.span.start as usize].chars().count() + 1
+    }
+
+    /// The text here, as it stands in the file.
+    pub fn text(&self) -> &str {
+        &self.sources.text[self.span.start as usize..self.span.end as usize]
+    }
+
+    /// The whole line, and which of its bytes this place covers.
+    pub fn in_line(&self) -> (&str, Range<usize>) {
+        let line_start = self.line_and_start().1;
+        let line = self.sources.text[line_start..].split('\n').next().unwrap_or_default();
+        let within = |offset: u32| (offset as usize - line_start).min(line.len());
+        (line, within(self.span.start)..within(self.span.end))
+    }
+
+    /// The calls that led here, innermost first, each with whether it is an include.
+    pub fn chain(&self) -> impl Iterator<Item = (Place, bool)> + '_ {
+        let expansion = |via: u32| self.sources.expansions.get((via as usize).checked_sub(1)?);
+        std::iter::successors(expansion(self.span.via), move |inner| expansion(inner.call.via))
+            .map(|step| (Place { sources: self.sources.clone(), span: step.call }, step.is_include))
+    }
+
+    fn line_and_start(&self) -> (usize, usize) {
+        let offset = self.span.start as usize;
+        let file = self.sources.file_at(offset);
+        let starts = file.line_starts.get_or_init(|| {
+            let breaks = self.sources.text[file.range.clone()].match_indices('\n');
+            [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).map(|at| at + file.range.start).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, starts[line - 1])
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file(), self.line())
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}:{}", self.column())
+    }
+}

@@ -1,0 +1,7 @@
+//! Bytecode, and the interpreter that runs it against a [`Host`].
+
+mod interpreter;
+mod program;
+
+pub use interpreter::{Host, Site, dispatch, run};
+pub use program::{Address, Op, Program};

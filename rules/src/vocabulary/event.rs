@@ -1,0 +1,216 @@
+//! Events: the table of built-in ones, and a number for every spelling.
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::{Basis, Dialects, Fields, Grammar, Role};
+use crate::Symbol;
+use crate::sdl::{Node, Nodes};
+use crate::source::{Diagnostic, did_you_mean};
+
+/// One built-in event.
+pub struct EventWord {
+    pub name: &'static str,
+    pub grammar: &'static str,
+    pub dialects: Dialects,
+    pub role: Role,
+    pub basis: Basis,
+    /// What its context holds beside the target.
+    pub gives: Fields,
+    pub about: &'static str,
+}
+
+macro_rules! events {
+    ($($name:literal $grammar:literal $dialects:ident $role:ident $basis:ident [$($gives:ident)*] $about:literal;)+) => {
+        &[$(EventWord {
+            name: $name,
+            grammar: $grammar,
+            dialects: Dialects::$dialects,
+            role: Role::$role,
+            basis: Basis::$basis,
+            gives: Fields::empty()$(.union(Fields::$gives))*,
+            about: $about,
+        }),+]
+    };
+}
+
+pub static EVENTS: &[EventWord] = events! {
+    "spawn" "" ALL Sim Documented [] "The entity has come into the world.";
+    "bullet_hit" "" ALL Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET]
+        "A round meets the entity's first volume, before the armour is tested. The effector is the shooter.";
+    "pierce" "" ALL Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET]
+        "A round has passed into a volume without tripping its fuse.";
+    "blast_hit" "" ALL Sim Documented [VOLUME COMPONENT VALUE POSITION STUFF]
+        "A blast front arrives: once per entity, before its first `blast`, with the volume that gets the most energy.";
+    "blast" "" ALL Sim Documented [VOLUME COMPONENT VALUE POSITION STUFF]
+        "A blast front reaches a volume; in `as2` and `goh`, once per component. The value is the energy.";
+    "blast_wreaked" "" GOH Sim Inferred [VOLUME COMPONENT VALUE POSITION STUFF] "A blast has beaten a volume's threshold.";
+    "break_armor" "" LATER Sim Documented [VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME]
+        "Armour gives way on an intact component. The name is `pierce` or `blast`. In `as2` the component then breaks.";
+    "break_armor_again" "" LATER Sim Documented [VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME]
+        "Armour gives way on a component that is already damaged.";
+    "contact" "" ALL Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION]
+        "A touch with another entity begins, at 0.5 m/s or more. Both get it. The value is the closing speed.";
+    "ground_hit" "" ALL Sim Documented [VOLUME COMPONENT VALUE POSITION NAME]
+        "The entity lands at 0.5 m/s or more. On water the name is `water`.";
+    "overlap" "begin/end" ALL Sim Documented [EFFECTOR VOLUME COMPONENT]
+        "Another entity enters or leaves a volume that has the `overlap` flag.";
+    "break" "" ALL Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME]
+        "A component stops working; in `as2`, also when it is destroyed. The context is that of the cause.";
+    "destroy" "" GOH Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME] "A component is destroyed.";
+    "repair" "" ALL Sim Documented [COMPONENT] "A component works again.";
+    "operatable" "on/off" ALL Sim Documented [] "The answer of the `operatable` condition has changed.";
+    "crew" "in/out" LATER Sim Inferred [EFFECTOR BONE NAME] "On a vehicle: a seat is taken or left. The effector is the occupant.";
+    "collect" "in/out" CLASSIC Sim Documented [EFFECTOR BONE NAME] "The older name of `crew`.";
+    "board" "in/out" ALL Sim Documented [EFFECTOR BONE NAME] "On an occupant: he gets in or out. The effector is the vehicle.";
+    "seat" "" CLASSIC Sim Documented [EFFECTOR BONE NAME] "On an occupant: he has reached his seat.";
+    "terrain" "S enter/leave" CLASSIC Sim Documented [] "The entity comes onto that terrain, or leaves it. A new entity enters the one under it.";
+    "terrain_fx" "S enter/leave" LATER Sim Documented [] "The same, for the surface that `terrains.set` gives the terrain.";
+    "terrain_pp" "S enter/leave" LATER Sim Documented [] "The same, for each of the terrain's passability words.";
+    "animation_end" "[S]" ALL Sim Documented [NAME] "An animation that was started with `callback` is over. Without a name: any.";
+    "animation_event" "S" GOH Host Documented [] "An animation has passed that marker.";
+    "fire" "[S]" LATER Host Inferred [BONE VALUE POSITION NAME] "The weapon in that place has fired. Without a name: any.";
+    "blow" "[opponent]" LATER Host Documented [EFFECTOR VALUE NAME] "A melee blow: bare on the attacker, `opponent` on the victim, whose damage is the value.";
+    "move" "on/off" LATER Sim Documented [VALUE] "A vehicle starts or stops moving. The value is 1 forward and -1 in reverse.";
+    "turn" "on/off" LATER Host Documented [VALUE] "Steering starts or stops.";
+    "engine" "on/off" LATER Host Documented [] "The motor starts or stops.";
+    "accelerate" "on/off" LATER Host Documented [] "Speeding up starts or stops.";
+    "brake" "on/off" LATER Host Documented [] "Braking starts or stops.";
+    "swim" "on/off" LATER Host Documented [] "Swimming starts or stops.";
+    "grounded" "on/off" LATER Host Inferred [] "A boat runs aground or floats free.";
+    "ik" "begin/end [S]" LATER Host Documented [NAME] "That aimed bone starts or stops turning. Without a name: any.";
+    "movement_mode_changed" "" LATER Host Documented [NAME] "The speed mode has changed to the one named.";
+    "hatch" "open/close" GOH Host Inferred [] "A hatch has moved.";
+    "hit" "" ALL Sim Documented [VOLUME VALUE POSITION] "In a terrain's rules: a body has struck it. The target is that body.";
+    "detonate" "" LATER Sim Inferred [POSITION STUFF] "In a terrain's rules: a round or an item has ended on it.";
+    "bullet" "" LATER Host Documented [] "In a terrain's rules. The games never raise it.";
+};
+
+/// An event, as a number that indexes the table of a [`Linkage`](crate::compile::Linkage).
+///
+/// Numbers hold for the whole process, so code compiled at different times can call each other.
+/// They depend on the order of loading, and so must never decide the order of anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Event {
+    index: u32,
+    /// For `fire "gun"` that of `fire`, whose handlers take it too; otherwise its own.
+    general: u32,
+}
+
+macro_rules! known_events {
+    ($($constant:ident $spelling:literal),+ $(,)?) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "it only numbers the constants")]
+        enum Known { $($constant),+ }
+
+        /// The events that the engine raises by itself.
+        impl Event {
+            $(pub const $constant: Self = Self { index: Known::$constant as u32, general: Known::$constant as u32 };)+
+        }
+
+        const KNOWN_SPELLINGS: &[&str] = &[$($spelling),+];
+    };
+}
+
+known_events! {
+    SPAWN "spawn", BULLET_HIT "bullet_hit", PIERCE "pierce", BLAST_HIT "blast_hit", BLAST "blast",
+    BLAST_WREAKED "blast_wreaked", BREAK_ARMOR "break_armor", BREAK_ARMOR_AGAIN "break_armor_again",
+    CONTACT "contact", GROUND_HIT "ground_hit", OVERLAP_BEGIN "overlap begin", OVERLAP_END "overlap end",
+    BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",
+    CREW_IN "crew in", CREW_OUT "crew out", COLLECT_IN "collect in", COLLECT_OUT "collect out",
+    BOARD_IN "board in", BOARD_OUT "board out", SEAT "seat", MOVE_ON "move on", MOVE_OFF "move off",
+    HIT "hit", DETONATE "detonate",
+    QUOTED_MOVE_ON "\"move_on", QUOTED_MOVE_OFF "\"move_off", STOP_ON "\"stop_on", STOP_OFF "\"stop_off",
+    BURN "\"burn", BURN_VOLUME "\"burn_volume", FALLEN "\"fallen", SLICE_LOAD "\"slice_load",
+    BREAK_WINDOW "\"break_window", THROW_OFF_END "\"throw_off_end", THROW_OFF_END_DIE "\"throw_off_end_die",
+    LINKER_SIMULATION "\"linker_simulation", UPSIDE_DOWN "\"upside_down",
+    BULLET_HIT_EFFECT "\"bullet_hit_effect", PIERCE_EFFECT "\"pierce_effect", BLAST_HIT_EFFECT "\"blast_hit_effect",
+    BLAST_EFFECT "\"blast_effect", BLAST_WREAKED_EFFECT "\"blast_wreaked_effect", CONTACT_EFFECT "\"contact_effect",
+}
+
+/// Spellings, with a quote before a custom event's so that `"break"` isn't `break`.
+struct Registry {
+    spellings: Vec<Symbol>,
+    indices: FxHashMap<Symbol, u32>,
+}
+
+fn registry() -> MutexGuard<'static, Registry> {
+    static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
+        let spellings: Vec<_> = KNOWN_SPELLINGS.iter().copied().map(Symbol::new).collect();
+        Mutex::new(Registry { indices: spellings.iter().copied().zip(0..).collect(), spellings })
+    });
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn index_of(spelling: &str) -> u32 {
+    let (spelling, Registry { spellings, indices }) = (Symbol::new(spelling), &mut *registry());
+    *indices.entry(spelling).or_insert_with(|| {
+        spellings.push(spelling);
+        spellings.len() as u32 - 1
+    })
+}
+
+impl Event {
+    /// The quoted event of that name.
+    pub fn custom(name: &str) -> Self {
+        let index = index_of(&format!("\"{name}"));
+        Self { index, general: index }
+    }
+
+    /// A built-in event from its words, such as `["terrain", "swamp", "enter"]`.
+    pub fn built_in(words: &[&str]) -> Self {
+        let index = index_of(&words.join(" "));
+        match words {
+            ["animation_end" | "fire", _] | ["ik", _, _] => {
+                Self { index, general: index_of(&words[..words.len() - 1].join(" ")) }
+            }
+            _ => Self { index, general: index },
+        }
+    }
+
+    /// Reads an event as it is spelt after `on` or `call`, and says which dialects have it.
+    pub(crate) fn read(owner: Node, mut nodes: Nodes) -> Result<(Self, Dialects), Diagnostic> {
+        static GRAMMARS: LazyLock<Vec<Grammar>> =
+            LazyLock::new(|| EVENTS.iter().map(|e| Grammar::of(e.grammar)).collect());
+        static NOTHING: LazyLock<Grammar> = LazyLock::new(|| Grammar::of(""));
+
+        let all = nodes.clone();
+        let head = nodes.next().ok_or_else(|| owner.error("bad-argument", "an event's name is missing here"))?;
+        if let Some(name) = head.string() {
+            return NOTHING.check(head, nodes).map(|()| (Self::custom(name), Dialects::ALL));
+        }
+        let Some(row) = EVENTS.iter().position(|event| head.is(event.name)) else {
+            let help = did_you_mean(head.text(), EVENTS.iter().map(|event| event.name))
+                .unwrap_or_else(|| format!("an event of your own goes in quotes: \"{}\"", head.text()));
+            return Err(head.error("unknown-event", format!("{} is no event", head.describe())).help(help));
+        };
+        GRAMMARS[row].check(head, nodes)?;
+        let words: Vec<_> = [EVENTS[row].name].into_iter().chain(all.skip(1).map(Node::text)).collect();
+        Ok((Self::built_in(&words), EVENTS[row].dialects))
+    }
+
+    /// How it is spelt after `on`, without quotes, and whether it had them.
+    pub fn spelling(self) -> (&'static str, bool) {
+        let spelling = registry().spellings[self.index as usize].folded();
+        spelling.strip_prefix('"').map_or((spelling, false), |name| (name, true))
+    }
+
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.index as usize
+    }
+
+    #[inline]
+    pub(crate) fn general(self) -> Self {
+        Self { index: self.general, general: self.general }
+    }
+}
+
+impl std::fmt::Display for Event {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.spelling() {
+            (name, true) => write!(f, "\"{name}\""),
+            (words, false) => f.write_str(words),
+        }
+    }
+}
