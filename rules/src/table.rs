@@ -29,6 +29,10 @@ impl Table {
         }))
     }
 
+    pub fn scaled(&self, x_factor: f32, y_factor: f32) -> Self {
+        Self { points: self.points.iter().map(|[x, y]| [x * x_factor, y * y_factor]).collect() }
+    }
+
     pub fn points(&self) -> &[[f32; 2]] {
         &self.points
     }

@@ -1,1 +1,52 @@
-fn main() {}
+//! The `brisance` command.
+
+mod check;
+mod options;
+mod output;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::options::Common;
+use crate::output::{Failure, Status};
+
+/// Rules may nest deeply before they count as a loop.
+const STACK_SIZE: usize = 32 << 20;
+
+/// Simulates damage scenarios, and checks rules written in SDL, the language of the Men of War games.
+///
+/// Exit status: 0 if all is well; 1 if an expectation failed, `check` found errors or a goal is out of
+/// reach; 2 if the input or the call can't be used.
+#[derive(Parser)]
+#[command(name = "brisance", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a scenario, and print what happened to whom
+    Run(run::Args),
+    /// Read rules, entities, weapons or scenarios without simulating, and report their faults
+    Check(check::Args),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, common } = Cli::parse();
+    let threads =
+        rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).stack_size(STACK_SIZE);
+    let result =
+        threads.build().map_err(|cause| Failure::call(format!("can't start the threads: {cause}"))).and_then(|pool| {
+            pool.install(|| match &command {
+                Command::Run(args) => run::run(args, &common),
+                Command::Check(args) => check::run(args, &common),
+            })
+        });
+    let status: Status = result.unwrap_or_else(|failure| failure.report(common.json));
+    ExitCode::from(status as u8)
+}

@@ -82,6 +82,11 @@ impl<'a> Compiler<'a> {
         self.restricted.iter().any(|(_, _, dialects)| *dialects == Dialects::GOH)
     }
 
+    /// Lets the rules compiled so far use any word, whatever the dialect turns out to be.
+    pub fn allow_all_words_so_far(&mut self) {
+        self.restricted.clear();
+    }
+
     pub fn diagnostics(&mut self) -> &mut Diagnostics {
         self.diagnostics
     }

@@ -16,6 +16,7 @@ pub struct Linkage {
     chains: Vec<Chain>,
     handlers: Vec<LinkedHandler>,
     parameters: [Option<f32>; Parameter::ALL.len()],
+    is_specific: bool,
 }
 
 /// Some handlers of a [`Linkage`], in running order.
@@ -53,6 +54,7 @@ impl Rules {
             chains: Vec::new(),
             handlers: Vec::new(),
             parameters: Default::default(),
+            is_specific: self.matching(props).any(|pattern| !pattern.props.is_empty()),
         };
         let mut by_event = FxHashMap::<Event, Vec<&Handler>>::default();
         for pattern in self.matching(props) {
@@ -107,6 +109,11 @@ impl Linkage {
     #[inline]
     pub fn program(&self) -> &Arc<Program> {
         &self.program
+    }
+
+    /// Whether any pattern but `generic` went into it.
+    pub fn is_specific(&self) -> bool {
+        self.is_specific
     }
 
     pub fn parameter(&self, parameter: Parameter) -> Option<f32> {

@@ -148,7 +148,7 @@ impl<'r> Expander<'r> {
     }
 
     fn add_file(&mut self, file: &File, text: &str) -> usize {
-        let range = self.sources.add_file(file.name(&self.reader.resources), text);
+        let range = self.sources.add_file(file.clone(), file.name(&self.reader.resources), text);
         let mut tokens = Vec::with_capacity(text.len() / 6);
         lex(&self.sources.text, range, &mut tokens, &mut self.problems);
         self.files.push((file.clone(), tokens.into()));

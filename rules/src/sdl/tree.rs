@@ -145,6 +145,22 @@ impl<'t> Node<'t> {
         self.error(code, message).demoted()
     }
 
+    /// Feeds a hasher its words, strings and shape, but not its layout or its place.
+    pub fn hash_into(self, update: &mut impl FnMut(&[u8])) {
+        let mut bytes = Vec::new();
+        for index in self.index..self.item().end {
+            let node = Node { tree: self.tree, index };
+            match node.item().kind {
+                Kind::Open => bytes.extend([b'{'].into_iter().chain((node.item().end - index).to_le_bytes())),
+                kind => {
+                    bytes.push(if kind == Kind::String { b'"' } else { b' ' });
+                    bytes.extend_from_slice(node.text().as_bytes());
+                }
+            }
+        }
+        update(&bytes);
+    }
+
     /// A few words that name it in a message.
     pub fn describe(self) -> String {
         match self.head() {

@@ -73,6 +73,13 @@ impl File {
         }
     }
 
+    pub fn exists(&self, resources: &Resources) -> bool {
+        match self {
+            Self::Disk(path) => path.is_file(),
+            Self::Resource(path) => resources.contains(path),
+        }
+    }
+
     pub fn bytes(&self, resources: &Resources) -> Result<Vec<u8>, FileError> {
         let bytes = match self {
             Self::Disk(path) => read_disk(path),

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::File;
+
 /// All the text that one root file drew in.
 #[derive(Default)]
 pub(crate) struct Sources {
@@ -14,6 +16,7 @@ pub(crate) struct Sources {
 }
 
 struct SourceFile {
+    address: File,
     name: String,
     range: Range<usize>,
     line_starts: OnceLock<Vec<usize>>,
@@ -37,11 +40,11 @@ pub(crate) struct Expansion {
 }
 
 impl Sources {
-    pub fn add_file(&mut self, name: String, text: &str) -> Range<usize> {
+    pub fn add_file(&mut self, address: File, name: String, text: &str) -> Range<usize> {
         let range = self.add_text(text);
         // The gap keeps the end of one file from being the start of the next.
         self.text.push('\n');
-        self.files.push(SourceFile { name, range: range.clone(), line_starts: OnceLock::new() });
+        self.files.push(SourceFile { address, name, range: range.clone(), line_starts: OnceLock::new() });
         range
     }
 
@@ -75,6 +78,11 @@ pub struct Place {
 impl Place {
     pub fn file(&self) -> &str {
         &self.sources.file_at(self.span.start as usize).name
+    }
+
+    /// The file that `path` means when it is written here.
+    pub fn sibling(&self, path: &str) -> File {
+        self.sources.file_at(self.span.start as usize).address.sibling(path)
     }
 
     /// Counted from 1.

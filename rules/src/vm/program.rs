@@ -40,6 +40,10 @@ impl Program {
         &self.code
     }
 
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
     pub fn place(&self, address: Address) -> &Place {
         &self.places[address as usize]
     }

@@ -17,6 +17,15 @@ pub enum Argument {
     Number(f64),
 }
 
+impl std::fmt::Display for Argument {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => f.pad(text),
+            Self::Number(number) => number.fmt(f),
+        }
+    }
+}
+
 /// The arguments of one word. Of an option written twice, the last counts.
 #[derive(Clone)]
 pub struct Args<'t> {

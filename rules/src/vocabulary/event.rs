@@ -169,7 +169,7 @@ impl Event {
     }
 
     /// Reads an event as it is spelt after `on` or `call`, and says which dialects have it.
-    pub(crate) fn read(owner: Node, mut nodes: Nodes) -> Result<(Self, Dialects), Diagnostic> {
+    pub fn read(owner: Node, mut nodes: Nodes) -> Result<(Self, Dialects), Diagnostic> {
         static GRAMMARS: LazyLock<Vec<Grammar>> =
             LazyLock::new(|| EVENTS.iter().map(|e| Grammar::of(e.grammar)).collect());
         static NOTHING: LazyLock<Grammar> = LazyLock::new(|| Grammar::of(""));

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::{Args, Dialects, Grammar};
+use crate::sdl::Node;
+use crate::source::Diagnostics;
 
 /// One condition or action.
 pub struct Word<T> {
@@ -80,6 +82,16 @@ impl<T> Vocabulary<T> {
             self.index.get_or_init(|| self.words.iter().map(|w| (w.name, (w, Grammar::of(w.grammar)))).collect());
         let (word, grammar) = index.get(name).or_else(|| index.get(name.to_ascii_lowercase().as_str()))?;
         Some((word, grammar))
+    }
+
+    /// Makes the instruction of a block that starts with one of the words.
+    pub fn build(&self, block: Node, diagnostics: &mut Diagnostics) -> Option<T> {
+        let (word, grammar) = self.find(&block.key())?;
+        diagnostics.accept(grammar.check(block, block.rest()))?;
+        let mut args = Args::new(word.name, block, block.rest());
+        let built = (word.build)(&mut args);
+        diagnostics.extend(args.faults);
+        Some(built)
     }
 }
 

@@ -1,0 +1,240 @@
+//! Saying what to load, and loading it.
+
+use std::any::Any;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use brisance_rules::compile::{HostWord, Rules};
+use brisance_rules::sdl::{Nodes, Reader};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, Place};
+use brisance_rules::vocabulary::{ACTIONS, CONDITIONS, Dialect, Grammar};
+
+use super::{Blueprint, Content, HostVocabulary, KindDef, Loaded, Turned};
+use crate::Error;
+use crate::formats::{Catalog, RuleSources, Rulebook};
+use crate::model::{Kind, Knob, Laws};
+
+/// Collects what a [`Content`] is loaded from. It can be kept, to load again after an edit.
+#[derive(Clone, Default)]
+pub struct ContentBuilder {
+    layers: Vec<Layer>,
+    rules: Vec<(File, Option<String>, Option<Place>)>,
+    uses_library: bool,
+    skips_resources: bool,
+    dialect: Option<Dialect>,
+    features: Vec<String>,
+    knobs: Vec<Turned>,
+    kinds: Vec<KindDef>,
+    host: HostVocabulary,
+    faults: Vec<Diagnostic>,
+}
+
+#[derive(Clone)]
+enum Layer {
+    Disk(PathBuf, Option<Place>),
+    Memory(String, Arc<[u8]>),
+}
+
+impl ContentBuilder {
+    /// Takes the bundled rules, entities and rounds, under all others.
+    pub fn library(mut self) -> Self {
+        self.uses_library = true;
+        self
+    }
+
+    /// Lays a game's or a mod's folder, or a `.pak` file, over the resources so far.
+    pub fn resources(self, path: impl AsRef<Path>) -> Self {
+        self.resources_named_at(path.as_ref().to_owned(), None)
+    }
+
+    /// Lays one file over the resources, at a path such as `set/interaction.set`.
+    pub fn file(mut self, path: &str, bytes: impl AsRef<[u8]>) -> Self {
+        self.layers.push(Layer::Memory(path.to_owned(), bytes.as_ref().into()));
+        self
+    }
+
+    /// Reads a file of `{patterns}`, `{terrains}`, `{materials}`, `{entity}` and `{round}` blocks,
+    /// after the resources.
+    pub fn rules(self, path: impl AsRef<Path>) -> Self {
+        self.rules_named_at(File::Disk(path.as_ref().to_owned()), None)
+    }
+
+    /// The same from memory. Messages call the text `name`.
+    pub fn sdl(mut self, name: &str, text: &str) -> Self {
+        self.rules.push((File::resource(name), Some(text.to_owned()), None));
+        self
+    }
+
+    /// Defines a kind of entity in code, over all that are read.
+    pub fn kind(mut self, kind: KindDef) -> Self {
+        self.kinds.push(kind);
+        self
+    }
+
+    /// Sets the dialect, which is otherwise told from the files.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.dialect = Some(dialect);
+        self
+    }
+
+    /// Switches on what the files have inside `(mod "name" ...)`.
+    pub fn feature(mut self, name: &str) -> Self {
+        self.features.push(name.to_owned());
+        self
+    }
+
+    /// Changes one value without editing a file, as `--set NAME=VALUE` does.
+    pub fn knob(mut self, name: &str, value: impl ToString) -> Self {
+        self.knobs.retain(|turned| turned.knob.name != name);
+        match Knob::new(name, &value.to_string()) {
+            Ok(knob) => self.knobs.push(Turned::new(knob)),
+            Err(why) => self.faults.push(Diagnostic::error("bad-knob", why)),
+        }
+        self
+    }
+
+    /// Reads and compiles it all. An error holds every fault that was found.
+    pub fn load(&self) -> Result<Content, Error> {
+        let mut diagnostics = Diagnostics::default();
+        let builder = self.fresh();
+        let mut loaded = builder.load_with(builder.reader(&mut diagnostics), None, &mut diagnostics);
+        loaded.check_knobs(true, &mut diagnostics);
+        loaded.warnings = Error::sift(diagnostics)?;
+        Ok(Content(Arc::new(loaded)))
+    }
+
+    pub(crate) fn resources_named_at(mut self, path: PathBuf, place: Option<Place>) -> Self {
+        self.layers.push(Layer::Disk(path, place));
+        self
+    }
+
+    pub(crate) fn rules_named_at(mut self, file: File, place: Option<Place>) -> Self {
+        self.rules.push((file, None, place));
+        self
+    }
+
+    pub(crate) fn without_rules_of_resources(self) -> Self {
+        Self { skips_resources: true, ..self }
+    }
+
+    /// Puts a scenario's own sources under those of this builder.
+    pub(crate) fn over(&self, base: Self) -> Self {
+        Self {
+            layers: base.layers.into_iter().chain(self.layers.iter().cloned()).collect(),
+            rules: base.rules.into_iter().chain(self.rules.iter().cloned()).collect(),
+            features: base.features.into_iter().chain(self.features.iter().cloned()).collect(),
+            uses_library: base.uses_library || self.uses_library,
+            dialect: self.dialect.or(base.dialect),
+            ..self.clone()
+        }
+    }
+
+    /// A copy whose knobs have met nothing yet.
+    pub(crate) fn fresh(&self) -> Self {
+        Self { knobs: self.knobs.iter().map(|turned| Turned::new(turned.knob.clone())).collect(), ..self.clone() }
+    }
+
+    pub(crate) fn host_word(
+        mut self,
+        is_action: bool,
+        name: &str,
+        grammar: &str,
+        effect: Arc<dyn Any + Send + Sync>,
+    ) -> Self {
+        let HostVocabulary { words, conditions, actions } = &mut self.host;
+        let (is_taken, words, effects) = match is_action {
+            true => (ACTIONS.find(name).is_some(), &mut words.actions, actions),
+            false => (CONDITIONS.find(name).is_some(), &mut words.conditions, conditions),
+        };
+        let fault = match Grammar::new(grammar) {
+            _ if is_taken || words.iter().any(|word| word.name == name.into()) => format!("the word `{name}` is taken"),
+            None => format!("`{grammar}` is no grammar, so the word `{name}` can't be added"),
+            Some(grammar) => {
+                words.push(HostWord { name: name.into(), grammar });
+                effects.push(effect);
+                return self;
+            }
+        };
+        self.faults.push(Diagnostic::error("bad-host-word", fault));
+        self
+    }
+
+    /// With the features and the knobs, but no resources.
+    pub(crate) fn bare_reader(&self) -> Reader {
+        let overrides = self.knobs.iter().filter_map(|turned| turned.replacement.clone()).collect();
+        Reader { features: self.features.clone(), overrides, ..Reader::default() }
+    }
+
+    pub(crate) fn reader(&self, diagnostics: &mut Diagnostics) -> Reader {
+        let mut reader = self.bare_reader();
+        for layer in &self.layers {
+            match layer {
+                Layer::Memory(path, bytes) => reader.resources.add_memory(path, path.clone(), bytes),
+                Layer::Disk(path, place) => {
+                    diagnostics
+                        .accept(reader.resources.add(path).map_err(|fault| Diagnostic::from(fault).at(place.clone())));
+                }
+            }
+        }
+        reader
+    }
+
+    /// Loads what it can, whatever the faults. `scenario` holds further patterns, kinds and rounds.
+    pub(crate) fn load_with(&self, reader: Reader, scenario: Option<Nodes>, diagnostics: &mut Diagnostics) -> Loaded {
+        diagnostics.extend(self.faults.iter().cloned());
+        let mut files = Vec::new();
+        for (file, text, place) in &self.rules {
+            let tree = match text {
+                Some(text) => Ok(reader.read_text(file, text, diagnostics)),
+                None => reader.read(file, diagnostics).map_err(|fault| Diagnostic::from(fault).at(place.clone())),
+            };
+            files.extend(diagnostics.accept(tree));
+        }
+        let mut catalog = Catalog::new(reader);
+        let Self { dialect, uses_library, skips_resources, .. } = *self;
+        let sources = RuleSources {
+            dialect,
+            uses_library,
+            skips_resources,
+            files: &files,
+            scenario,
+            host_words: &self.host.words,
+        };
+        let Rulebook { entities: mut rules, terrains: mut terrain_rules, mut hash, files } =
+            Rulebook::load(sources, &mut catalog, diagnostics);
+        for definition in &self.kinds {
+            hash = xxhash_rust::xxh3::xxh3_64_with_seed(format!("{definition:?}").as_bytes(), hash);
+            if let Some(kind) = diagnostics.accept(definition.build(&catalog.sets)) {
+                catalog.add_kind(kind);
+            }
+        }
+        self.knobs.iter().for_each(|turned| turned.set_parameter([&mut rules, &mut terrain_rules]));
+        let mut laws = Laws::of(rules.dialect);
+        laws.blast_to_armor = catalog.sets.blast_to_armor.unwrap_or(laws.blast_to_armor);
+        if let Some(shares) = catalog.sets.blast_harm_shares.as_ref().filter(|_| laws.blast_harm.is_some()) {
+            laws.blast_harm_to_players = Laws::blast_harm(shares);
+            laws.blast_harm = Some(Laws::blast_harm(shares));
+        }
+        let (warnings, cached_hash, blueprints, rounds, linkages, events) = Default::default();
+        let no_rules = Rules { patterns: Vec::new(), program: rules.program.clone(), dialect: rules.dialect };
+        let nothing = Arc::new(Blueprint::new(Kind::default(), Arc::new(no_rules.link(&Default::default()))));
+        let (host, knobs) = (self.host.clone(), self.knobs.clone());
+        Loaded {
+            rules,
+            terrain_rules,
+            laws,
+            catalog,
+            host,
+            knobs,
+            warnings,
+            files,
+            rules_hash: hash,
+            hash: cached_hash,
+            blueprints,
+            rounds,
+            linkages,
+            events,
+            nothing,
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Turning knobs, and finding those that turn nothing.
+
+use brisance_rules::Tags;
+use brisance_rules::compile::{Parameter, Pattern, Rules};
+use brisance_rules::sdl::Override;
+use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
+
+use super::Loaded;
+use crate::model::{ArmorFigure, ArmorKnob, ArmorLaw, Knob, Target};
+
+/// A knob in use.
+#[derive(Clone)]
+pub struct Turned {
+    pub knob: Knob,
+    /// For a macro's knob: what the reader pastes in, and where it has done so.
+    pub(super) replacement: Option<Override>,
+}
+
+impl Turned {
+    pub fn new(knob: Knob) -> Self {
+        let replacement = match &knob.target {
+            Target::Macro { name, argument } => Some(Override::new(name, argument.as_deref(), &knob.value)),
+            _ => None,
+        };
+        Self { knob, replacement }
+    }
+
+    pub(super) fn set_parameter(&self, rules: [&mut Rules; 2]) {
+        let Target::Parameter { props, parameter, value } = &self.knob.target else { return };
+        for pattern in
+            rules.into_iter().flat_map(|rules| &mut rules.patterns).filter(|pattern| is_named(pattern, props))
+        {
+            let place = written_at(pattern, *parameter).unwrap_or(&pattern.place).clone();
+            pattern.parameters.push((*parameter, *value, place));
+        }
+    }
+}
+
+fn is_named(pattern: &Pattern, props: &Tags) -> bool {
+    let name = Tags::parse(pattern.name.as_str());
+    name.len() == props.len() && name.contains_all(props)
+}
+
+fn written_at(pattern: &Pattern, parameter: Parameter) -> Option<&Place> {
+    pattern.parameters.iter().rfind(|(known, ..)| *known == parameter).map(|(.., place)| place)
+}
+
+impl Loaded {
+    /// Reports each knob that names nothing, or that the dialect ignores. With `reads_all`, a macro
+    /// that hasn't been met is first looked for in every kind and item.
+    pub fn check_knobs(&self, reads_all: bool, diagnostics: &mut Diagnostics) {
+        for turned in &self.knobs {
+            if reads_all && turned.replacement.as_ref().is_some_and(|replacement| replacement.replaced().is_empty()) {
+                self.catalog.check_resources(&mut Diagnostics::default());
+            }
+            diagnostics.accept(self.site(turned));
+        }
+    }
+
+    /// Where a knob's value would be written, and what would be written there.
+    pub fn site(&self, turned: &Turned) -> Result<(Option<Place>, String), Diagnostic> {
+        let Knob { name, value, target } = &turned.knob;
+        let refuse = |why: String, help| Diagnostic::error("bad-knob", format!("the knob `{name}` {why}")).help(help);
+        match target {
+            Target::Macro { name: wanted, argument } => {
+                let replacement = turned.replacement.as_ref().expect("a macro's knob has one");
+                let line = match argument {
+                    None => format!("(define \"{wanted}\" {value})"),
+                    Some(index) if index.parse::<usize>().is_ok() => {
+                        format!("{value} as argument {index} of (\"{wanted}\" args ...)")
+                    }
+                    Some(key) => format!("{key}({value})"),
+                };
+                let (replaced, mut others) = (replacement.replaced(), replacement.alternatives());
+                others.sort();
+                others.dedup();
+                let listed = || {
+                    (argument.is_some() && (1..=12).contains(&others.len()))
+                        .then(|| format!("there are: {}", others.join(", ")))
+                };
+                let help = || did_you_mean(name, &others).or_else(listed);
+                let why = if argument.is_some() {
+                    "names no argument of a macro that is called"
+                } else {
+                    "names no macro that is defined"
+                };
+                replaced.last().map(|place| (Some(place.clone()), line)).ok_or_else(|| refuse(why.to_owned(), help()))
+            }
+            Target::Parameter { props, parameter, .. } => {
+                if parameter.is_ignored_by(self.rules.dialect) {
+                    let help = format!(
+                        "cover is tuned there by `{0}.*.thickness` or `{0}.*.blast_threshold`, with the kind's name",
+                        props.to_string().replace(' ', "+")
+                    );
+                    return Err(refuse(format!("has no effect in the `{}` dialect", self.rules.dialect), Some(help)));
+                }
+                let patterns = || self.rules.patterns.iter().chain(&self.terrain_rules.patterns);
+                let spelt =
+                    |pattern: &Pattern| format!("{}.{}", pattern.name.as_str().replace(' ', "+"), parameter.name());
+                let pattern = patterns().filter(|pattern| is_named(pattern, props)).last();
+                let pattern = pattern
+                    .ok_or_else(|| refuse("names no pattern".to_owned(), did_you_mean(name, patterns().map(spelt))))?;
+                Ok((written_at(pattern, *parameter).cloned(), format!("{{{} {value}}}", parameter.name())))
+            }
+            Target::Armor(knob) => self.armor_site(knob, value).map_err(|(why, help)| refuse(why, help)),
+        }
+    }
+
+    fn armor_site(&self, knob: &ArmorKnob, value: &str) -> Result<(Option<Place>, String), (String, Option<String>)> {
+        let instead = match (knob.figure, self.laws.armor) {
+            (ArmorFigure::BlastThreshold | ArmorFigure::BlastDurability, ArmorLaw::Absorbs) => {
+                Some("PATTERN.blast_absorption")
+            }
+            (ArmorFigure::BlastDurability, ArmorLaw::Yields) => Some("KIND.VOLUME.blast_threshold"),
+            _ => None,
+        };
+        if let Some(instead) = instead {
+            return Err((
+                format!("has no effect in the `{}` dialect", self.rules.dialect),
+                Some(format!("cover is tuned there by `{instead}`")),
+            ));
+        }
+        let (names, mut volumes) = (self.catalog.kind_names(), Vec::new());
+        for blueprint in names
+            .iter()
+            .filter(|name| knob.kinds.matches(name.folded()))
+            .filter_map(|&name| self.blueprint(name).value.clone())
+        {
+            let kind = &blueprint.kind;
+            if kind.volumes.iter().any(|volume| knob.volumes.matches(volume.name.folded())) {
+                let figure = match knob.figure {
+                    ArmorFigure::Thickness(None) => format!("{{thickness {value}}}"),
+                    ArmorFigure::Thickness(Some(side)) => {
+                        return Ok((
+                            kind.place.clone(),
+                            format!("{{volume \"{}\" {{thickness {{{} {value}}}}}}}", knob.volumes, side.name()),
+                        ));
+                    }
+                    ArmorFigure::BlastThreshold => format!("{{threshold {{blast {{value {value}}}}}}}"),
+                    ArmorFigure::BlastDurability => format!("{{durability {{blast {{value {value}}}}}}}"),
+                };
+                let covers = |setting: &&crate::model::ArmorSetting| {
+                    kind.volumes
+                        .iter()
+                        .any(|v| knob.volumes.matches(v.name.folded()) && setting.covers(v.name.folded()))
+                };
+                let line = match kind.outfit.armor.iter().find(covers) {
+                    Some(setting) => format!("{{armor {{setting \"{}\" {figure}}}}}", setting.name),
+                    None => format!("{{armor {{setting \"tuned\" {{volumes \"{}\"}} {figure}}}}}", knob.volumes),
+                };
+                return Ok((kind.place.clone(), line));
+            }
+            volumes.extend(kind.volumes.iter().map(|volume| volume.name.folded()));
+        }
+        Err(match volumes.is_empty() {
+            true => (
+                "names no kind that has volumes".to_owned(),
+                did_you_mean(&knob.kinds.to_string(), names.iter().map(|name| name.as_str())),
+            ),
+            false => (
+                "names no volume".to_owned(),
+                did_you_mean(&knob.volumes.to_string(), &volumes)
+                    .or_else(|| Some(format!("there are: {}", volumes.join(", ")))),
+            ),
+        })
+    }
+}

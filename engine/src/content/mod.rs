@@ -1,0 +1,210 @@
+//! Rules, kinds and rounds: loaded once, and shared by any number of worlds.
+
+mod blueprint;
+mod builder;
+mod definition;
+mod knobs;
+
+use std::any::Any;
+use std::hash::Hash;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+pub use blueprint::Blueprint;
+use brisance_rules::compile::{HostWords, Linkage, Rules};
+use brisance_rules::sdl::Reader;
+use brisance_rules::source::{self, Diagnostics, File, Place};
+use brisance_rules::vocabulary::{Dialect, Event, RoundName};
+use brisance_rules::{Symbol, Tags};
+pub use builder::ContentBuilder;
+pub use definition::{KindDef, VolumeDef};
+pub use knobs::Turned;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::formats::Catalog;
+use crate::model::{Laws, Round, Target};
+use crate::{Diagnostic, Error};
+
+/// A set of rules with its kinds of entity and its rounds. Cloning it is cheap.
+///
+/// ```
+/// let content = brisance::Content::builder()
+///     .sdl("crates.set", r#"{patterns {"crate" {on blast_hit {delete}}}} {entity "crate"}"#)
+///     .load()?;
+/// assert!(content.kinds().contains(&"crate"));
+/// # Ok::<(), brisance::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Content(pub(crate) Arc<Loaded>);
+
+pub struct Loaded {
+    pub rules: Rules,
+    pub terrain_rules: Rules,
+    pub laws: Laws,
+    pub catalog: Catalog,
+    pub host: HostVocabulary,
+    pub knobs: Vec<Turned>,
+    pub warnings: Vec<Diagnostic>,
+    /// The names of the files of rules.
+    files: Vec<String>,
+    rules_hash: u64,
+    hash: OnceLock<u64>,
+    blueprints: Cache<Symbol, Arc<Found<Blueprint>>>,
+    rounds: Cache<RoundName, Arc<Found<Round>>>,
+    linkages: Cache<Tags, Arc<Linkage>>,
+    events: Cache<Symbol, Result<Event, Error>>,
+    /// That of the hidden entities.
+    pub nothing: Arc<Blueprint>,
+}
+
+/// The host's own words. What they do is a matter for the world, which alone knows the closures' type.
+#[derive(Clone, Default)]
+pub struct HostVocabulary {
+    pub words: HostWords,
+    pub conditions: Vec<Arc<dyn Any + Send + Sync>>,
+    pub actions: Vec<Arc<dyn Any + Send + Sync>>,
+}
+
+/// What looking up a name gave. With no value and no fault, nothing has that name.
+pub struct Found<T> {
+    pub value: Option<Arc<T>>,
+    pub faults: Vec<source::Diagnostic>,
+}
+
+impl Content {
+    /// Starts with nothing but the stand-in kind `soldier`.
+    pub fn builder() -> ContentBuilder {
+        ContentBuilder::default()
+    }
+
+    /// As it was asked for, or else as told from the files.
+    pub fn dialect(&self) -> Dialect {
+        self.0.rules.dialect
+    }
+
+    /// What loading had doubts about.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// The names of all kinds of entity, in the order of the alphabet.
+    pub fn kinds(&self) -> Vec<&'static str> {
+        self.0.catalog.kind_names().into_iter().map(Symbol::as_str).collect()
+    }
+
+    /// The same for the same rules, kinds and rounds, wherever they lie and whatever their line ends.
+    /// Lock-step peers compare it before they start. The first call reads a game's model files.
+    pub fn hash(&self) -> u64 {
+        *self.0.hash.get_or_init(|| self.0.hash_files())
+    }
+}
+
+impl Loaded {
+    pub fn blueprint(&self, name: Symbol) -> Arc<Found<Blueprint>> {
+        self.blueprints.get(&name, || {
+            let mut faults = Diagnostics::default();
+            let kind = self.catalog.kind(name, &mut faults).filter(|_| !faults.has_errors());
+            let value = kind.map(|mut kind| {
+                for turned in &self.knobs {
+                    if let Target::Armor(knob) = &turned.knob.target {
+                        knob.turn(&mut kind);
+                    }
+                }
+                let linkage = self.linkage(&kind.props);
+                Arc::new(Blueprint::new(kind, linkage))
+            });
+            Arc::new(Found { value, faults: faults.into_iter().collect() })
+        })
+    }
+
+    /// Why there is no blueprint of that name, for whatever at `place` has asked for one.
+    pub fn why_no_kind(&self, name: Symbol, place: Option<Place>) -> Vec<source::Diagnostic> {
+        let mut faults = self.blueprint(name).faults.clone();
+        if !faults.iter().any(source::Diagnostic::is_error) {
+            faults.push(self.catalog.unknown_kind(name).at(place));
+        }
+        faults
+    }
+
+    /// Reads an event as it is spelt after `on`.
+    pub fn event(&self, spelling: &str) -> Result<Event, Error> {
+        self.events.get(&spelling.into(), || {
+            let mut diagnostics = Diagnostics::default();
+            let tree = Reader::default().read_text(&File::resource("<event>"), spelling, &mut diagnostics);
+            let event = tree.roots().next().and_then(|first| diagnostics.accept(Event::read(first, tree.roots())));
+            Error::sift(diagnostics)?;
+            event.map(|(event, _)| event).ok_or_else(|| Error::of("unknown-event", "an event's name is missing"))
+        })
+    }
+
+    pub fn round(&self, name: &RoundName) -> Arc<Found<Round>> {
+        self.rounds.get(name, || {
+            let mut faults = Diagnostics::default();
+            let round = self.catalog.round(name, &mut faults);
+            let value = faults.accept(round).filter(|_| !faults.has_errors());
+            Arc::new(Found { value, faults: faults.into_iter().collect() })
+        })
+    }
+
+    pub fn linkage(&self, props: &Tags) -> Arc<Linkage> {
+        // Each kind has its name among its props. Few names occur in a pattern, so most kinds can share.
+        let matters = |prop: &Symbol| self.rules.patterns.iter().any(|pattern| pattern.props.contains(*prop));
+        self.linkages.get(props, || {
+            let telling: Tags = props.iter().filter(matters).collect();
+            if telling.len() < props.len() { self.linkage(&telling) } else { Arc::new(self.rules.link(props)) }
+        })
+    }
+
+    pub fn has_read_rules(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    pub fn has_read(&self, file: &Path) -> bool {
+        let wanted = file.canonicalize().ok();
+        self.files.iter().any(|name| Path::new(name).canonicalize().ok() == wanted)
+    }
+
+    fn hash_files(&self) -> u64 {
+        const DATA: [&str; 6] = [".def", ".ext", ".inc", ".mdl", ".set", ".vol"];
+
+        let (resources, mut hasher) = (&self.catalog.reader().resources, Xxh3::with_seed(self.rules_hash));
+        let mut paths = resources.under("");
+        // The rules are in `rules_hash` already, without their comments.
+        paths.retain(|path| !path.starts_with("set/interaction"));
+        paths.retain(|path| path.starts_with("set/stuff/") || DATA.iter().any(|ending| path.ends_with(ending)));
+        paths.sort_unstable();
+        for path in paths {
+            let file = File::resource(path);
+            let bytes = if path.ends_with(".vol") {
+                file.bytes(resources)
+            } else {
+                file.text(resources).map(String::into_bytes)
+            };
+            hasher.update(path.as_bytes());
+            hasher.update(&bytes.unwrap_or_default());
+        }
+        self.knobs.iter().for_each(|turned| hasher.update(turned.knob.to_string().as_bytes()));
+        hasher.digest()
+    }
+}
+
+struct Cache<K, V>(Mutex<FxHashMap<K, V>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Clone> Cache<K, V> {
+    /// `make` runs unlocked, since it may ask this cache in turn.
+    fn get(&self, key: &K, make: impl FnOnce() -> V) -> V {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = lock().get(key).cloned();
+        known.unwrap_or_else(|| {
+            let value = make();
+            lock().entry(key.clone()).or_insert(value).clone()
+        })
+    }
+}

@@ -1,0 +1,237 @@
+//! Everything that has a name: kinds and rounds, from a scenario, a game or the library.
+
+use std::sync::Arc;
+
+use brisance_rules::sdl::{Node, Reader, Tree};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, did_you_mean};
+use brisance_rules::vocabulary::{ComponentState, RoundName};
+use brisance_rules::{Symbol, Tags};
+use rustc_hash::FxHashMap;
+
+use super::stuff::Stuff;
+use super::{Fields, Sets, breed, entity, round, sets};
+use crate::model::{Kind, Round, Toughness, Worn};
+
+const BREEDS: &str = "set/breed/";
+const HUMAN_TEMPLATE: &str = "properties/human.ext";
+
+pub struct Catalog {
+    reader: Arc<Reader>,
+    pub sets: Sets,
+    stuff: Stuff,
+    kinds: FxHashMap<Symbol, Definition>,
+    rounds: FxHashMap<Symbol, Arc<Round>>,
+}
+
+/// A game's files are read only when their kind is needed.
+enum Definition {
+    Read(Box<Kind>),
+    Def(File),
+    Breed(File),
+}
+
+impl Catalog {
+    pub fn new(reader: Reader) -> Self {
+        let reader = Arc::new(reader);
+        Self {
+            stuff: Stuff::new(reader.clone()),
+            reader,
+            sets: Sets::default(),
+            kinds: FxHashMap::default(),
+            rounds: FxHashMap::default(),
+        }
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// Lets the resources' kinds shadow those defined so far.
+    pub fn add_resources(&mut self) {
+        let stem = |path: &str| Symbol::new(path.rsplit('/').next().unwrap_or(path));
+        for path in self.reader.resources.under(BREEDS) {
+            let Some(name) = path[BREEDS.len()..].strip_suffix(".set") else { continue };
+            self.kinds.insert(name.into(), Definition::Breed(File::resource(path)));
+            self.kinds.entry(stem(name)).or_insert_with(|| Definition::Breed(File::resource(path)));
+        }
+        for path in self.reader.resources.under("") {
+            if let Some(name) = path.strip_suffix(".def") {
+                self.kinds.insert(stem(name), Definition::Def(File::resource(path)));
+            }
+        }
+    }
+
+    /// Reads the `{round}` and `{entity}` blocks among `blocks`.
+    pub fn define<'t>(&mut self, blocks: impl Iterator<Item = Node<'t>> + Clone, diagnostics: &mut Diagnostics) {
+        let mut seen = FxHashMap::default();
+        for block in
+            ["round", "entity"].into_iter().flat_map(|key| blocks.clone().filter(move |block| block.has_key(key)))
+        {
+            let name = if block.has_key("round") {
+                let Some(round) = round::read(block, &mut Fields::own(diagnostics)) else { continue };
+                self.add_round(round)
+            } else {
+                let Some(kind) = entity::read_own(block, self, diagnostics) else { continue };
+                self.add_kind(kind)
+            };
+            if let Some(earlier) = seen.insert((block.key(), name), block.place()) {
+                let warning = block.warning(
+                    "defined-twice",
+                    format!("the {} \"{name}\" is defined again, and this one counts", block.key()),
+                );
+                diagnostics.push(warning.help(format!("the other is at {earlier}")));
+            }
+        }
+    }
+
+    pub fn add_kind(&mut self, kind: Kind) -> Symbol {
+        let name = kind.name;
+        self.kinds.insert(name, Definition::Read(Box::new(kind)));
+        name
+    }
+
+    pub fn add_round(&mut self, round: Round) -> Symbol {
+        let name = round.name;
+        self.rounds.insert(name, Arc::new(round));
+        name
+    }
+
+    /// In the order of the alphabet.
+    pub fn kind_names(&self) -> Vec<Symbol> {
+        let mut names: Vec<_> = self.kinds.keys().copied().collect();
+        names.sort_by_key(|name| name.folded());
+        names
+    }
+
+    /// The kind with its damaged looks. `None` if nothing has that name; if `diagnostics` gains an
+    /// error, a part of it is missing.
+    pub fn kind(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Kind> {
+        let mut kind = self.model(name, diagnostics)?;
+        for (ending, look) in [("_x", ComponentState::Broken), ("_xx", ComponentState::Destroyed)] {
+            let mut faults = Diagnostics::default();
+            let Some(model) = self.model(Symbol::new(&format!("{name}{ending}")), &mut faults) else { continue };
+            if !faults.has_errors() {
+                kind.add_look(look, &model);
+            }
+            diagnostics.extend(faults.into_iter().map(Diagnostic::demoted));
+        }
+        Some(kind)
+    }
+
+    fn model(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Kind> {
+        let mut faults = Diagnostics::default();
+        let kind = match self.kinds.get(&name)? {
+            Definition::Read(kind) => return Some((**kind).clone()),
+            Definition::Def(file) => {
+                self.read(file, &mut faults).map(|tree| entity::read_game(name, file, &tree, self, &mut faults))
+            }
+            Definition::Breed(file) => self.read(file, &mut faults).map(|tree| self.breed(name, &tree, &mut faults)),
+        };
+        diagnostics.extend(faults.into_iter().map(forgiving));
+        Some(kind.unwrap_or_else(|| Kind::named(name)))
+    }
+
+    fn read(&self, file: &File, diagnostics: &mut Diagnostics) -> Option<Tree> {
+        let tree = self.reader.read(file, diagnostics);
+        diagnostics.accept(tree)
+    }
+
+    /// The game's template for a human, on the stand-in's model.
+    fn breed(&self, name: Symbol, tree: &Tree, diagnostics: &mut Diagnostics) -> Kind {
+        let stand_in = match self.kinds.get(&"soldier".into()) {
+            Some(Definition::Read(kind)) => (**kind).clone(),
+            _ => Kind::default(),
+        };
+        let template = File::resource(HUMAN_TEMPLATE);
+        let human = template.exists(&self.reader.resources).then(|| self.read(&template, diagnostics)).flatten();
+        let mut soldier = match human {
+            Some(human) => entity::read_game(name, &template, &human, self, diagnostics).with_model_of(&stand_in),
+            None => Kind { name, ..stand_in },
+        };
+        soldier.props.insert(name);
+        breed::equip(&mut soldier, tree, self, diagnostics);
+        soldier
+    }
+
+    pub fn unknown_kind(&self, name: Symbol) -> Diagnostic {
+        let help = did_you_mean(name.as_str(), self.kinds.keys().map(|known| known.as_str()));
+        Diagnostic::error("unknown-kind", format!("there is no kind of entity \"{name}\"")).help(help)
+    }
+
+    pub fn round(&self, name: &RoundName, diagnostics: &mut Diagnostics) -> Result<Arc<Round>, Diagnostic> {
+        if let Some(round) = self.rounds.get(&name.name) {
+            return match &name.ammo {
+                Some(ammo) if !round.tags.contains_all(ammo) => Err(Diagnostic::error(
+                    "unknown-round",
+                    format!("\"{}\" is a round without the tags \"{ammo}\"", name.name),
+                )),
+                _ => Ok(round.clone()),
+            };
+        }
+        let mut faults = Diagnostics::default();
+        let round = self.stuff.round(name, &self.sets, &mut faults);
+        diagnostics.extend(faults.into_iter().map(forgiving));
+        let round = round.unwrap_or_else(|| {
+            let known = self.rounds.keys().map(|known| known.as_str()).chain(self.stuff.names());
+            let fault = Diagnostic::error("unknown-round", format!("there is no round or weapon \"{}\"", name.name));
+            Err(fault.help(did_you_mean(name.name.as_str(), known)))
+        });
+        round.map(Arc::new)
+    }
+
+    pub(super) fn item(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Arc<Round>> {
+        let own = self.rounds.get(&name).cloned();
+        own.or_else(|| Some(Arc::new(self.game_item(name, diagnostics)?.as_round())))
+    }
+
+    pub(super) fn worn(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Worn> {
+        let Some(item) = self.game_item(name, diagnostics) else {
+            return self.kinds.contains_key(&name).then_some(Worn { kind: name, protects: true });
+        };
+        Some(Worn { kind: item.entity.unwrap_or(name), protects: item.all_tags().contains("armor".into()) })
+    }
+
+    /// A fault in what an entity carries is no reason to refuse the entity.
+    fn game_item(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Arc<super::stuff::Item>> {
+        let mut faults = Diagnostics::default();
+        let item = self.stuff.find(&Tags::parse(name.as_str()), &mut faults);
+        diagnostics.extend(faults.into_iter().map(Diagnostic::demoted));
+        item
+    }
+
+    pub(super) fn toughness(&self, known: Toughness, block: Node, fields: &mut Fields) -> Toughness {
+        let category = block.child("category").and_then(|category| self.sets.categories.get(&fields.name(category)?));
+        sets::toughness(category.copied().unwrap_or(known), block, fields)
+    }
+
+    /// Reads every kind and item of the resources, and returns how many there are of each.
+    pub fn check_resources(&self, diagnostics: &mut Diagnostics) -> (usize, usize) {
+        let mut faults = Diagnostics::default();
+        let is_def = |name: &Symbol| matches!(self.kinds[name], Definition::Def(_));
+        let is_breed = |name: &Symbol| matches!(self.kinds[name], Definition::Breed(_)) && name.as_str().contains('/');
+        let names = self.kind_names();
+        names.iter().filter(|name| is_def(name) || is_breed(name)).for_each(|&name| _ = self.model(name, &mut faults));
+        let items = self.stuff.check(&self.sets, &mut faults);
+        // Few users have all of a game's files, and a fault here harms only what uses it.
+        diagnostics.extend(faults.into_iter().map(Diagnostic::demoted));
+        (names.iter().filter(|name| is_def(name)).count(), items)
+    }
+
+    /// Reads a `.def`, an `.ext` or an `.mdl` by itself.
+    pub fn check_definition(&self, file: &File, tree: &Tree, diagnostics: &mut Diagnostics) -> Kind {
+        entity::read_game(Symbol::default(), file, tree, self, diagnostics)
+    }
+
+    pub fn check_item(&self, tree: &Tree, diagnostics: &mut Diagnostics) {
+        self.stuff.check_tree(tree, diagnostics);
+    }
+}
+
+/// A macro that the user's copy of the game lacks mostly sets sights and turret speeds. What is
+/// left is sound, so the run goes on without it.
+fn forgiving(fault: Diagnostic) -> Diagnostic {
+    match fault.code {
+        "unknown-macro" => Diagnostic { message: format!("{}; going on without it", fault.message), ..fault }.demoted(),
+        _ => fault,
+    }
+}

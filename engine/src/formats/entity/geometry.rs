@@ -1,0 +1,224 @@
+//! Bones, shapes and outlines, brought into Brisance's units and axes.
+//!
+//! A game's model space is left-handed and has 20 units to the metre. Its matrices may mirror and
+//! stretch, which a rigid body's may not, so that much of them is baked into the shapes.
+
+use std::sync::Arc;
+
+use brisance_rules::Tags;
+use brisance_rules::sdl::{Node, Nodes};
+use brisance_rules::vocabulary::UNITS_PER_METRE;
+use nalgebra::{Matrix3, Rotation3};
+
+use super::KindReader;
+use crate::formats::fields::body;
+use crate::formats::round::words;
+use crate::formats::vol::{self, RawMesh};
+use crate::model::{Area, Bone, Isometry, Mesh, Shape, Vec3, isometry, rotation_from_degrees};
+
+const MIRROR: Vec3 = Vec3::new(1.0, -1.0, 1.0);
+const PLACEMENT_KEYS: [&str; 4] = ["position", "rotation", "orientation", "matrix34"];
+
+#[derive(Clone, Copy)]
+pub struct Affine {
+    axes: Matrix3<f32>,
+    origin: Vec3,
+}
+
+#[derive(Clone)]
+pub enum RawShape {
+    Solid(Shape),
+    Mesh(RawMesh),
+}
+
+impl Default for Affine {
+    fn default() -> Self {
+        Self { axes: Matrix3::identity(), origin: Vec3::zeros() }
+    }
+}
+
+impl Affine {
+    pub fn then(&self, inner: &Self) -> Self {
+        Self { axes: self.axes * inner.axes, origin: self.axes * inner.origin + self.origin }
+    }
+
+    fn axis(&self, index: usize) -> Vec3 {
+        self.axes.column(index).into()
+    }
+
+    /// The rigid frame at the origin with exactly that Z axis, and its X axis as near to `x` as it can be.
+    fn rigid(&self, x: Vec3, z: Vec3) -> Isometry {
+        let z = z.try_normalize(1e-12).unwrap_or(Vec3::z());
+        let y = [x, Vec3::x(), Vec3::z()].iter().find_map(|x| z.cross(x).try_normalize(1e-6)).unwrap_or(Vec3::y());
+        isometry(self.origin, Rotation3::from_basis_unchecked(&[y.cross(&z), y, z]).into())
+    }
+
+    /// `shape` as it stands in this frame. A game's boxes lie any way round, so with `follows_entity`
+    /// their faces are named after the entity's axes: the one that looks ahead is the front.
+    pub fn bake(&self, shape: RawShape, follows_entity: bool) -> Result<(Shape, Isometry), String> {
+        let stretch = |axis: usize| self.axis(axis).norm();
+        let (width, mut pose) = ((stretch(0) + stretch(1)) / 2.0, self.rigid(self.axis(0), self.axis(2)));
+        let shape = match shape {
+            RawShape::Solid(Shape::Box { size }) if follows_entity => {
+                let lean = |axis: &usize, along: usize| (self.axis(*axis)[along] / stretch(*axis)).abs();
+                let x = (0..3).max_by(|a, b| lean(a, 0).total_cmp(&lean(b, 0))).unwrap_or(0);
+                let z = (0..3).filter(|&axis| axis != x).max_by(|a, b| lean(a, 2).total_cmp(&lean(b, 2))).unwrap_or(2);
+                pose = self.rigid(self.axis(x) * self.axis(x).x.signum(), self.axis(z) * self.axis(z).z.signum());
+                Shape::Box { size: [x, 3 - x - z, z].map(|axis| size[axis] * stretch(axis)) }
+            }
+            RawShape::Solid(Shape::Sphere { radius }) if follows_entity => {
+                pose = isometry(self.origin, Default::default());
+                Shape::Sphere { radius: radius * width }
+            }
+            RawShape::Solid(Shape::Cylinder { radius, height }) if follows_entity => {
+                pose = self.rigid(Vec3::x(), self.axis(2) * self.axis(2).z.signum());
+                Shape::Cylinder { radius: radius * width, height: height * stretch(2) }
+            }
+            RawShape::Solid(shape) => shape,
+            RawShape::Mesh(mesh) => {
+                let rest = pose.rotation.inverse().to_rotation_matrix() * self.axes;
+                let vertices = mesh.vertices.iter().map(|&vertex| (rest * Vec3::from(vertex)).into()).collect();
+                Shape::Mesh(Arc::new(Mesh::with_sides(vertices, &mesh.triangles, &mesh.sides)?))
+            }
+        };
+        if !self.origin.iter().chain(&pose.rotation.coords).all(|x| x.abs() <= crate::model::MAX_LENGTH) {
+            return Err("it lies too far from its entity".to_owned());
+        }
+        shape.check().map(|()| (shape, pose))
+    }
+}
+
+impl KindReader<'_> {
+    fn metres(&self, length: f32) -> f32 {
+        if self.fields.is_game { length / UNITS_PER_METRE } else { length }
+    }
+
+    fn point(&self, point: Vec3) -> Vec3 {
+        if self.fields.is_game { point.component_mul(&MIRROR) / UNITS_PER_METRE } else { point }
+    }
+
+    pub(super) fn is_placement(item: Node) -> bool {
+        PLACEMENT_KEYS.iter().any(|key| item.has_key(key))
+    }
+
+    pub(super) fn place(&mut self, frame: &mut Affine, item: Node) -> Option<()> {
+        let mirror = Matrix3::from_diagonal(&if self.fields.is_game { MIRROR } else { Vec3::repeat(1.0) });
+        let axes = |rows: &[f32]| mirror * Matrix3::from_column_slice(rows) * mirror;
+        self.fields.within_reach(item, item.rest().numbers().fold(0.0, |most, x| x.abs().max(most)))?;
+        match &*item.key() {
+            "position" => frame.origin = self.fields.vector(item).map(|position| self.point(position))?,
+            "rotation" => {
+                frame.axes = rotation_from_degrees(self.fields.vector(item)?.into()).to_rotation_matrix().into()
+            }
+            "orientation" => frame.axes = axes(&self.fields.args(item, "N N N N N N N N N")?.vector::<9>()),
+            _ => {
+                let numbers: [f32; 12] = self.fields.args(item, "N N N N N N N N N N N N")?.vector();
+                *frame =
+                    Affine { axes: axes(&numbers[..9]), origin: self.point(Vec3::from_column_slice(&numbers[9..])) };
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn bones(&mut self, items: Nodes, parent: Option<usize>) {
+        for item in items {
+            if item.has_key("bone") {
+                self.bone(item, parent);
+            } else if item.has_key("extension") {
+                self.extend(item, |reader, items| reader.bones(items, parent));
+            }
+        }
+    }
+
+    pub(super) fn bone(&mut self, block: Node, parent: Option<usize>) -> Option<()> {
+        // In a model, the kind of joint may stand before the name.
+        let name = block.rest().strings().next().map(Into::into).or_else(|| self.fields.title(block))?;
+        self.fields.require(
+            self.fields.is_game || self.kind.bone(name).is_none(),
+            block,
+            &format!("\"{name}\" is defined twice"),
+        )?;
+        self.fields.only(body(block), "a bone", "position rotation bone");
+        let mut local = Affine::default();
+        block.rest().filter(|item| Self::is_placement(*item)).for_each(|item| _ = self.place(&mut local, item));
+        let frame = parent.map_or(local, |parent| self.frames[parent].then(&local));
+        self.fields.within_reach(block, frame.origin.amax().max(frame.axes.amax()))?;
+        self.frames.push(frame);
+        self.kind.bones.push(Bone { name, parent, pose: frame.rigid(frame.axis(0), frame.axis(2)) });
+        self.bones(block.rest(), Some(self.frames.len() - 1));
+        Some(())
+    }
+
+    pub(super) fn shape(&mut self, item: Node) -> Option<RawShape> {
+        let mut sizes =
+            |grammar| self.fields.args(item, grammar).map(|args| args.vector::<3>().map(|size| self.metres(size)));
+        Some(RawShape::Solid(match &*item.key() {
+            "box" => Shape::Box { size: sizes("N N N")? },
+            "sphere" => Shape::Sphere { radius: sizes("N")?[0] },
+            "cylinder" => sizes("N N").map(|[radius, height, _]| Shape::Cylinder { radius, height })?,
+            "capsule" => sizes("N N").map(|[radius, height, _]| Shape::Capsule { radius, height })?,
+            "mesh" => return self.written_mesh(item).map(RawShape::Mesh),
+            _ => return self.polyhedron(item).map(RawShape::Mesh),
+        }))
+    }
+
+    fn written_mesh(&mut self, item: Node) -> Option<RawMesh> {
+        self.fields.args(item, "{vertices (N N N)+} {triangles (N N N)+}")?;
+        let [vertices, corners] = ["vertices", "triangles"]
+            .map(|key| item.rest().keyed(key).flat_map(|list| list.rest().numbers()).collect::<Vec<_>>());
+        self.fields.require(
+            corners.iter().all(|&index| index >= 0.0 && index.fract() == 0.0),
+            item,
+            "counts its vertices from 0",
+        )?;
+        let triangles = corners.as_chunks().0.iter().map(|triangle| triangle.map(|index| index as u32)).collect();
+        Some(RawMesh { vertices: vertices.as_chunks().0.to_vec(), triangles, sides: Vec::new() })
+    }
+
+    fn polyhedron(&mut self, item: Node) -> Option<RawMesh> {
+        let path = self.fields.name(item)?;
+        let (file, resources) = (self.locate(item, path.as_str()), &self.catalog.reader().resources);
+        let bytes = file.bytes(resources).map_err(|fault| item.error("missing-file", fault.to_string()));
+        let damaged = |why| item.error("bad-mesh", format!("\"{}\" is damaged: {why}", file.name(resources)));
+        let mut mesh = self.fields.diagnostics.accept(bytes.and_then(|bytes| vol::read(&bytes).map_err(damaged)))?;
+        for vertex in &mut mesh.vertices {
+            *vertex = (Vec3::from(*vertex).component_mul(&MIRROR) / UNITS_PER_METRE).into();
+        }
+        Some(mesh)
+    }
+
+    /// Reads `{area "name" {from X Y} {to X Y}}`, or a model's `{obstacle}` or `{area}`.
+    pub(super) fn area(&mut self, block: Node) -> Option<()> {
+        let name = self.fields.title(block)?;
+        self.fields.only(body(block), "an area", "from to tags");
+        let mut pair =
+            |block: Node, key| self.fields.args(block.child(key)?, "N N").map(|args| Vec3::from(args.vector()));
+        let corners: Vec<_> = if let Some(rectangle) = block.child("obb2") {
+            let (centre, half) = (pair(rectangle, "center").unwrap_or_default(), pair(rectangle, "extent")?);
+            let along = pair(rectangle, "axis").unwrap_or(Vec3::x());
+            let (x, y) = (along * half.x, Vec3::z().cross(&along) * half.y);
+            vec![centre - x - y, centre + x - y, centre + x + y, centre - x + y]
+        } else if let Some(circle) = block.child("circle2") {
+            let (centre, radius) =
+                (pair(circle, "center").unwrap_or_default(), self.fields.amount_in(circle, "radius")?);
+            (0..8)
+                .map(|step| centre + rotation_from_degrees([45.0 * step as f32, 0.0, 0.0]) * Vec3::x() * radius)
+                .collect()
+        } else if let Some(polygon) = block.child("polygon2") {
+            polygon
+                .rest()
+                .keyed("vertex")
+                .map(|vertex| brisance_rules::vocabulary::Args::of(vertex).vector().into())
+                .collect()
+        } else {
+            let corners = pair(block, "from").zip(pair(block, "to"));
+            self.fields.require(corners.is_some(), block, "needs `{from X Y}` and `{to X Y}`")?;
+            corners.map(|(a, b)| vec![a, Vec3::new(b.x, a.y, 0.0), b, Vec3::new(a.x, b.y, 0.0)])?
+        };
+        let mut tags = Tags::from_iter([name]);
+        block.rest().keyed("tags").for_each(|list| tags.extend(words(list.rest()).iter()));
+        let outline = corners.into_iter().map(|corner| self.point(corner).xy().into()).collect();
+        self.kind.areas.push(Area { name, tags, outline });
+        Some(())
+    }
+}

@@ -1,0 +1,171 @@
+//! Volumes, whose blocks of one name merge across a kind's files.
+
+use std::sync::Arc;
+
+use brisance_rules::Symbol;
+use brisance_rules::sdl::Node;
+use brisance_rules::source::{Diagnostic, Place, did_you_mean};
+use brisance_rules::vocabulary::{Args, Side, VolumeFlags};
+
+use super::KindReader;
+use super::geometry::{Affine, RawShape};
+use crate::formats::fields::body;
+use crate::formats::round::words;
+use crate::model::{Flaw, Material, Traits};
+
+const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
+    material density disabled";
+
+/// A volume, as far as it has been described.
+pub struct Draft {
+    pub name: Symbol,
+    pub traits: Traits,
+    shape: Option<RawShape>,
+    /// Whether a shape was written, even one that couldn't be read.
+    has_shape: bool,
+    frame: Affine,
+    bone: Option<Symbol>,
+    is_disabled: bool,
+    is_game: bool,
+    place: Place,
+}
+
+impl KindReader<'_> {
+    pub(super) fn volume(&mut self, block: Node) -> Option<()> {
+        if block.rest().next().is_some_and(|word| word.is("defaultmaterial")) {
+            self.kind.outfit.material = Some(self.material(block, Args::of(block).string()));
+            return Some(());
+        }
+        let name = self.fields.title(block)?;
+        // In a scenario, a second block with a shape is a second volume of that name.
+        let is_another =
+            |known: &Draft| !known.is_game && known.has_shape && !self.fields.is_game && block.rest().any(is_shape);
+        let index =
+            self.drafts.iter().rposition(|known| known.name == name).filter(|&index| !is_another(&self.drafts[index]));
+        let mut draft = match index {
+            Some(index) => self.drafts.remove(index),
+            None => Draft {
+                name,
+                traits: Traits::default(),
+                shape: None,
+                has_shape: false,
+                frame: Affine::default(),
+                bone: None,
+                is_disabled: false,
+                is_game: self.fields.is_game,
+                place: block.place(),
+            },
+        };
+        body(block).for_each(|item| _ = self.volume_item(&mut draft, item));
+        self.drafts.insert(index.unwrap_or(self.drafts.len()), draft);
+        Some(())
+    }
+
+    fn volume_item(&mut self, draft: &mut Draft, item: Node) -> Option<()> {
+        let (traits, fields) = (&mut draft.traits, &mut self.fields);
+        match &*item.key() {
+            _ if Self::is_placement(item) => self.place(&mut draft.frame, item)?,
+            _ if is_shape(item) => {
+                (draft.has_shape, draft.is_game, draft.place) = (true, fields.is_game, item.place());
+                draft.shape = self.shape(item);
+            }
+            "bone" => draft.bone = Some(fields.name(item)?).filter(|name| !name.is_empty()),
+            "tags" => super::edit(&mut traits.tags, &words(fields.args(item, "W*")?.nodes())),
+            "component" => traits.component = Some(fields.name(item)?),
+            "material" => traits.material = fields.name(item).map(|name| self.material(item, name)),
+            "density" => traits.density = fields.amount(item)?.min(1e6),
+            "disabled" => draft.is_disabled = fields.switch(item)?,
+            "able" => self.flags(&mut traits.flags, item),
+            "thickness" => {
+                let args = fields.args(item, "[hollow] [N] {front/rear/back/top/bottom/left/right N}*")?;
+                let all = args.maybe_number().map_or(traits.armor.thickness, |all| [all; 6]);
+                let thickness = args.nodes().blocks().fold(all, |mut thickness, side| {
+                    thickness[Side::named(&side.key()).unwrap_or(Side::Front) as usize] = Args::of(side).number();
+                    thickness
+                });
+                fields.require(thickness.iter().all(|&side| side >= 0.0), item, "can't be negative")?;
+                traits.armor.thickness = thickness;
+            }
+            "caststeel" => traits.armor.steel.cast = Some(fields.amount(item)?),
+            "highhardness" => traits.armor.steel.is_high_hardness = fields.switch(item)?,
+            "quality" => {
+                traits.armor.steel.flaw = match fields.name(item)?.folded() {
+                    "small_flaw" => Some(Flaw::Small),
+                    "medium_flaw" => Some(Flaw::Medium),
+                    "large_flaw" => Some(Flaw::Large),
+                    _ => None,
+                }
+            }
+            _ => return fields.unknown(item, "a volume", KEYS),
+        }
+        Some(())
+    }
+
+    fn flags(&mut self, flags: &mut VolumeFlags, block: Node) {
+        for item in block.rest() {
+            let name = item.head().unwrap_or(item).text();
+            match VolumeFlags::named(name) {
+                _ if item.is("clear") => *flags = VolumeFlags::empty(),
+                Some(flag) => flags.set(flag, !item.is_block() || self.fields.switch(item) != Some(false)),
+                None => {
+                    let known = VolumeFlags::all().iter_names().map(|(known, _)| known.to_lowercase());
+                    let fault = item.error("bad-argument", format!("`{name}` is no flag of a volume"));
+                    self.fields.refuse::<()>(fault.help(did_you_mean(name, known)));
+                }
+            }
+        }
+    }
+
+    fn material(&mut self, block: Node, name: Symbol) -> Arc<Material> {
+        let known = &self.catalog.sets.materials;
+        if !known.is_empty() && !known.contains_key(&name) {
+            let help = did_you_mean(name.as_str(), known.keys().map(|known| known.as_str()));
+            let warning = block.warning("unknown-material", format!("set/material.set has no material \"{name}\""));
+            self.fields.diagnostics.push(warning.help(help));
+        }
+        self.catalog.sets.material(name)
+    }
+
+    pub(super) fn add_volume(&mut self, draft: Draft) -> Option<()> {
+        let Draft { name, is_game, .. } = draft;
+        let fault = |code, why: String| {
+            let fault = Diagnostic::error(code, format!("the volume \"{name}\" {why}")).at(draft.place.clone());
+            if is_game { fault.demoted() } else { fault }
+        };
+        let Some(shape) = draft.shape else {
+            // A game's templates describe volumes that few of its models have.
+            if !is_game && !draft.has_shape {
+                self.fields.diagnostics.push(fault("bad-volume", "has no shape, such as `{box 1 1 1}`".into()));
+            }
+            return None;
+        };
+        let bone = draft.bone.map(|wanted| {
+            let help = || did_you_mean(wanted.as_str(), self.kind.bones.iter().map(|bone| bone.name.as_str()));
+            self.kind.bone(wanted).ok_or_else(|| {
+                fault("unknown-bone", format!("is on the bone \"{wanted}\", which isn't there")).help(help())
+            })
+        });
+        let bone = self.fields.diagnostics.accept(bone.transpose())?;
+        if let Some(component) =
+            draft.traits.component.filter(|&component| !is_game && self.kind.component(component).is_none())
+        {
+            self.fields.diagnostics.push(fault(
+                "unknown-component",
+                format!("is part of the component \"{component}\", which isn't there"),
+            ));
+        }
+        let frame = bone.map_or(draft.frame, |bone| self.frames[bone].then(&draft.frame));
+        let baked = frame.bake(shape, is_game).map_err(|why| fault("bad-volume", format!("can't be used: {why}")));
+        let (shape, pose) = self.fields.diagnostics.accept(baked)?;
+        let mut volume = self.kind.dress_in(&draft.traits, name, shape, pose, bone);
+        if draft.is_disabled {
+            volume.traits.flags = VolumeFlags::empty();
+        }
+        self.kind.volumes.push(volume);
+        Some(())
+    }
+}
+
+fn is_shape(item: Node) -> bool {
+    ["box", "sphere", "cylinder", "capsule", "mesh", "polyhedron"].iter().any(|key| item.has_key(key))
+}

@@ -1,0 +1,50 @@
+//! The bundled rules, entities and rounds: `engine/library`, embedded.
+
+use brisance_rules::sdl::Reader;
+use brisance_rules::source::{Diagnostic, Resources};
+
+/// The kinds that are at hand even without the library.
+pub const STAND_INS: &str = "set/entities/soldier.inc";
+/// How messages call the folder.
+const NAME: &str = "<library>";
+
+macro_rules! embed {
+    ($($path:literal)+) => { &[$(($path, include_str!(concat!("../../library/", $path)))),+] };
+}
+
+const FILES: &[(&str, &str)] = embed! {
+    "set/interaction.set"
+    "set/interaction/generic.inc"
+    "set/interaction/dummy.inc"
+    "set/interaction/flora.inc"
+    "set/interaction/fauna.inc"
+    "set/interaction/human.inc"
+    "set/interaction/vehicle.inc"
+    "set/interaction/car.inc"
+    "set/interaction/moto.inc"
+    "set/interaction/tank.inc"
+    "set/interaction/building.inc"
+    "set/interaction/construction.inc"
+    "set/interaction/terrain/terrain.inc"
+    "set/material.set"
+    "set/entities.set"
+    "set/entities/rounds.inc"
+    "set/entities/soldier.inc"
+    "set/entities/nature.inc"
+    "set/entities/ordnance.inc"
+    "set/entities/vehicles.inc"
+    "set/entities/buildings.inc"
+};
+
+/// A reader of the library, with the features and knobs of `user`.
+pub fn reader(user: &Reader) -> Reader {
+    let mut resources = Resources::default();
+    for (path, text) in FILES {
+        resources.add_memory(path, format!("{NAME}/{path}"), text.as_bytes());
+    }
+    Reader { resources, features: user.features.clone(), overrides: user.overrides.clone() }
+}
+
+pub fn holds(diagnostic: &Diagnostic) -> bool {
+    diagnostic.place.as_ref().is_some_and(|place| place.file().starts_with(NAME))
+}

@@ -1,0 +1,18 @@
+//! Readers: files in, the model out. Only a reader knows its format's units and axes.
+
+mod breed;
+mod catalog;
+mod entity;
+mod fields;
+mod library;
+mod round;
+mod rulebook;
+pub mod scenario;
+mod sets;
+mod stuff;
+pub mod vol;
+
+pub use catalog::Catalog;
+pub use fields::Fields;
+pub use rulebook::{RuleSources, Rulebook};
+pub use sets::Sets;

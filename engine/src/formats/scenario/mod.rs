@@ -1,0 +1,142 @@
+//! Scenarios: `.scn` files.
+
+mod ground;
+mod placement;
+mod timeline;
+
+use std::path::PathBuf;
+
+use brisance_rules::compile::{Compiler, HostWords};
+use brisance_rules::sdl::{Node, Tree};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, Place};
+use brisance_rules::vocabulary::Dialect;
+
+use super::Fields;
+use crate::model::{Script, Settings};
+
+const KEYS: &str = "dialect resources rules library mod patterns terrains materials duration seed rate gravity front_speed \
+    debris_budget event_budget ground dig fact terrain entity round place at every expect outcome measure";
+/// With no `duration`, a run lasts this long past its last step.
+const AFTERMATH: f64 = 5.0;
+const MAX_TICKS: f64 = 1e9;
+
+/// What has to be known of a scenario before the rest of it can be read.
+#[derive(Default)]
+pub struct Header {
+    pub dialect: Option<Dialect>,
+    pub resources: Vec<(PathBuf, Place)>,
+    pub rules: Vec<(File, Place)>,
+    pub features: Vec<String>,
+    pub uses_library: bool,
+}
+
+/// The `{scenario}` block.
+pub fn root<'t>(tree: &'t Tree, diagnostics: &mut Diagnostics) -> Option<Node<'t>> {
+    let root = tree.roots().keyed("scenario").next();
+    for stray in
+        tree.roots().filter(|node| !node.has_key("scenario")).take(1).chain(tree.roots().keyed("scenario").skip(1))
+    {
+        diagnostics.push(stray.error(
+            "bad-scenario",
+            format!("a scenario is one `{{scenario ...}}` block, and {} stands outside it", stray.describe()),
+        ));
+    }
+    if tree.roots().is_empty() {
+        diagnostics.push(Diagnostic::error("bad-scenario", "the file holds no `{scenario ...}`").at(tree.start()));
+    }
+    root
+}
+
+pub fn header(root: Node, diagnostics: &mut Diagnostics) -> Header {
+    let (mut header, mut fields) = (Header::default(), Fields::own(diagnostics));
+    for block in root.rest() {
+        let key = block.key();
+        let mut names = || fields.args(block, "S+").into_iter().flat_map(|args| args.nodes());
+        match &*key {
+            "resources" => header.resources.extend(names().map(|name| (on_disk(name), name.place()))),
+            "rules" => header.rules.extend(names().map(|name| (rules_file(name), name.place()))),
+            "mod" => header.features.extend(names().map(|name| name.text().to_owned())),
+            "library" => header.uses_library = fields.args(block, "").is_some(),
+            "dialect" => {
+                header.dialect =
+                    fields.args(block, "classic/as2/goh").and_then(|args| args.first().as_str().parse().ok())
+            }
+            _ => {}
+        }
+    }
+    header.uses_library |= !["resources", "rules", "patterns"].iter().any(|key| root.child(key).is_some());
+    header
+}
+
+/// The path that the string `name` means, from the file that has it.
+fn on_disk(name: Node) -> PathBuf {
+    File::path_beside(name.place().file().as_ref(), name.text())
+}
+
+/// A path from the root is on disk if it can be, and else among the resources.
+fn rules_file(name: Node) -> File {
+    let path = on_disk(name);
+    if path.exists() { File::Disk(path) } else { name.place().sibling(name.text()) }
+}
+
+/// All but the header, the rules and the kinds.
+pub fn script(root: Node, host_words: &HostWords, diagnostics: &mut Diagnostics) -> Script {
+    let mut script = Script::default();
+    let mut fields = Fields::own(diagnostics);
+    fields.only(root.rest(), "a scenario", KEYS);
+    script.settings.ground = ground::read(root, &mut fields);
+    root.rest().for_each(|block| _ = setting(&mut script.settings, block, &mut fields));
+    script.facts = root.rest().keyed("fact").filter_map(|block| placement::fact(block, &mut fields)).collect();
+    script.placements = placement::read_all(root, &mut fields);
+    let duration =
+        root.child("duration").and_then(|block| fields.amount(block).and(block.rest().next()?.precise_number()));
+
+    let mut compiler = Compiler::new(host_words, diagnostics);
+    timeline::read(root, duration, &mut script, &mut compiler);
+    script.program = compiler.finish(Dialect::Classic);
+    let last_step = script.steps.iter().map(|step| step.start + step.interval * step.times.saturating_sub(1) as f64);
+    script.duration = duration.unwrap_or_else(|| last_step.fold(0.0, f64::max) + AFTERMATH);
+    if script.duration * script.settings.rate > MAX_TICKS {
+        let block = root.child("duration").unwrap_or(root);
+        diagnostics.push(block.error("limit", format!("the run would take more than {MAX_TICKS} ticks")));
+    }
+    script
+}
+
+fn setting(settings: &mut Settings, block: Node, fields: &mut Fields) -> Option<()> {
+    match &*block.key() {
+        "seed" => {
+            let seed = fields.args(block, "N")?.first().as_str().parse().ok();
+            fields.require(seed.is_some(), block, "takes a whole number of 0 or more")?;
+            settings.seed = seed?;
+        }
+        "rate" => {
+            let rate = fields.positive(block)?;
+            fields.require((1.0..=100_000.0).contains(&rate), block, "lies between 1 and 100,000 ticks a second")?;
+            settings.rate = rate.into();
+        }
+        "gravity" => {
+            let gravity = fields.args(block, "N")?.number();
+            fields.within_reach(block, gravity)?;
+            settings.gravity = gravity;
+        }
+        "front_speed" => settings.front_speed = Some(fields.positive(block)?),
+        "debris_budget" => settings.debris_budget = fields.amount(block)? as usize,
+        "event_budget" => settings.event_budget = fields.positive(block)?.ceil() as usize,
+        _ => {}
+    }
+    Some(())
+}
+
+/// The whole number in `node`.
+fn count(node: Node, fields: &mut Fields) -> Option<u64> {
+    match node.precise_number() {
+        Some(count) if count >= 0.0 && (count - count.round()).abs() < 1e-6 => Some(count.round() as u64),
+        _ => {
+            fields.refuse(node.error(
+                "bad-argument",
+                format!("a count is a whole number of 0 or more, and {} is none", node.describe()),
+            ))
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A shape, made ready for queries in its own frame.
+
+use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use brisance_rules::vocabulary::Side;
+use rapier3d::math::Rotation;
+use rapier3d::parry::shape::SharedShape;
+
+use super::mesh::MeshForm;
+use super::{Aabb, Pose, Vector};
+use crate::model::{Shape, side_facing};
+
+#[derive(Clone)]
+pub enum Form {
+    Box {
+        half: Vector,
+    },
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+    },
+    /// All within `radius` of a stretch of the Z axis. A sphere is one of no length.
+    Capsule {
+        radius: f32,
+        half_length: f32,
+    },
+    Mesh(Arc<MeshForm>),
+}
+
+/// Where a line passes through a surface.
+#[derive(Clone, Copy, Debug)]
+pub struct Crossing {
+    /// Along the line; negative behind its origin.
+    pub distance: f32,
+    pub is_entry: bool,
+    /// Outward.
+    pub normal: Vector,
+    pub side: Side,
+}
+
+/// The stretch of a line that lies inside something convex.
+#[derive(Clone, Copy)]
+struct Inside {
+    enter: f32,
+    exit: f32,
+}
+
+impl Form {
+    pub fn new(shape: &Shape) -> Self {
+        match *shape {
+            Shape::Box { size } => Self::Box { half: Vector::from(size) / 2.0 },
+            Shape::Sphere { radius } => Self::Capsule { radius, half_length: 0.0 },
+            Shape::Cylinder { radius, height } => Self::Cylinder { radius, half_height: height / 2.0 },
+            Shape::Capsule { radius, height } => Self::Capsule { radius, half_length: height / 2.0 - radius },
+            Shape::Mesh(ref mesh) => Self::Mesh(Arc::new(MeshForm::new(mesh))),
+        }
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let half = match *self {
+            Self::Box { half } => half,
+            Self::Cylinder { radius, half_height } => Vector::new(radius, radius, half_height),
+            Self::Capsule { radius, half_length } => Vector::new(radius, radius, half_length + radius),
+            Self::Mesh(ref mesh) => return mesh.bounds,
+        };
+        Aabb::new(-half, half)
+    }
+
+    /// What rapier collides with, and its pose in this frame. A mesh that moves is its hull.
+    pub fn collider(&self, moves: bool) -> (SharedShape, Pose) {
+        let shape = match *self {
+            Self::Box { half } => SharedShape::cuboid(half.x, half.y, half.z),
+            Self::Cylinder { radius, half_height } => {
+                let stand_up = Pose::from_rotation(Rotation::from_rotation_x(FRAC_PI_2));
+                return (SharedShape::cylinder(half_height, radius), stand_up);
+            }
+            Self::Capsule { radius, half_length: 0.0 } => SharedShape::ball(radius),
+            Self::Capsule { radius, half_length } => SharedShape::capsule_z(half_length, radius),
+            Self::Mesh(ref mesh) => return mesh.collider(moves),
+        };
+        (shape, Pose::IDENTITY)
+    }
+
+    /// The point of it that is nearest to `point`: that same one, if it lies inside.
+    #[inline]
+    pub fn nearest(&self, point: Vector) -> Vector {
+        match *self {
+            Self::Box { half } => point.clamp(-half, half),
+            Self::Cylinder { radius, half_height } => {
+                point.truncate().clamp_length_max(radius).extend(point.z.clamp(-half_height, half_height))
+            }
+            Self::Capsule { radius, half_length } => {
+                let on_axis = Vector::Z * point.z.clamp(-half_length, half_length);
+                on_axis + (point - on_axis).clamp_length_max(radius)
+            }
+            Self::Mesh(ref mesh) => mesh.nearest(point),
+        }
+    }
+
+    /// Visits every crossing of the whole line, in order. `direction` is a unit vector.
+    pub fn crossings(&self, origin: Vector, direction: Vector, mut visit: impl FnMut(Crossing)) {
+        let inside = match *self {
+            Self::Box { half } => {
+                (0..3).try_fold(Inside::ALL, |all, i| all.and(Inside::slab(origin[i], direction[i], half[i])?))
+            }
+            Self::Cylinder { radius, half_height } => Inside::cylinder(origin, direction, radius, half_height),
+            Self::Capsule { radius, half_length } => {
+                let ends = [half_length, -half_length].map(|z| Inside::ball(origin - Vector::Z * z, direction, radius));
+                ends.into_iter()
+                    .chain([Inside::cylinder(origin, direction, radius, half_length)])
+                    .flatten()
+                    .reduce(Inside::or)
+            }
+            Self::Mesh(ref mesh) => return mesh.crossings(origin, direction).into_iter().for_each(visit),
+        };
+        for (distance, is_entry) in inside.into_iter().flat_map(|inside| [(inside.enter, true), (inside.exit, false)]) {
+            let against = if is_entry { -direction } else { direction };
+            let normal = self.normal_at(origin + direction * distance, against);
+            visit(Crossing { distance, is_entry, normal, side: side_facing(normal.into()) });
+        }
+    }
+
+    /// The normal at a point of the surface. On an edge, it is that of a face that looks `toward`.
+    fn normal_at(&self, point: Vector, toward: Vector) -> Vector {
+        let nearest_face = |faces: &[(f32, Vector)]| {
+            let facing = faces.iter().filter(|(_, normal)| normal.dot(toward) > 0.0);
+            facing.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).map_or(toward, |face| face.1)
+        };
+        let flat = |axis: usize, half: f32| (half - point[axis].abs(), Vector::AXES[axis] * point[axis].signum());
+        match *self {
+            Self::Box { half } => nearest_face(&[flat(0, half.x), flat(1, half.y), flat(2, half.z)]),
+            Self::Cylinder { radius, half_height } => {
+                let outward = point.with_z(0.0);
+                nearest_face(&[(radius - outward.length(), outward.normalize_or_zero()), flat(2, half_height)])
+            }
+            Self::Capsule { half_length, .. } => {
+                (point - Vector::Z * point.z.clamp(-half_length, half_length)).normalize_or(toward)
+            }
+            Self::Mesh(_) => toward,
+        }
+    }
+}
+
+impl Inside {
+    const ALL: Self = Self { enter: f32::NEG_INFINITY, exit: f32::INFINITY };
+
+    fn and(self, other: Self) -> Option<Self> {
+        Some(Self { enter: self.enter.max(other.enter), exit: self.exit.min(other.exit) })
+            .filter(|both| both.enter <= both.exit)
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self { enter: self.enter.min(other.enter), exit: self.exit.max(other.exit) }
+    }
+
+    fn slab(origin: f32, direction: f32, half: f32) -> Option<Self> {
+        if direction == 0.0 {
+            return (origin.abs() <= half).then_some(Self::ALL);
+        }
+        let (a, b) = ((-half - origin) / direction, (half - origin) / direction);
+        Some(Self { enter: a.min(b), exit: a.max(b) })
+    }
+
+    /// Measured from the closest approach, which keeps its precision far from the ball.
+    fn ball(origin: Vector, direction: Vector, radius: f32) -> Option<Self> {
+        let pace = direction.length_squared();
+        let closest = if pace > 1e-12 { -origin.dot(direction) / pace } else { 0.0 };
+        let clearance = radius * radius - (origin + direction * closest).length_squared();
+        let half_chord = if pace > 1e-12 { (clearance / pace).sqrt() } else { f32::INFINITY };
+        (clearance >= 0.0).then_some(Self { enter: closest - half_chord, exit: closest + half_chord })
+    }
+
+    fn cylinder(origin: Vector, direction: Vector, radius: f32, half_height: f32) -> Option<Self> {
+        Self::ball(origin.with_z(0.0), direction.with_z(0.0), radius)?.and(Self::slab(
+            origin.z,
+            direction.z,
+            half_height,
+        )?)
+    }
+}

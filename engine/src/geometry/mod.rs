@@ -1,0 +1,15 @@
+//! Shapes in place, and the questions that blasts, rounds and hosts ask of them.
+//!
+//! Rapier's own queries are stale until its next step, and see only what collides. The [`Scene`]
+//! holds every volume, and is up to date after each action.
+
+mod form;
+mod mesh;
+mod scene;
+mod surface;
+
+pub use form::{Crossing, Form};
+pub use rapier3d::math::{Pose, Vector};
+pub use rapier3d::parry::bounding_volume::Aabb;
+pub use scene::{Scene, Solid, SolidId};
+pub use surface::Surface;

@@ -1,0 +1,97 @@
+//! Armour, and the settings that lay it over a kind's volumes.
+
+use brisance_rules::vocabulary::Side;
+use wildmatch::WildMatch;
+
+/// A volume's armour, in millimetres of steel.
+#[derive(Clone, Debug, Default)]
+pub struct Armor {
+    /// By [`Side`].
+    pub thickness: [f32; 6],
+    pub pierce: Resistance,
+    pub blast: Resistance,
+    /// Smaller rounds cause no wear.
+    pub min_calibre: f32,
+    /// Slope doesn't count, and wear adds up over the whole volume.
+    pub whole_wound: bool,
+    /// The thickness is the path through it, times the material's steel equivalent.
+    pub by_path: bool,
+    pub never_wears: bool,
+    pub steel: Steel,
+}
+
+/// How armour stands up to one kind of attack.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Resistance {
+    /// Below this, an attack does nothing.
+    pub threshold: Option<Rating>,
+    /// What it takes to break it.
+    pub durability: Option<Rating>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rating {
+    Value(f32),
+    TimesThickness(f32),
+}
+
+impl Rating {
+    pub fn of(self, thickness: f32) -> f32 {
+        match self {
+            Self::Value(value) => value,
+            Self::TimesThickness(factor) => factor * thickness,
+        }
+    }
+}
+
+/// Flaws that make a plate count for less in Gates of Hell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Steel {
+    pub cast: Option<f32>,
+    pub flaw: Option<Flaw>,
+    pub is_high_hardness: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Flaw {
+    Small,
+    Medium,
+    Large,
+}
+
+impl Armor {
+    pub fn on(&self, side: Side) -> f32 {
+        self.thickness[side as usize]
+    }
+
+    pub fn blast_threshold(&self, side: Side) -> f32 {
+        self.blast.threshold.unwrap_or(Rating::TimesThickness(2.0 / 3.0)).of(self.on(side))
+    }
+}
+
+/// One `{setting}` of an `{armor}` block.
+#[derive(Clone, Debug, Default)]
+pub struct ArmorSetting {
+    pub name: brisance_rules::Symbol,
+    /// Lower-case patterns for the names of volumes. With none it covers all.
+    pub volumes: Vec<WildMatch>,
+    pub armor: Armor,
+}
+
+impl ArmorSetting {
+    pub fn covers(&self, volume: &str) -> bool {
+        self.volumes.is_empty() || self.volumes.iter().any(|pattern| pattern.matches(volume))
+    }
+
+    /// A side that the setting leaves at zero keeps the volume's own thickness.
+    pub fn laid_over(&self, own: &Armor) -> Armor {
+        let thickness =
+            Side::ALL.map(|side| if self.armor.on(side) > 0.0 { self.armor.on(side) } else { own.on(side) });
+        Armor {
+            thickness,
+            steel: own.steel,
+            whole_wound: self.armor.whole_wound || own.whole_wound,
+            ..self.armor.clone()
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! Kinds of entity: what all tanks of one type have in common.
+
+use std::sync::Arc;
+
+use brisance_rules::source::Place;
+use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
+use brisance_rules::{Symbol, Tags};
+
+use super::{Armor, ArmorSetting, Isometry, Material, Round, Shape, isometry};
+
+#[derive(Clone, Debug, Default)]
+pub struct Kind {
+    pub name: Symbol,
+    /// Its name is among them.
+    pub props: Tags,
+    pub abilities: Tags,
+    /// With none, it never moves.
+    pub mass: Option<f32>,
+    pub motion: Motion,
+    pub chassis: Option<Symbol>,
+    pub vitality: Option<Vitality>,
+    /// Parents come before their children.
+    pub bones: Vec<Bone>,
+    pub volumes: Vec<Volume>,
+    pub components: Vec<Component>,
+    pub seats: Vec<Seat>,
+    pub areas: Vec<Area>,
+    /// Each with its length in seconds.
+    pub animations: Vec<(Symbol, f32)>,
+    pub cargo: Vec<Cargo>,
+    pub holders: Vec<Holder>,
+    /// What it is filled with, and how much.
+    pub filling: Option<(Tags, f32)>,
+    /// The item that it is, if it is one.
+    pub item: Option<Arc<Round>>,
+    pub outfit: Outfit,
+    /// A game's picture of smoke or dust, which needs no entity unless it has rules.
+    pub is_effect: bool,
+    pub is_from_game: bool,
+    /// Where it is defined.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Motion {
+    /// It stays put until a rule lets it go.
+    pub is_frozen: bool,
+    /// Placed on the ground, it needn't settle first.
+    pub starts_asleep: bool,
+    /// It never tips over, as a soldier doesn't.
+    pub stays_upright: bool,
+    pub is_pillar: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Vitality {
+    pub max: f32,
+    pub initial: f32,
+    /// Regained each second.
+    pub regeneration: f32,
+    pub blast_factor: f32,
+    /// Factors for harm to the volumes of these names.
+    pub volume_factors: Vec<(Symbol, f32)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bone {
+    pub name: Symbol,
+    pub parent: Option<usize>,
+    /// In the entity's frame.
+    pub pose: Isometry,
+}
+
+#[derive(Clone, Debug)]
+pub struct Volume {
+    pub name: Symbol,
+    pub shape: Shape,
+    /// In the entity's frame.
+    pub pose: Isometry,
+    pub bone: Option<usize>,
+    pub component: Option<usize>,
+    /// The model that it comes from: the kind's own, `_x` or `_xx`.
+    pub look: ComponentState,
+    pub traits: Traits,
+}
+
+/// All about a volume but its geometry.
+#[derive(Clone, Debug)]
+pub struct Traits {
+    pub tags: Tags,
+    pub component: Option<Symbol>,
+    pub flags: VolumeFlags,
+    pub material: Option<Arc<Material>>,
+    /// Relative to the kind's other volumes.
+    pub density: f32,
+    pub armor: Armor,
+}
+
+/// What a definition says of volumes by their names, so that it holds for every model of the kind.
+#[derive(Clone, Debug, Default)]
+pub struct Outfit {
+    pub traits: Vec<(Symbol, Traits)>,
+    pub armor: Vec<ArmorSetting>,
+    pub material: Option<Arc<Material>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub name: Symbol,
+    /// Its name is among them.
+    pub tags: Tags,
+    pub flags: ComponentFlags,
+    pub toughness: Toughness,
+}
+
+/// A component's hit points, in Gates of Hell.
+#[derive(Clone, Copy, Debug)]
+pub struct Toughness {
+    pub until_broken: f32,
+    /// With 0 it can't be worn down any further.
+    pub until_destroyed: f32,
+    pub pierce_factor: f32,
+    pub blast_factor: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Seat {
+    pub name: Symbol,
+    /// A seat with none is for something attached, such as a trailer.
+    pub group: Option<Symbol>,
+    /// On a bone, the occupant can be hit. Without one he is hidden inside.
+    pub bone: Option<Symbol>,
+    pub occupant: Option<Symbol>,
+}
+
+/// Ground that a path finder has to keep out of.
+#[derive(Clone, Debug)]
+pub struct Area {
+    pub name: Symbol,
+    pub tags: Tags,
+    /// Its corners in the entity's frame.
+    pub outline: Vec<[f32; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cargo {
+    pub item: Arc<Round>,
+    pub count: f32,
+}
+
+/// A place on a soldier for worn armour.
+#[derive(Clone, Debug)]
+pub struct Holder {
+    pub name: Symbol,
+    pub volumes: Tags,
+    pub absorbs: f32,
+    pub heat_factor: f32,
+    pub worn: Option<Worn>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Worn {
+    /// What it becomes when it comes off.
+    pub kind: Symbol,
+    pub protects: bool,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        let (tags, flags, armor) = Default::default();
+        Self { tags, component: None, flags, material: None, density: 1.0, armor }
+    }
+}
+
+impl Default for Toughness {
+    fn default() -> Self {
+        Self { until_broken: 1.0, until_destroyed: 0.0, pierce_factor: 1.0, blast_factor: 1.0 }
+    }
+}
+
+impl Vitality {
+    pub fn new(max: f32) -> Self {
+        Self { max, initial: max, regeneration: 0.0, blast_factor: 1.0, volume_factors: Vec::new() }
+    }
+}
+
+impl Kind {
+    pub fn named(name: Symbol) -> Self {
+        Self { name, props: Tags::from_iter([name]), ..Self::default() }
+    }
+
+    pub fn bone(&self, name: Symbol) -> Option<usize> {
+        self.bones.iter().position(|bone| bone.name == name)
+    }
+
+    pub fn component(&self, name: Symbol) -> Option<usize> {
+        self.components.iter().position(|component| component.name == name)
+    }
+
+    /// `bone`, its parent, and so on up to a root.
+    pub fn lineage(&self, bone: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(bone, |&bone| self.bones[bone].parent)
+    }
+
+    /// Whether `bone` is `root` or one of its descendants.
+    pub fn hangs_on(&self, bone: Option<usize>, root: Option<usize>) -> bool {
+        self.lineage(bone).any(|ancestor| Some(ancestor) == root)
+    }
+
+    /// Makes a volume of this kind from its geometry. `fallback` serves if the kind doesn't know the name.
+    pub fn dress(&self, name: Symbol, shape: Shape, pose: Isometry, bone: Option<usize>, fallback: &Traits) -> Volume {
+        let own = self.outfit.traits.iter().find(|(known, _)| *known == name);
+        self.dress_in(own.map_or(fallback, |(_, traits)| traits), name, shape, pose, bone)
+    }
+
+    /// The same with those traits, whatever the kind says of the name.
+    pub fn dress_in(&self, traits: &Traits, name: Symbol, shape: Shape, pose: Isometry, bone: Option<usize>) -> Volume {
+        let mut traits = traits.clone();
+        traits.tags.insert(name);
+        traits.material = traits.material.or_else(|| self.outfit.material.clone());
+        if let Some(setting) = self.outfit.armor.iter().find(|setting| setting.covers(name.folded())) {
+            traits.armor = setting.laid_over(&traits.armor);
+        }
+        // It is the reach of a vehicle that rams, and no part of its body.
+        if name.folded() == "ram" {
+            traits.flags = VolumeFlags::empty();
+        }
+        let component = self.component(traits.component.unwrap_or(name));
+        Volume { name, shape, pose, bone, component, look: ComponentState::Work, traits }
+    }
+
+    /// Adds the volumes that components have in the `_x` or `_xx` model.
+    pub fn add_look(&mut self, look: ComponentState, model: &Kind) {
+        for volume in &model.volumes {
+            let bone = model.lineage(volume.bone).find_map(|bone| self.bone(model.bones[bone].name));
+            let dressed = self.dress(volume.name, volume.shape.clone(), volume.pose, bone, &volume.traits);
+            if dressed.component.is_some() {
+                self.volumes.push(Volume { look, ..dressed });
+            }
+        }
+    }
+
+    /// The same kind with the bones and volumes of another.
+    pub fn with_model_of(&self, model: &Kind) -> Kind {
+        let own_look = model.volumes.iter().filter(|volume| volume.look == ComponentState::Work);
+        let volumes = own_look.map(|v| self.dress(v.name, v.shape.clone(), v.pose, v.bone, &v.traits)).collect();
+        Kind { bones: model.bones.clone(), volumes, ..self.clone() }
+    }
+
+    /// Gives `piece` those of this kind's volumes, and the bone `root` with its children, about the
+    /// root's origin or else the first volume's. Returns that origin in this kind's frame.
+    pub fn hand_over(&self, root: Option<usize>, volumes: &[usize], piece: &mut Kind) -> Isometry {
+        let anchor = root.map(|root| self.bones[root].pose).or_else(|| Some(self.volumes[*volumes.first()?].pose));
+        let origin = isometry(anchor.unwrap_or_default().translation.vector, Default::default());
+        let taken: Vec<_> = (0..self.bones.len()).filter(|&bone| self.hangs_on(Some(bone), root)).collect();
+        let renumber = |bone: Option<usize>| taken.iter().position(|&index| Some(index) == bone);
+        let bones = taken.iter().map(|&index| &self.bones[index]);
+        piece.bones = bones
+            .map(|bone| Bone { parent: renumber(bone.parent), pose: origin.inv_mul(&bone.pose), ..*bone })
+            .collect();
+        piece.volumes = (volumes.iter().map(|&index| &self.volumes[index]))
+            .map(|volume| Volume {
+                pose: origin.inv_mul(&volume.pose),
+                bone: renumber(volume.bone),
+                component: piece.component(volume.traits.component.unwrap_or(volume.name)),
+                look: ComponentState::Work,
+                ..volume.clone()
+            })
+            .collect();
+        origin
+    }
+}

@@ -1,0 +1,126 @@
+//! Knobs: single values changed without editing a file.
+
+use std::fmt;
+use std::str::FromStr;
+
+use brisance_rules::compile::Parameter;
+use brisance_rules::source::did_you_mean;
+use brisance_rules::vocabulary::Side;
+use brisance_rules::{Symbol, Tags};
+use wildmatch::WildMatch;
+
+use super::{Kind, Rating};
+
+/// A knob with its setting, written `NAME=VALUE`.
+#[derive(Clone, Debug)]
+pub struct Knob {
+    pub name: String,
+    pub value: String,
+    pub target: Target,
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// A macro's body, or one argument in every call of it.
+    Macro {
+        name: String,
+        argument: Option<String>,
+    },
+    Parameter {
+        props: Tags,
+        parameter: Parameter,
+        value: f32,
+    },
+    Armor(ArmorKnob),
+}
+
+#[derive(Clone, Debug)]
+pub struct ArmorKnob {
+    pub kinds: WildMatch,
+    pub volumes: WildMatch,
+    pub figure: ArmorFigure,
+    pub value: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArmorFigure {
+    Thickness(Option<Side>),
+    BlastThreshold,
+    BlastDurability,
+}
+
+impl Knob {
+    pub fn new(name: &str, value: &str) -> Result<Self, String> {
+        let number = || match brisance_rules::sdl::parse_number(value) {
+            Some(number) if number >= 0.0 => Ok(number as f32),
+            _ => Err(format!("the knob `{name}` takes a number of 0 or more, and `{value}` is none")),
+        };
+        let lower = name.to_lowercase();
+        let armor = |kinds, volumes, figure| {
+            let (kinds, volumes) = (WildMatch::new(kinds), WildMatch::new(volumes));
+            number().map(|value| Target::Armor(ArmorKnob { kinds, volumes, figure, value }))
+        };
+        let target = match (name.split_once(':'), &*lower.split('.').collect::<Vec<_>>()) {
+            (_, [""]) => return Err("a knob's name is missing".to_owned()),
+            (Some((name, argument)), _) => Target::Macro { name: name.to_owned(), argument: Some(argument.to_owned()) },
+            (_, [_]) => Target::Macro { name: name.to_owned(), argument: None },
+            (_, [props, word]) if let Some(parameter) = Parameter::named(word) => {
+                parameter.check(number()?)?;
+                Target::Parameter {
+                    props: props.split(['+', ' ']).map(Symbol::new).collect(),
+                    parameter,
+                    value: number()?,
+                }
+            }
+            (_, [kinds, volumes, "thickness"]) => armor(kinds, volumes, ArmorFigure::Thickness(None))?,
+            (_, [kinds, volumes, "thickness", side]) if let Some(side) = Side::named(side) => {
+                armor(kinds, volumes, ArmorFigure::Thickness(Some(side)))?
+            }
+            (_, [kinds, volumes, "blast_threshold"]) => armor(kinds, volumes, ArmorFigure::BlastThreshold)?,
+            (_, [kinds, volumes, "blast_durability"]) => armor(kinds, volumes, ArmorFigure::BlastDurability)?,
+            (_, parts) => return Err(Self::misspelt(name, parts.last().copied().unwrap_or_default())),
+        };
+        Ok(Self { name: name.to_owned(), value: value.to_owned(), target })
+    }
+
+    fn misspelt(name: &str, last_word: &str) -> String {
+        const FORMS: &str = "a knob is MACRO, MACRO:ARGUMENT, PATTERN.PARAMETER, or KIND.VOLUME. and one of \
+            thickness, thickness.SIDE, blast_threshold and blast_durability";
+        let words = Parameter::ALL.map(Parameter::name).into_iter().chain(Side::ALL.map(Side::name));
+        let words = words.chain(["thickness", "blast_threshold", "blast_durability"]);
+        let slip = did_you_mean(last_word, words.clone()).filter(|_| !words.clone().any(|word| word == last_word));
+        format!("`{name}` is no knob: {}", slip.as_deref().unwrap_or(FORMS))
+    }
+}
+
+impl FromStr for Knob {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or_else(|| format!("`{text}` isn't of the form KNOB=VALUE"))?;
+        Self::new(name.trim(), value.trim())
+    }
+}
+
+impl fmt::Display for Knob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
+
+impl ArmorKnob {
+    pub fn turn(&self, kind: &mut Kind) {
+        if !self.kinds.matches(kind.name.folded()) {
+            return;
+        }
+        for volume in kind.volumes.iter_mut().filter(|volume| self.volumes.matches(volume.name.folded())) {
+            let armor = &mut volume.traits.armor;
+            match self.figure {
+                ArmorFigure::Thickness(None) => armor.thickness = [self.value; 6],
+                ArmorFigure::Thickness(Some(side)) => armor.thickness[side as usize] = self.value,
+                ArmorFigure::BlastThreshold => armor.blast.threshold = Some(Rating::Value(self.value)),
+                ArmorFigure::BlastDurability => armor.blast.durability = Some(Rating::Value(self.value)),
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! What things are. Plain data in metres, seconds and kilograms, with Z up, X forward and Y left.
+
+mod armor;
+mod ground;
+mod kind;
+mod knob;
+mod laws;
+mod material;
+mod pose;
+mod round;
+mod scenario;
+mod shape;
+
+pub use armor::*;
+pub use ground::*;
+pub use kind::*;
+pub use knob::*;
+pub use laws::*;
+pub use material::*;
+pub use pose::*;
+pub use round::*;
+pub use scenario::*;
+pub use shape::*;
+
+pub type Vec3 = nalgebra::Vector3<f32>;
+pub type Rotation = nalgebra::UnitQuaternion<f32>;
+pub type Isometry = nalgebra::Isometry3<f32>;
+
+/// No position, size or speed is larger, in metres: `f32` can't tell centimetres apart beyond it.
+pub const MAX_LENGTH: f32 = 1e5;
+
+pub const MAX_ENTITIES: usize = 1_000_000;
+
+/// From yaw, pitch and roll in degrees: about Z, then the new Y, then the new X.
+pub fn rotation_from_degrees(angles: [f32; 3]) -> Rotation {
+    let [yaw, pitch, roll] = angles.map(f32::to_radians);
+    Rotation::from_euler_angles(roll, pitch, yaw)
+}
+
+pub fn isometry(position: Vec3, rotation: Rotation) -> Isometry {
+    Isometry::from_parts(position.into(), rotation)
+}
+
+/// Where the point `local` of a frame lies.
+pub fn place(frame: &Isometry, local: Vec3) -> Vec3 {
+    frame.rotation * local + frame.translation.vector
+}

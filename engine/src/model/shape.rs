@@ -1,0 +1,125 @@
+//! The shapes of volumes.
+
+use std::sync::Arc;
+
+use brisance_rules::vocabulary::Side;
+
+use super::{MAX_LENGTH, Vec3};
+
+/// A shape about its own origin. Cylinders and capsules lie along Z.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A box.
+    Box {
+        /// Its full sizes.
+        size: [f32; 3],
+    },
+    /// A ball.
+    Sphere {
+        /// In metres.
+        radius: f32,
+    },
+    /// A cylinder.
+    Cylinder {
+        /// In metres.
+        radius: f32,
+        /// From end to end.
+        height: f32,
+    },
+    /// A cylinder with round ends.
+    Capsule {
+        /// In metres.
+        radius: f32,
+        /// From tip to tip.
+        height: f32,
+    },
+    /// Triangles, which need be neither convex nor closed.
+    Mesh(Arc<Mesh>),
+}
+
+impl Shape {
+    /// Says what is wrong with its sizes, if anything is.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let sizes = match *self {
+            Self::Box { size } => size,
+            Self::Sphere { radius } => [radius; 3],
+            Self::Capsule { radius, height } if height < 2.0 * radius => {
+                return Err("a capsule's height takes in its round ends, so it is at least twice its radius".into());
+            }
+            Self::Cylinder { radius, height } | Self::Capsule { radius, height } => [radius, radius, height],
+            Self::Mesh(_) => return Ok(()),
+        };
+        match sizes.iter().all(|&size| size > 0.0 && size <= MAX_LENGTH) {
+            true => Ok(()),
+            false => Err(format!("a shape's sizes must be above 0, and at most {MAX_LENGTH} m")),
+        }
+    }
+}
+
+/// Triangles that face outward.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mesh {
+    vertices: Vec<[f32; 3]>,
+    triangles: Vec<[u32; 3]>,
+    sides: Vec<Side>,
+}
+
+impl Mesh {
+    /// Drops the triangles that have no area, and turns the mesh right side out. A triangle's side,
+    /// for armour, is the one that it faces most.
+    pub fn new(vertices: Vec<[f32; 3]>, triangles: &[[u32; 3]]) -> Result<Self, String> {
+        Self::with_sides(vertices, triangles, &[])
+    }
+
+    pub(crate) fn with_sides(vertices: Vec<[f32; 3]>, triangles: &[[u32; 3]], sides: &[Side]) -> Result<Self, String> {
+        if !vertices.as_flattened().iter().all(|coordinate| coordinate.abs() <= MAX_LENGTH) {
+            return Err(format!("a vertex isn't a number, or lies beyond {MAX_LENGTH} m"));
+        }
+        if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
+            return Err(format!("a triangle names vertex {index}, but there are {}", vertices.len()));
+        }
+        let corner = |index: u32| Vec3::from(vertices[index as usize]);
+        let normal = |&[a, b, c]: &[u32; 3]| (corner(b) - corner(a)).cross(&(corner(c) - corner(a)));
+        let middle = vertices.iter().map(|&vertex| Vec3::from(vertex)).sum::<Vec3>() / vertices.len() as f32;
+        let is_inside_out = triangles.iter().map(|t| normal(t).dot(&(corner(t[0]) - middle))).sum::<f32>() < 0.0;
+        let (triangles, sides): (Vec<_>, Vec<_>) = (triangles.iter().enumerate())
+            .filter(|(_, triangle)| normal(triangle).norm() > 1e-10)
+            .map(|(index, &[a, b, c])| {
+                let triangle = if is_inside_out { [a, c, b] } else { [a, b, c] };
+                (triangle, sides.get(index).copied().unwrap_or_else(|| side_facing(normal(&triangle).into())))
+            })
+            .unzip();
+        if triangles.is_empty() {
+            return Err("the mesh has no triangle with an area".into());
+        }
+        Ok(Self { vertices, triangles, sides })
+    }
+
+    /// The corners.
+    pub fn vertices(&self) -> &[[f32; 3]] {
+        &self.vertices
+    }
+
+    /// Indices of corners, counter-clockwise as seen from outside.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    pub(crate) fn sides(&self) -> &[Side] {
+        &self.sides
+    }
+}
+
+/// The side that a face with that outward normal belongs to.
+pub fn side_facing([x, y, z]: [f32; 3]) -> Side {
+    if x.abs() >= y.abs() && x.abs() >= z.abs() {
+        if x >= 0.0 { Side::Front } else { Side::Rear }
+    } else if y.abs() >= z.abs() {
+        if y >= 0.0 { Side::Left } else { Side::Right }
+    } else if z >= 0.0 {
+        Side::Top
+    } else {
+        Side::Bottom
+    }
+}

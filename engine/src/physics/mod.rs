@@ -1,0 +1,286 @@
+//! Rigid bodies. No other code touches rapier's world.
+
+mod listener;
+pub mod mass;
+
+use crossbeam::channel::{Receiver, Sender, unbounded};
+use listener::{Hooks, Listener};
+pub use listener::{Touch, Toucher};
+use rapier3d::prelude::*;
+pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
+use rustc_hash::FxHashMap;
+
+use crate::model::{Isometry, Vec3};
+
+/// Nothing spins faster, in rad/s: an off-centre impulse on a small piece easily asks for thousands.
+const MAX_SPIN: f32 = 40.0;
+const GROUND: Group = Group::GROUP_1;
+const THINGS: Group = Group::GROUP_2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mobility {
+    Frozen,
+    Free,
+    /// The host moves it.
+    Driven,
+}
+
+pub struct BodyPlan {
+    pub owner: u64,
+    pub state: BodyState,
+    pub mass: MassProperties,
+    pub mobility: Mobility,
+    pub stays_upright: bool,
+    pub is_asleep: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct BodyState {
+    pub pose: Isometry,
+    /// Of the centre of mass.
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+pub struct ColliderPlan {
+    pub toucher: Toucher,
+    pub shape: SharedShape,
+    /// In its body's frame if it has one, else in the world's.
+    pub pose: Pose,
+    pub body: Option<BodyHandle>,
+    pub grip: Grip,
+    pub meets: Meets,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grip {
+    pub friction: f32,
+    pub restitution: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Meets {
+    pub things: bool,
+    pub ground: bool,
+}
+
+/// The friction and restitution that the terrain at a point sets, if any.
+pub type TerrainGrip<'a> = &'a (dyn Fn(Vec3) -> [Option<f32>; 2] + Sync);
+
+pub struct Physics {
+    world: PhysicsWorld,
+    ground: Option<ColliderHandle>,
+    /// Pieces that still overlap what they came from, each with the owner of that. A family's
+    /// members pass through each other.
+    families: FxHashMap<u64, u64>,
+    /// Whether anything has changed since the last step. If not, and all sleeps, there is no step to take.
+    is_stirred: bool,
+    touches: (Sender<Touch>, Receiver<Touch>),
+}
+
+impl Physics {
+    pub fn new(gravity: f32, tick: f32, ground: Option<SharedShape>) -> Self {
+        let mut world = PhysicsWorld::new();
+        world.gravity = Vector::Z * -gravity;
+        world.integration_parameters.dt = tick;
+        let ground = ground.map(|shape| {
+            // Multiplying by one leaves the other body's values as they are.
+            let collider = ColliderBuilder::new(shape)
+                .friction(1.0)
+                .restitution(1.0)
+                .friction_combine_rule(CoefficientCombineRule::Multiply)
+                .restitution_combine_rule(CoefficientCombineRule::Multiply)
+                .collision_groups(InteractionGroups::new(GROUND, THINGS, InteractionTestMode::And));
+            world.insert_collider(collider, None)
+        });
+        Self { world, ground, families: FxHashMap::default(), is_stirred: false, touches: unbounded() }
+    }
+
+    /// Whether contacts with the ground ask for the terrain's grip.
+    pub fn ask_terrain(&mut self, asks: bool) {
+        let hooks = if asks { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() };
+        self.ground.into_iter().for_each(|ground| self.world.colliders[ground].set_active_hooks(hooks));
+    }
+
+    pub fn add_body(&mut self, plan: &BodyPlan) -> BodyHandle {
+        self.is_stirred |= !plan.is_asleep && plan.mobility != Mobility::Frozen;
+        let locked = if plan.stays_upright { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
+        let body = RigidBodyBuilder::new(body_type(plan.mobility))
+            .pose(plan.state.pose.into())
+            .linvel(plan.state.velocity.into())
+            .angvel(plan.state.spin.into())
+            .additional_mass_properties(plan.mass)
+            .locked_axes(locked)
+            .sleeping(plan.is_asleep)
+            .user_data(plan.owner.into());
+        self.world.insert_body(body)
+    }
+
+    /// Its colliders go with it.
+    pub fn remove_body(&mut self, body: BodyHandle) {
+        self.is_stirred = true;
+        self.world.remove_body(body);
+    }
+
+    pub fn add_collider(&mut self, plan: ColliderPlan) -> ColliderHandle {
+        let is_driven = plan.body.is_some_and(|body| self.world.bodies[body].is_kinematic());
+        let collider = ColliderBuilder::new(plan.shape)
+            .position(plan.pose)
+            .density(0.0)
+            .friction(plan.grip.friction)
+            .restitution(plan.grip.restitution)
+            .collision_groups(groups(plan.meets))
+            .active_events(if plan.body.is_some() { ActiveEvents::COLLISION_EVENTS } else { ActiveEvents::empty() })
+            .active_collision_types(if is_driven {
+                ActiveCollisionTypes::all()
+            } else {
+                ActiveCollisionTypes::default()
+            })
+            .active_hooks(hooks(self.families.contains_key(&plan.toucher.owner)))
+            .user_data(plan.toucher.pack());
+        self.world.insert_collider(collider, plan.body)
+    }
+
+    pub fn remove_collider(&mut self, collider: ColliderHandle) {
+        self.is_stirred = true;
+        self.world.remove_collider(collider);
+    }
+
+    pub fn update_collider(&mut self, collider: ColliderHandle, grip: Grip, meets: Meets) {
+        let known = &self.world.colliders[collider];
+        if (known.friction(), known.restitution(), known.collision_groups())
+            != (grip.friction, grip.restitution, groups(meets))
+        {
+            self.is_stirred = true;
+            let collider = &mut self.world.colliders[collider];
+            collider.set_friction(grip.friction);
+            collider.set_restitution(grip.restitution);
+            collider.set_collision_groups(groups(meets));
+        }
+    }
+
+    /// Lets a body pass through the rest of `family`; or, with none, collide with all again.
+    pub fn set_family(&mut self, body: BodyHandle, family: Option<u64>) {
+        let owner = self.world.bodies[body].user_data as u64;
+        match family {
+            Some(family) => self.families.insert(owner, family),
+            None => self.families.remove(&owner),
+        };
+        for &collider in self.world.bodies[body].colliders() {
+            self.world.colliders[collider].set_active_hooks(hooks(family.is_some()));
+        }
+    }
+
+    fn stir(&mut self, body: BodyHandle) -> &mut RigidBody {
+        self.is_stirred = true;
+        self.world.wake_up(body, true);
+        &mut self.world.bodies[body]
+    }
+
+    pub fn wake(&mut self, body: BodyHandle) {
+        self.stir(body);
+    }
+
+    pub fn set_mobility(&mut self, body: BodyHandle, mobility: Mobility) {
+        self.stir(body).set_body_type(body_type(mobility), true);
+    }
+
+    pub fn lock_rotation(&mut self, body: BodyHandle) {
+        self.world.bodies[body].lock_rotations(true, false);
+    }
+
+    pub fn set_mass(&mut self, body: BodyHandle, mass: MassProperties) {
+        self.stir(body).set_additional_mass_properties(mass, true);
+    }
+
+    pub fn set_state(&mut self, body: BodyHandle, state: &BodyState) {
+        let body = self.stir(body);
+        if Isometry::from(*body.position()) != state.pose {
+            body.set_position(state.pose.into(), true);
+        }
+        body.set_linvel(state.velocity.into(), true);
+        body.set_angvel(Vector::from(state.spin).clamp_length_max(MAX_SPIN), true);
+    }
+
+    /// Has a driven body get there in the next step, pushing what is in its way.
+    pub fn steer(&mut self, body: BodyHandle, pose: Isometry) {
+        self.stir(body).set_next_kinematic_position(pose.into());
+    }
+
+    pub fn set_gravity_scale(&mut self, body: BodyHandle, scale: f32) {
+        self.stir(body).set_gravity_scale(scale, true);
+    }
+
+    pub fn set_linear_damping(&mut self, body: BodyHandle, damping: f32) {
+        self.stir(body).set_linear_damping(damping);
+    }
+
+    pub fn state(&self, body: BodyHandle) -> BodyState {
+        let body = &self.world.bodies[body];
+        BodyState { pose: (*body.position()).into(), velocity: body.linvel().into(), spin: body.angvel().into() }
+    }
+
+    pub fn is_awake(&self, body: BodyHandle) -> bool {
+        let body = &self.world.bodies[body];
+        body.is_dynamic() && !body.is_sleeping()
+    }
+
+    /// Whether a step would change nothing.
+    pub fn is_still(&self) -> bool {
+        !self.is_stirred && self.world.islands.active_bodies().next().is_none()
+    }
+
+    /// The owners of the bodies that are awake.
+    pub fn awake(&self) -> impl Iterator<Item = u64> {
+        self.world.active_bodies().map(|(_, body)| body.user_data as u64)
+    }
+
+    /// Advances one tick, and adds the touches that began in it to `touches`, in no fixed order.
+    pub fn step(&mut self, terrain: TerrainGrip, parallel: bool, touches: &mut Vec<Touch>) {
+        self.is_stirred = false;
+        self.world.set_thread_pool((!parallel).then(listener::lone_thread));
+        self.world.step_with_events(&Hooks { families: &self.families, terrain }, &Listener(&self.touches.0));
+        touches.extend(self.touches.1.try_iter());
+    }
+}
+
+impl Clone for Physics {
+    fn clone(&self) -> Self {
+        let from = &self.world;
+        let world = PhysicsWorld {
+            gravity: from.gravity,
+            integration_parameters: from.integration_parameters,
+            islands: from.islands.clone(),
+            broad_phase: from.broad_phase.clone(),
+            narrow_phase: from.narrow_phase.clone(),
+            bodies: from.bodies.clone(),
+            colliders: from.colliders.clone(),
+            ccd_solver: from.ccd_solver.clone(),
+            ..PhysicsWorld::new()
+        };
+        Self {
+            world,
+            ground: self.ground,
+            families: self.families.clone(),
+            is_stirred: self.is_stirred,
+            touches: unbounded(),
+        }
+    }
+}
+
+fn body_type(mobility: Mobility) -> RigidBodyType {
+    match mobility {
+        Mobility::Frozen => RigidBodyType::Fixed,
+        Mobility::Free => RigidBodyType::Dynamic,
+        Mobility::Driven => RigidBodyType::KinematicPositionBased,
+    }
+}
+
+fn groups(meets: Meets) -> InteractionGroups {
+    let pick = |group, wanted| if wanted { group } else { Group::NONE };
+    InteractionGroups::new(THINGS, pick(THINGS, meets.things) | pick(GROUND, meets.ground), InteractionTestMode::And)
+}
+
+fn hooks(has_family: bool) -> ActiveHooks {
+    if has_family { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() }
+}

@@ -1,0 +1,221 @@
+//! Reading without simulating.
+
+use std::path::{Path, PathBuf};
+
+use brisance_rules::sdl::{Node, Tree};
+use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File};
+use brisance_rules::vocabulary::Dialect;
+
+use super::Scenario;
+use crate::content::Loaded;
+use crate::formats::{Fields, Sets, vol};
+use crate::model::Mesh;
+use crate::{ContentBuilder, Diagnostic, Error};
+
+/// What was read, and all that is wrong with it.
+#[derive(Default)]
+pub struct Findings {
+    pub dialect: Dialect,
+    /// `patterns` and `handlers` come first, and always.
+    pub counts: Vec<(&'static str, usize)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+struct Checker<'a> {
+    findings: Findings,
+    diagnostics: Diagnostics,
+    extras: &'a ContentBuilder,
+    /// The folders and archives among the paths.
+    layers: Vec<&'a Path>,
+}
+
+/// Checks files, and resource folders and archives laid over each other. It fails only for a path
+/// that can't be read at all.
+pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Error> {
+    let unreadable = |path: &PathBuf| {
+        std::fs::metadata(path)
+            .err()
+            .map(|cause| brisance_rules::source::FileError { name: path.display().to_string(), cause }.into())
+    };
+    Error::sift(paths.iter().filter_map(unreadable).fold(Diagnostics::default(), |mut all, fault| {
+        all.push(fault);
+        all
+    }))?;
+    let (layers, files): (Vec<_>, Vec<_>) =
+        paths.iter().map(PathBuf::as_path).partition(|path| path.is_dir() || extension(path) == "pak");
+    let findings = Findings { counts: vec![("patterns", 0), ("handlers", 0)], ..Findings::default() };
+    let mut checker = Checker { findings, diagnostics: Diagnostics::default(), extras, layers };
+    let rule_files: Vec<_> = files.into_iter().filter(|path| !checker.check_by_itself(path)).collect();
+    if !checker.layers.is_empty() || !rule_files.is_empty() {
+        checker.check_rules(&rule_files)?;
+    }
+    Ok(Findings { diagnostics: checker.diagnostics.into_iter().map(Diagnostic).collect(), ..checker.findings })
+}
+
+impl Checker<'_> {
+    fn count(&mut self, what: &'static str, count: usize) {
+        match self.findings.counts.iter_mut().find(|(known, _)| *known == what) {
+            Some((_, total)) => *total += count,
+            None if count > 0 => self.findings.counts.push((what, count)),
+            None => {}
+        }
+    }
+
+    fn count_rules(&mut self, loaded: &Loaded) {
+        self.findings.dialect = loaded.rules.dialect;
+        self.count("patterns", loaded.rules.patterns.len());
+        self.count("handlers", loaded.rules.handler_count());
+        self.count("terrain_patterns", loaded.terrain_rules.patterns.len());
+        self.count("terrain_handlers", loaded.terrain_rules.handler_count());
+    }
+
+    /// With the resources that were named or, failing that, the ones that `file` lies among.
+    fn builder(&self, file: Option<&Path>) -> ContentBuilder {
+        let around = file.filter(|_| self.layers.is_empty()).and_then(resources_around);
+        self.layers.iter().copied().chain(around.as_deref()).fold(self.extras.fresh(), ContentBuilder::resources)
+    }
+
+    /// Returns false for a file of rules, which is checked with the others.
+    fn check_by_itself(&mut self, path: &Path) -> bool {
+        match &*extension(path) {
+            "scn" => self.check_scenario(path),
+            "vol" => self.check_mesh(path),
+            _ => return self.check_sdl(path),
+        }
+        true
+    }
+
+    fn check_scenario(&mut self, path: &Path) {
+        if let Some(scenario) = Scenario::read(path, None, self.extras, &mut self.diagnostics) {
+            self.count_rules(&scenario.content.0);
+        }
+    }
+
+    fn check_mesh(&mut self, path: &Path) {
+        let Some(bytes) = self.diagnostics.accept(File::Disk(path.to_owned()).bytes(&Default::default())) else {
+            return;
+        };
+        let mesh = vol::read(&bytes).and_then(|raw| Mesh::with_sides(raw.vertices, &raw.triangles, &raw.sides));
+        if let Some(mesh) = self
+            .diagnostics
+            .accept(mesh.map_err(|why| Fault::error("bad-mesh", format!("\"{}\" is damaged: {why}", path.display()))))
+        {
+            self.count("triangles", mesh.triangles().len());
+        }
+    }
+
+    fn check_sdl(&mut self, path: &Path) -> bool {
+        let (builder, file, mut faults) =
+            (self.builder(Some(path)), File::Disk(path.to_owned()), Diagnostics::default());
+        let reader = builder.reader(&mut Diagnostics::default());
+        let presets: Vec<_> = path
+            .ancestors()
+            .skip(1)
+            .take(3)
+            .map(|folder| folder.join(".presets"))
+            .filter(|presets| presets.is_file() && presets != path)
+            .collect();
+        let tree =
+            reader.read_after(&presets.into_iter().rev().map(File::Disk).collect::<Vec<_>>(), &file, &mut faults);
+        let Some(tree) = self.diagnostics.accept(tree) else { return true };
+        let catalog = || builder.load_with(reader.clone(), None, &mut Diagnostics::default());
+        match sort_of(path, &tree) {
+            Sort::Rules => return false,
+            Sort::Scenario => {
+                self.check_scenario(path);
+                return true;
+            }
+            Sort::Definition => {
+                let loaded = catalog();
+                let kind = loaded.catalog.check_definition(&file, &tree, &mut faults);
+                self.findings.dialect = loaded.rules.dialect;
+                self.count("entities", 1);
+                self.count("volumes", kind.volumes.len());
+            }
+            Sort::Item => {
+                catalog().catalog.check_item(&tree, &mut faults);
+                self.count("items", 1);
+            }
+            Sort::Table => tree.roots().for_each(|root| _ = Sets::default().read(root, &mut Fields::game(&mut faults))),
+        }
+        self.diagnostics.extend(faults);
+        true
+    }
+
+    fn check_rules(&mut self, files: &[&Path]) -> Result<(), Error> {
+        let builder = self.builder(files.first().copied());
+        let mut faults = Diagnostics::default();
+        let reader = builder.reader(&mut faults);
+        Error::sift(std::mem::take(&mut faults))?;
+        let mut loaded = builder.load_with(reader.clone(), None, &mut faults);
+        // A file that the resources' own rules include has been checked with them, macros and all.
+        let others: Vec<_> = files.iter().filter(|file| !loaded.has_read(file)).collect();
+        if !others.is_empty() {
+            let base = if self.layers.is_empty() { self.extras.fresh().without_rules_of_resources() } else { builder };
+            faults = Diagnostics::default();
+            loaded = others.into_iter().fold(base, ContentBuilder::rules).load_with(reader.clone(), None, &mut faults);
+        }
+        self.diagnostics.extend(faults);
+        let (entities, items) =
+            if self.layers.is_empty() { (0, 0) } else { loaded.catalog.check_resources(&mut self.diagnostics) };
+        loaded.check_knobs(false, &mut self.diagnostics);
+        self.count_rules(&loaded);
+        self.count("entities", entities);
+        self.count("items", items);
+        if files.is_empty() && entities + items == 0 && !loaded.has_read_rules() {
+            let scenarios: Vec<_> =
+                reader.resources.under("").into_iter().filter(|path| path.ends_with(".scn")).collect();
+            if scenarios.is_empty() {
+                let help = "a game's or a mod's folder has `set/interaction.set` or `set/interaction_entity/entity.set`; name the game's before a mod's";
+                return Err(Error::new([Fault::error(
+                    "missing-file",
+                    "there are no rules, entities or scenarios here",
+                )
+                .help(help.to_owned())]));
+            }
+            scenarios
+                .into_iter()
+                .for_each(|path| self.check_scenario(File::resource(path).name(&reader.resources).as_ref()));
+        }
+        Ok(())
+    }
+}
+
+enum Sort {
+    Rules,
+    Scenario,
+    Definition,
+    Item,
+    Table,
+}
+
+fn sort_of(path: &Path, tree: &Tree) -> Sort {
+    let has = |keys: &str| tree.roots().any(|root| keys.split(' ').any(|key| root.has_key(key)));
+    let is_terrain_table =
+        |root: Node| root.has_key("terrains") && root.rest().any(|terrain| terrain.child("effect").is_some());
+    match &*extension(path) {
+        _ if has("scenario") => Sort::Scenario,
+        "def" | "ext" | "mdl" => Sort::Definition,
+        _ if has("patterns entities effects round") => Sort::Rules,
+        _ if has("from bullet item") || tree.roots().any(|root| root.key().starts_with("weapon_")) => Sort::Item,
+        _ if has("materials ballistics components damage breed") || tree.roots().any(is_terrain_table) => Sort::Table,
+        _ if has("props volume extension game_entity actor skeleton") => Sort::Definition,
+        _ if path.file_name().is_some_and(|name| name == ".presets") => Sort::Table,
+        _ => Sort::Rules,
+    }
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The folder whose `set`, `entity` or `properties` holds `file`.
+fn resources_around(file: &Path) -> Option<PathBuf> {
+    let is_top = |folder: &&Path| {
+        folder
+            .file_name()
+            .is_some_and(|name| ["set", "entity", "properties"].iter().any(|top| name.eq_ignore_ascii_case(top)))
+    };
+    let top = |file: &Path| Some(Path::new(".").join(file.ancestors().skip(1).find(is_top)?.parent()?));
+    top(file).or_else(|| top(&std::path::absolute(file).ok()?))
+}

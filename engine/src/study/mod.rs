@@ -1,0 +1,9 @@
+//! Scenarios: one run, and the questions that take many.
+
+pub mod check;
+mod run;
+mod scenario;
+mod soundness;
+
+pub use run::{Report, Run};
+pub use scenario::Scenario;

@@ -1,0 +1,258 @@
+//! One run of a scenario.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::sync::Arc;
+
+use brisance_rules::source::Diagnostic as Fault;
+use brisance_rules::vm::Site;
+use brisance_rules::vocabulary::{Quantifier, Query};
+
+use super::Scenario;
+use crate::model::{Measure, Script, Settings};
+use crate::world::{EntityId, Profile, Record, Verdict};
+use crate::{Diagnostic, EntityRef, Error, World};
+
+/// A failed expectation names this many of the entities that it failed for.
+const NAMES_SHOWN: usize = 6;
+
+/// A scenario under way.
+#[derive(Clone)]
+pub struct Run {
+    world: World,
+    script: Arc<Script>,
+    /// The placed entities, until their `spawn` has been raised.
+    unannounced: Option<Vec<EntityId>>,
+    /// The tick of each step's next turn, the step, and the number of that turn.
+    agenda: BinaryHeap<Reverse<(u64, usize, u64)>>,
+    /// The hidden entities of the steps that have begun and aren't over.
+    directors: BTreeMap<usize, Vec<EntityId>>,
+    last_tick: u64,
+    measures: Vec<Option<f64>>,
+}
+
+/// How a run ended.
+pub struct Report {
+    world: World,
+    script: Arc<Script>,
+    pub(crate) outcomes: Vec<bool>,
+    pub(crate) measures: Vec<Option<f64>>,
+}
+
+impl Run {
+    /// No rule runs before the first step, so a copy of it can take any seed.
+    pub(super) fn new(scenario: &Scenario, seed: u64, parallel: bool) -> Self {
+        let script = scenario.script.clone();
+        let mut world = World::new(&scenario.content, Settings { seed, parallel, ..script.settings.clone() });
+        world.watch(script.queries().map(|query| query.names).filter(|names| names.as_str().contains('/')));
+        world.forgive(scenario.warnings());
+        script.facts.iter().for_each(|&(name, value)| world.state_fact(None, name, value));
+        let placed = script.placements.iter().flat_map(|placement| world.place(placement)).collect();
+        let turns = script.steps.iter().enumerate().filter(|(_, step)| step.times > 0);
+        Self {
+            agenda: turns.map(|(index, step)| Reverse((script.tick_at(step.start), index, 0))).collect(),
+            unannounced: Some(placed),
+            directors: BTreeMap::new(),
+            last_tick: script.tick_at(script.duration),
+            measures: vec![None; script.measures.len()],
+            world,
+            script,
+        }
+    }
+
+    pub(super) fn reseeded(&self, seed: u64) -> Self {
+        let mut copy = self.clone();
+        copy.world.reseed(seed);
+        copy
+    }
+
+    /// As it is after the last step.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// For commands between the steps.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Whether its duration has passed.
+    pub fn is_over(&self) -> bool {
+        self.world.tick() >= self.last_tick
+    }
+
+    /// Does what the timeline has for this tick, and steps the world.
+    pub fn step(&mut self) -> Result<(), Error> {
+        self.play_timeline()?;
+        self.world.step()?;
+        self.take_measures();
+        Ok(())
+    }
+
+    /// Runs to the end, passing over the ticks in which nothing can happen, and judges the expectations.
+    pub fn finish(mut self) -> Result<Report, Error> {
+        self.world.mute_changes();
+        while self.skip_idle_ticks() {
+            self.step()?;
+        }
+        self.conclude()?;
+        Ok(self.into_report())
+    }
+
+    /// Returns whether there is a tick left to step.
+    #[doc(hidden)]
+    pub fn skip_idle_ticks(&mut self) -> bool {
+        if self.unannounced.is_none() {
+            let next_turn = self.agenda.peek().map(|Reverse((tick, ..))| *tick);
+            self.world
+                .idle_until(self.world.next_activity().into_iter().chain(next_turn).fold(self.last_tick, u64::min));
+        }
+        !self.is_over()
+    }
+
+    /// Takes the steps that come at the very end, and judges the expectations.
+    #[doc(hidden)]
+    pub fn conclude(&mut self) -> Result<(), Error> {
+        self.play_timeline()?;
+        self.script.clone().expectations.iter().for_each(|query| self.world.judge(query));
+        self.world.take_faults()
+    }
+
+    #[doc(hidden)]
+    pub fn into_report(mut self) -> Report {
+        let script = self.script.clone();
+        let outcomes = script.outcomes.iter().map(|(_, query)| self.world.is_true(query)).collect();
+        for ((_, measure, query), value) in script.measures.iter().zip(&mut self.measures) {
+            if let Measure::Count | Measure::Share = measure {
+                let answers = self.world.poll(query);
+                let count = answers.iter().filter(|(_, holds)| *holds).count() as f64;
+                *value = Some(if *measure == Measure::Count { count } else { count / answers.len().max(1) as f64 });
+            }
+        }
+        Report { world: self.world, script, outcomes, measures: self.measures }
+    }
+
+    fn play_timeline(&mut self) -> Result<(), Error> {
+        let mut has_acted = self.unannounced.is_some();
+        self.world.announce_placed(&self.unannounced.take().unwrap_or_default());
+        while let Some(&Reverse((_, index, turn))) =
+            self.agenda.peek().filter(|Reverse((tick, ..))| *tick <= self.world.tick())
+        {
+            self.agenda.pop();
+            self.take_turn(index, turn);
+            has_acted = true;
+        }
+        if has_acted {
+            self.take_measures();
+        }
+        self.world.take_faults()
+    }
+
+    fn take_turn(&mut self, index: usize, turn: u64) {
+        let Self { world, script, agenda, directors, .. } = self;
+        let step = &script.steps[index];
+        let is_done = step.until.as_ref().is_some_and(|until| world.is_true(until));
+        let own = directors
+            .entry(index)
+            .or_insert_with(|| step.actions.iter().map(|(_, stream)| world.create_hidden(stream)).collect());
+        for (&director, &(address, _)) in own.iter().zip(&step.actions).filter(|_| !is_done) {
+            world.run_step(director, Site { program: &script.program, address });
+        }
+        if is_done || turn + 1 == step.times {
+            directors.remove(&index).into_iter().flatten().for_each(|director| world.dismiss_hidden(director));
+        } else {
+            agenda.push(Reverse((script.tick_at(step.start + step.interval * (turn + 1) as f64), index, turn + 1)));
+        }
+    }
+
+    /// Notes the time or the hits for each measure whose condition holds for the first time.
+    fn take_measures(&mut self) {
+        for ((_, measure, query), value) in self.script.measures.iter().zip(&mut self.measures) {
+            if matches!(measure, Measure::Time | Measure::Hits) && value.is_none() && self.world.is_true(query) {
+                let hits = || self.world.find(query.names.as_str()).map(|entity| f64::from(entity.hits())).sum();
+                *value = Some(if *measure == Measure::Time { self.world.time() } else { hits() });
+            }
+        }
+    }
+
+    /// From now on the world keeps a record of each event and cue, and no list of changes.
+    #[doc(hidden)]
+    pub fn observe(&mut self, traces: bool, profiles: bool) {
+        self.world.mute_changes();
+        if traces {
+            self.world.keep_records();
+        }
+        if profiles {
+            self.world.start_profile();
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn take_records(&mut self) -> Vec<Record> {
+        self.world.take_records()
+    }
+
+    /// Covers every event so far, and every entity's state.
+    #[doc(hidden)]
+    pub fn full_hash(&self) -> u64 {
+        self.world.full_hash()
+    }
+}
+
+impl Report {
+    /// In its final state.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// Covers every event of the run, and the final state.
+    pub fn hash(&self) -> u64 {
+        self.world.full_hash()
+    }
+
+    /// How many expectations held.
+    pub fn passed(&self) -> usize {
+        self.world.verdicts().iter().filter(|verdict| verdict.holds).count()
+    }
+
+    /// One error for each expectation that didn't hold.
+    pub fn failures(&self) -> Vec<Diagnostic> {
+        self.world.verdicts().iter().filter(|verdict| !verdict.holds).map(describe_failure).map(Diagnostic).collect()
+    }
+
+    /// Each `outcome`'s label, and whether it came about.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&'static str, bool)> {
+        self.script.outcomes.iter().zip(&self.outcomes).map(|((label, _), holds)| (label.as_str(), *holds))
+    }
+
+    /// Each `measure`'s label and value; `None` for a time or a number of hits whose condition never held.
+    pub fn measures(&self) -> impl Iterator<Item = (&'static str, Option<f64>)> {
+        self.script.measures.iter().zip(&self.measures).map(|((label, ..), value)| (label.as_str(), *value))
+    }
+
+    /// All that the scenario placed, with their crews, and the others that still exist; oldest first.
+    pub fn entities(&self) -> Vec<EntityRef<'_>> {
+        self.world.census()
+    }
+
+    /// How many of the others have been deleted, by kind.
+    pub fn deleted(&self) -> BTreeMap<&'static str, usize> {
+        self.world.deleted_by_kind()
+    }
+
+    #[doc(hidden)]
+    pub fn profile(&self) -> Option<&Profile> {
+        self.world.profile()
+    }
+}
+
+fn describe_failure(verdict: &Verdict) -> Fault {
+    let Verdict { query: Query { text, place, quantifier, .. }, time, matches, exceptions, .. } = verdict;
+    let mut names: Vec<_> = exceptions.iter().take(NAMES_SHOWN).map(|name| name.to_string()).collect();
+    names.extend((exceptions.len() > NAMES_SHOWN).then(|| format!("and {} more", exceptions.len() - NAMES_SHOWN)));
+    let help = match quantifier {
+        Quantifier::All => format!("it doesn't hold for {}", names.join(", ")),
+        Quantifier::AtLeast(_) => format!("it holds for {} of {matches}", matches - exceptions.len()),
+    };
+    Fault::error("expectation", format!("at {time:.3} s, expected {text}")).at(place.clone()).help(help)
+}

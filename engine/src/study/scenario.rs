@@ -1,0 +1,133 @@
+//! A scenario, loaded and ready to run any number of times.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use brisance_rules::sdl::{Reader, Tree};
+use brisance_rules::source::{Diagnostics, File};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Report, Run, soundness};
+use crate::formats::scenario;
+use crate::model::Script;
+use crate::{Content, ContentBuilder, Diagnostic, Error};
+
+/// A `.scn` file with all the rules and kinds that it names. Cloning it is cheap.
+///
+/// ```
+/// let text = r#"{scenario
+///     {place "man" "soldier" {position 2 0 0}}
+///     {at 0 {detonate "grenade" position 0 0 0}}
+///     {expect "man" dead}}"#;
+/// let scenario = brisance::Scenario::parse("grenade.scn", text, &Default::default())?;
+/// assert!(scenario.run(scenario.seed())?.failures().is_empty());
+/// # Ok::<(), brisance::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Scenario {
+    pub(crate) content: Content,
+    pub(crate) script: Arc<Script>,
+    text_hash: u64,
+}
+
+impl Scenario {
+    /// Reads a scenario. `extras` are laid over what it names: further resources, features, knobs
+    /// and host's words. An error holds every fault that was found.
+    pub fn load(path: impl AsRef<Path>, extras: &ContentBuilder) -> Result<Self, Error> {
+        Self::finish(|diagnostics| Self::read(path.as_ref(), None, extras, diagnostics))
+    }
+
+    /// The same with `text` in place of the file's contents.
+    pub fn parse(path: impl AsRef<Path>, text: &str, extras: &ContentBuilder) -> Result<Self, Error> {
+        Self::finish(|diagnostics| Self::read(path.as_ref(), Some(text), extras, diagnostics))
+    }
+
+    fn finish(read: impl FnOnce(&mut Diagnostics) -> Option<Self>) -> Result<Self, Error> {
+        let mut diagnostics = Diagnostics::default();
+        let scenario = read(&mut diagnostics);
+        Error::sift(diagnostics)?;
+        Ok(scenario.expect("what can't be read leaves an error"))
+    }
+
+    /// Reads as much as it can, whatever the faults.
+    pub(super) fn read(
+        path: &Path,
+        text: Option<&str>,
+        extras: &ContentBuilder,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
+        let file = File::Disk(path.to_owned());
+        let read = |reader: &Reader, diagnostics: &mut Diagnostics| -> Option<Tree> {
+            let tree = match text {
+                Some(text) => Ok(reader.read_text(&file, text, diagnostics)),
+                None => reader.read(&file, diagnostics),
+            };
+            diagnostics.accept(tree)
+        };
+        // The file says where the resources are and which features are on, and may itself depend on both.
+        let mut first_faults = Diagnostics::default();
+        let first = read(&extras.fresh().bare_reader(), &mut first_faults);
+        let Some(root) = first.as_ref().and_then(|tree| scenario::root(tree, &mut first_faults)) else {
+            diagnostics.extend(first_faults);
+            return None;
+        };
+        let builder = extras.over(sources(scenario::header(root, diagnostics))).fresh();
+        let reader = builder.reader(diagnostics);
+        let tree = read(&reader, diagnostics)?;
+        let root = scenario::root(&tree, diagnostics)?;
+
+        let mut loaded = builder.load_with(reader, Some(root.rest()), diagnostics);
+        let script = scenario::script(root, &loaded.host.words, diagnostics);
+        soundness::check(&script, &loaded, diagnostics);
+        loaded.check_knobs(false, diagnostics);
+        loaded.warnings = Error::new(diagnostics.as_slice().iter().cloned()).diagnostics().to_vec();
+        let mut hasher = Xxh3::new();
+        let is_path = |block: &brisance_rules::sdl::Node| block.has_key("resources") || block.has_key("rules");
+        root.rest()
+            .filter(|block| !is_path(block))
+            .for_each(|block| block.hash_into(&mut |bytes| hasher.update(bytes)));
+        script.settings.ground.hash_into(&mut |bytes| hasher.update(bytes));
+        Some(Self { content: Content(Arc::new(loaded)), script: Arc::new(script), text_hash: hasher.digest() })
+    }
+
+    /// Its rules, kinds and rounds.
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// What loading had doubts about.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        self.content.warnings()
+    }
+
+    /// The seed that the file gives, or 1.
+    pub fn seed(&self) -> u64 {
+        self.script.settings.seed
+    }
+
+    /// The same for the same scenario and content, wherever their files lie.
+    pub fn hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.text_hash.to_le_bytes(), self.content.hash())
+    }
+
+    /// Builds its world, to be stepped tick by tick.
+    pub fn start(&self, seed: u64) -> Run {
+        Run::new(self, seed, true)
+    }
+
+    /// Runs it to its end.
+    pub fn run(&self, seed: u64) -> Result<Report, Error> {
+        self.start(seed).finish()
+    }
+}
+
+fn sources(header: scenario::Header) -> ContentBuilder {
+    let mut builder = if header.uses_library { Content::builder().library() } else { Content::builder() };
+    builder = header.dialect.into_iter().fold(builder, ContentBuilder::dialect);
+    builder = header.features.iter().fold(builder, |builder, feature| builder.feature(feature));
+    builder = header
+        .resources
+        .into_iter()
+        .fold(builder, |builder, (path, place)| builder.resources_named_at(path, Some(place)));
+    header.rules.into_iter().fold(builder, |builder, (file, place)| builder.rules_named_at(file, Some(place)))
+}

@@ -1,0 +1,225 @@
+//! Whether the names in a scenario name anything, found out before it runs.
+
+use brisance_rules::Symbol;
+use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
+use brisance_rules::vm::{Address, Op, Program};
+use brisance_rules::vocabulary::{Action, Condition, Query, RoundName, Status};
+
+use crate::content::Loaded;
+use crate::model::{Kind, Placement, Script};
+use crate::world::name_matches;
+
+struct Inspector<'a> {
+    script: &'a Script,
+    content: &'a Loaded,
+    diagnostics: &'a mut Diagnostics,
+}
+
+pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
+    // A name may be missing only because its `place` couldn't be read.
+    let checks_names = !diagnostics.has_errors();
+    let mut inspector = Inspector { script, content, diagnostics };
+    script.placements.iter().for_each(|placement| inspector.placement(placement));
+    for address in 0..script.program.code().len() as Address {
+        let place = script.program.place(address);
+        let names = match script.program.action(address) {
+            Some(Action::Shoot(shoot)) => {
+                inspector.round(&shoot.round, false, place);
+                shoot.shooter
+            }
+            Some(Action::Detonate { round, .. }) => {
+                inspector.round(round, true, place);
+                None
+            }
+            Some(Action::With(names) | Action::Board { carrier: names, .. }) => Some(*names),
+            Some(Action::Raise(raise)) => raise.effector,
+            _ => None,
+        };
+        names.into_iter().filter(|_| checks_names).for_each(|names| inspector.names(names, true, place));
+    }
+    for query in script.queries().filter(|_| checks_names) {
+        inspector.names(query.names, false, &query.place);
+        if let Condition::Sees(others) = query.condition {
+            inspector.names(others, false, &query.place);
+        }
+        inspector.mortality(query);
+    }
+}
+
+impl<'a> Inspector<'a> {
+    fn placement(&mut self, placement: &Placement) {
+        let found = self.content.blueprint(placement.kind);
+        let Some(blueprint) = &found.value else {
+            return self.diagnostics.extend(self.content.why_no_kind(placement.kind, Some(placement.place.clone())));
+        };
+        self.diagnostics.extend(found.faults.iter().cloned());
+        let mut refuse = |code, message: String, help| {
+            self.diagnostics.push(Diagnostic::error(code, message).at(placement.place.clone()).help(help))
+        };
+        let known = || blueprint.kind.seats.iter().flat_map(|seat| [Some(seat.name), seat.group]).flatten();
+        for wanted in placement.crew.iter().flatten().filter(|&&wanted| known().all(|name| name != wanted)) {
+            refuse(
+                "unknown-seat",
+                format!("`{}` has no seat or group \"{wanted}\"", placement.kind),
+                did_you_mean(wanted.as_str(), known().map(Symbol::as_str)),
+            );
+        }
+        if blueprint.kind.mass.is_none() && placement.velocity.norm() > 0.0 {
+            let message = format!("`{}` has no mass, so it is fixed and its velocity is ignored", placement.kind);
+            self.diagnostics.push(Diagnostic::warning("no-mass", message).at(placement.place.clone()));
+        }
+    }
+
+    fn round(&mut self, name: &RoundName, must_burst: bool, place: &Place) {
+        let found = self.content.round(name);
+        let located = |fault: &Diagnostic| fault.clone().at(fault.place.clone().or(Some(place.clone())));
+        self.diagnostics.extend(found.faults.iter().map(located));
+        let doubt = match &found.value {
+            Some(round) if must_burst && round.effects.is_empty() => Diagnostic::warning(
+                "no-effect",
+                format!("`{}` has no blast, so detonating it does nothing", round.name),
+            ),
+            Some(round) if !must_burst && round.speed == 0.0 => {
+                Diagnostic::error("unknown-round", format!("`{}` is an item, not a weapon", round.name))
+                    .help("name the weapon that fires it, or `detonate` it".to_owned())
+            }
+            _ => return,
+        };
+        self.diagnostics.push(doubt.at(place.clone()));
+    }
+
+    /// The placements with a copy of that name. With `or_none`, also those that would have one but for `repeat 0`.
+    fn placements(&self, pattern: &'a str, or_none: bool) -> impl Iterator<Item = &'a Placement> + use<'a> {
+        let stem = pattern.split('*').next().unwrap_or_default().to_lowercase();
+        self.script.placements.iter().filter(move |placement| {
+            let name = placement.name.folded();
+            let may_match = name.starts_with(&stem) || stem.starts_with(name);
+            let is_absent = or_none
+                && placement.count() == 0
+                && (stem.starts_with(name) || name_matches(pattern, &format!("{name}_1")));
+            may_match && (is_absent || placement.copies().any(|(name, _)| name_matches(pattern, &name)))
+        })
+    }
+
+    fn names(&mut self, pattern: Symbol, may_be_none: bool, place: &Place) {
+        let (first, rest) =
+            pattern.as_str().split_once('/').map_or((pattern.as_str(), None), |(first, rest)| (first, Some(rest)));
+        let kinds: Vec<_> = self
+            .placements(first, may_be_none)
+            .map(|placement| self.content.blueprint(placement.kind).value.clone())
+            .collect();
+        let seats =
+            || kinds.iter().flatten().flat_map(|blueprint| &blueprint.kind.seats).map(|seat| seat.name.as_str());
+        // What is spawned or torn off has a number, and only the run can tell whether it comes.
+        let may_come = |rest: &str| {
+            rest.contains(['*', '/'])
+                || rest.ends_with(|c: char| c.is_ascii_digit())
+                || kinds.iter().any(Option::is_none)
+        };
+        let help = match rest {
+            Some(_) if name_matches(first, "ground") => return,
+            _ if kinds.is_empty() => {
+                let spelt = |placement: &Placement| {
+                    if placement.repeats.is_empty() {
+                        placement.name.to_string()
+                    } else {
+                        format!("{}_*", placement.name)
+                    }
+                };
+                did_you_mean(first, self.script.placements.iter().map(spelt)).or_else(|| {
+                    let repeated = self
+                        .script
+                        .placements
+                        .iter()
+                        .find(|placement| placement.name == first.into() && placement.count() > 0);
+                    repeated.map(|placement| format!("its copies are named \"{}\"", spelt(placement)))
+                })
+            }
+            Some(rest) if !may_come(rest) && !seats().any(|seat| name_matches(rest, seat)) => {
+                did_you_mean(rest, seats())
+            }
+            _ => return,
+        };
+        self.diagnostics.push(
+            Diagnostic::error("unknown-entity", format!("no entity is named \"{pattern}\""))
+                .at(place.clone())
+                .help(help),
+        );
+    }
+
+    fn mortality(&mut self, query: &Query) {
+        if !matches!(query.condition, Condition::Is(Status::Dead)) || query.names.as_str().contains('/') {
+            return;
+        }
+        let is_deadly =
+            |action: &Action| matches!(action, Action::Die | Action::Board { .. }) || is_lethal_throw(action);
+        let kinds = self
+            .placements(query.names.as_str(), false)
+            .filter_map(|placement| self.content.blueprint(placement.kind).value.clone());
+        let immortal = kinds
+            .filter(|_| !self.script.program.actions().iter().any(is_deadly))
+            .find(|blueprint| !self.can_die(&blueprint.kind));
+        if let Some(blueprint) = immortal {
+            let message = format!("no rule can make `{}` die, so it is never `dead`", blueprint.kind.name);
+            let help = "test `knocked_out`, which also holds once it is deleted or its `body` component is broken";
+            self.diagnostics
+                .push(Diagnostic::warning("never-dead", message).at(query.place.clone()).help(help.to_owned()));
+        }
+    }
+
+    fn can_die(&self, kind: &Kind) -> bool {
+        let rules = &self.content.rules;
+        let kills = |kind: &Kind, whom: Whom| {
+            let mut handlers = rules.matching(&kind.props).flat_map(|pattern| &pattern.handlers);
+            handlers.any(|handler| kills(&rules.program, handler.code.clone(), whom))
+        };
+        let mut others =
+            self.script.placements.iter().filter_map(|placement| self.content.blueprint(placement.kind).value.clone());
+        let mut of_terrains = self.content.terrain_rules.patterns.iter().flat_map(|pattern| &pattern.handlers);
+        kills(kind, Whom::Target)
+            || others.any(|other| kills(&other.kind, Whom::Effector))
+            || of_terrains.any(|handler| self::kills(&rules.program, handler.code.clone(), Whom::Target))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Whom {
+    Target,
+    Effector,
+}
+
+fn is_lethal_throw(action: &Action) -> bool {
+    matches!(action, Action::ThrowOff(throw) if throw.death_chance > 0.0)
+}
+
+/// Whether the code can kill that party of its event.
+fn kills(program: &Program, code: std::ops::Range<Address>, whom: Whom) -> bool {
+    let mut address = code.start;
+    while address < code.end {
+        let body = match program.code()[address as usize] {
+            Op::Perform { next, .. } => address + 1..next,
+            _ => address + 1..address + 1,
+        };
+        address = match program.action(address) {
+            Some(action) if whom == Whom::Target && (matches!(action, Action::Die) || is_lethal_throw(action)) => {
+                return true;
+            }
+            Some(Action::WithEffector)
+                if kills(program, body.clone(), if whom == Whom::Target { Whom::Effector } else { Whom::Target }) =>
+            {
+                return true;
+            }
+            // These run their nested actions on someone else.
+            Some(
+                Action::WithEffector
+                | Action::WithOccupants { .. }
+                | Action::Spawn(_)
+                | Action::SpawnHuman(_)
+                | Action::Tear(_)
+                | Action::TakeOff(_),
+            ) => body.end,
+            _ => address + 1,
+        };
+    }
+    false
+}

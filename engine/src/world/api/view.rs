@@ -1,0 +1,224 @@
+//! Reading an entity's state.
+
+use brisance_rules::Symbol;
+use brisance_rules::vocabulary::{ComponentState, Side, VolumeFlags};
+
+use crate::model::{Pose, Shape};
+use crate::world::conditions::initial_state;
+use crate::world::entity::{Entity, Marks};
+use crate::world::{EntityId, World};
+
+/// One entity of a world, to read.
+#[derive(Clone, Copy)]
+pub struct EntityRef<'w> {
+    world: &'w World,
+    id: EntityId,
+    entity: &'w Entity,
+}
+
+/// One volume of an entity, as it is now.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct VolumeRef<'w> {
+    /// Also its first tag.
+    pub name: &'static str,
+    /// About its own origin.
+    pub shape: &'w Shape,
+    /// In the world's frame.
+    pub pose: Pose,
+    /// What it takes part in.
+    pub flags: VolumeFlags,
+    /// The bone that it is on.
+    pub bone: Option<&'static str>,
+    /// The component that it is part of.
+    pub component: Option<&'static str>,
+    thickness: [f32; 6],
+}
+
+impl VolumeRef<'_> {
+    /// Its armour on that side, in millimetres.
+    pub fn thickness(&self, side: Side) -> f32 {
+        self.thickness[side as usize]
+    }
+}
+
+impl World {
+    /// A deleted entity answers with its last state until the step after the one that reports it.
+    pub fn entity(&self, id: EntityId) -> Option<EntityRef<'_>> {
+        self.entities.get(id).filter(|entity| !entity.is(Marks::HIDDEN)).map(|entity| EntityRef {
+            world: self,
+            id,
+            entity,
+        })
+    }
+
+    /// All that exist, in an order that is the same on every run.
+    pub fn entities(&self) -> impl Iterator<Item = EntityRef<'_>> {
+        self.entities.keys().filter_map(|id| self.entity(id)).filter(EntityRef::exists)
+    }
+
+    /// The entities whose names match, oldest first. `*` stands for any text without a `/`.
+    pub fn find(&self, pattern: &str) -> impl Iterator<Item = EntityRef<'_>> {
+        self.named(pattern).into_iter().filter_map(|id| self.entity(id))
+    }
+
+    /// Those that a scenario placed, even if deleted, and all others that exist; oldest first.
+    pub(crate) fn census(&self) -> Vec<EntityRef<'_>> {
+        let mut all: Vec<_> = self
+            .entities
+            .keys()
+            .filter_map(|id| self.entity(id))
+            .filter(|view| view.exists() || view.is_placed())
+            .collect();
+        all.sort_unstable_by_key(|view| view.entity.serial);
+        all
+    }
+}
+
+impl<'w> EntityRef<'w> {
+    /// Its handle.
+    pub fn id(&self) -> EntityId {
+        self.id
+    }
+
+    /// An occupant is `tank/driver`, and what an entity spawns or loses is `tank/KIND_1`.
+    pub fn name(&self) -> &'w str {
+        &self.entity.name
+    }
+
+    /// The name of its kind.
+    pub fn kind(&self) -> &'static str {
+        self.entity.kind().name.as_str()
+    }
+
+    /// The words that pick its patterns.
+    pub fn props(&self) -> impl Iterator<Item = &'static str> + use<'w> {
+        self.entity.kind().props.iter().map(Symbol::as_str)
+    }
+
+    /// What the host has stored with it.
+    pub fn user_data(&self) -> u64 {
+        self.entity.user_data
+    }
+
+    /// Whether it hasn't been deleted.
+    pub fn exists(&self) -> bool {
+        !self.entity.is(Marks::DELETED)
+    }
+
+    /// Whether `die` has run on it.
+    pub fn is_dead(&self) -> bool {
+        self.entity.is(Marks::DEAD)
+    }
+
+    /// Whether it is dead or deleted, or has a `body` component that doesn't work.
+    pub fn is_knocked_out(&self) -> bool {
+        self.entity.is_knocked_out()
+    }
+
+    /// `None` if its kind has no health.
+    pub fn health(&self) -> Option<f32> {
+        self.entity.health_at(self.world.time())
+    }
+
+    /// The strongest blast energy that has reached it, in kg of TNT.
+    pub fn strongest_blast(&self) -> f32 {
+        self.entity.strongest_blast
+    }
+
+    /// How many rounds have met it.
+    pub fn hits(&self) -> u32 {
+        self.entity.hits
+    }
+
+    /// Who is to blame for what last hit it.
+    pub fn attacker(&self) -> Option<EntityId> {
+        self.entity.attacker
+    }
+
+    /// Of its origin.
+    pub fn pose(&self) -> Pose {
+        Pose::of(&self.entity.state.pose)
+    }
+
+    /// Of a bone that it still has, in the world's frame.
+    pub fn bone_pose(&self, bone: &str) -> Option<Pose> {
+        self.entity.bone_pose(bone.into()).map(|pose| Pose::of(&pose))
+    }
+
+    /// Of its centre of mass, in m/s.
+    pub fn velocity(&self) -> [f32; 3] {
+        self.entity.state.velocity.into()
+    }
+
+    /// In kilograms; `None` if it is fixed.
+    pub fn mass(&self) -> Option<f32> {
+        self.entity.mass.map(|mass| mass.mass())
+    }
+
+    /// The flags that `set` has turned on.
+    pub fn flags(&self) -> impl Iterator<Item = &'static str> + use<'w> {
+        self.entity.flags.iter().map(Symbol::as_str)
+    }
+
+    /// The tags that `tags` has added.
+    pub fn tags(&self) -> impl Iterator<Item = &'static str> + use<'w> {
+        self.entity.tags.iter().map(Symbol::as_str)
+    }
+
+    /// The abilities that are on.
+    pub fn abilities(&self) -> impl Iterator<Item = &'static str> + use<'w> {
+        self.entity.abilities.iter().map(Symbol::as_str)
+    }
+
+    /// What is stored under a key such as `chassis_work`, `animation walk` or `sound engine`.
+    pub fn state(&self, key: &str) -> Option<&'static str> {
+        self.entity.stored(key.into()).or_else(|| initial_state(key.into())).map(Symbol::as_str)
+    }
+
+    /// Every key that a rule has stored, with its value: animations, views and sounds among them.
+    pub fn states(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<'w> {
+        self.entity.rare().store.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    /// Each component's name and state.
+    pub fn components(&self) -> impl Iterator<Item = (&'static str, ComponentState)> + use<'w> {
+        self.entity
+            .kind()
+            .components
+            .iter()
+            .zip(&self.entity.components)
+            .map(|(known, now)| (known.name.as_str(), now.flags.state()))
+    }
+
+    /// The volumes that it has now: those of its components' looks, without what it has lost.
+    pub fn volumes(&self) -> impl Iterator<Item = VolumeRef<'w>> + use<'w> {
+        let (entity, kind) = (self.entity, self.entity.kind());
+        entity.present_volumes().map(move |index| {
+            let volume = &kind.volumes[index];
+            VolumeRef {
+                name: volume.name.as_str(),
+                shape: &volume.shape,
+                pose: Pose::of(&entity.volume_pose(index)),
+                flags: entity.volumes[index].flags,
+                bone: volume.bone.map(|bone| kind.bones[bone].name.as_str()),
+                component: volume.component.map(|component| kind.components[component].name.as_str()),
+                thickness: volume.traits.armor.thickness,
+            }
+        })
+    }
+
+    /// What it sits in or is attached to.
+    pub fn carrier(&self) -> Option<EntityId> {
+        self.entity.link.as_ref().map(|link| link.carrier)
+    }
+
+    /// Each seat that is taken, and by whom.
+    pub fn occupants(&self) -> impl Iterator<Item = (&'static str, EntityId)> + use<'w> {
+        self.world.occupants(self.id).map(|(rider, seat)| (seat.name.as_str(), rider))
+    }
+
+    pub(crate) fn is_placed(&self) -> bool {
+        self.entity.is(Marks::PLACED)
+    }
+}

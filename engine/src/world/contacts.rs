@@ -1,0 +1,70 @@
+//! Touches, as events.
+
+use brisance_rules::vocabulary::Event;
+
+use super::context::{Context, Impact};
+use super::entity::Marks;
+use super::{EntityId, World};
+use crate::physics::{Touch, Toucher};
+
+impl World {
+    /// Two entities get one event a tick, for the hardest of their touches.
+    pub(super) fn run_contacts(&mut self) {
+        let mut touches = std::mem::take(&mut self.touches);
+        let pair = |touch: &Touch| (touch.first.owner, touch.second.map(|second| second.owner));
+        touches.sort_unstable_by_key(|touch| (pair(touch), !touch.closing_speed.to_bits(), touch.first, touch.second));
+        touches.dedup_by_key(|touch| pair(touch));
+        for touch in touches.drain(..) {
+            match touch.second {
+                Some(second) => self.collide(&touch, second),
+                None => self.hit_ground(&touch),
+            }
+        }
+        self.touches = touches;
+    }
+
+    /// `sign` turns the touch's normal toward the other party.
+    fn context_of(&self, touch: &Touch, own: Toucher, sign: f32) -> Option<Context> {
+        let id = EntityId::from_bits(own.owner);
+        let entity = self.entities.get(id)?;
+        let impact =
+            Some(Impact { position: touch.point, direction: touch.normal * -sign, normal: touch.normal * sign });
+        let mut context = Context { impact, value: Some(touch.closing_speed), ..Context::of(id) };
+        if (own.volume as usize) < entity.volumes.len() {
+            context.point_at(id, entity, own.volume as usize);
+        }
+        Some(context)
+    }
+
+    /// Both sides get their event, even if the first one's handler deletes it.
+    fn collide(&mut self, touch: &Touch, second: Toucher) {
+        let sides = [(touch.first, second, 1.0), (second, touch.first, -1.0)];
+        if !sides.iter().all(|(own, ..)| self.is_live(EntityId::from_bits(own.owner))) {
+            return;
+        }
+        for (own, other, sign) in sides {
+            let Some(mut context) = self.context_of(touch, own, sign) else { continue };
+            context.effector = Some(EntityId::from_bits(other.owner));
+            if self.content.0.laws.raises_effect_events {
+                self.emit(Event::CONTACT_EFFECT, &context);
+            }
+            self.emit(Event::CONTACT, &context);
+        }
+    }
+
+    fn hit_ground(&mut self, touch: &Touch) {
+        let Some(mut context) = self.context_of(touch, touch.first, 1.0).filter(|context| self.is_live(context.target))
+        else {
+            return;
+        };
+        let (id, terrain) = (context.target, self.terrains.at(touch.point));
+        context.value = Some(-touch.closing_speed);
+        context.name = terrain.filter(|&terrain| self.terrains.is_water(terrain)).map(|_| "water".into());
+        self.emit(Event::GROUND_HIT, &context);
+        self.run_terrain_rules(Event::HIT, terrain, Context { effector: Some(id), ..context });
+        if self.entities[id].is(Marks::THROWN) && self.is_live(id) {
+            let outcome = self.land(id);
+            self.survive(outcome);
+        }
+    }
+}

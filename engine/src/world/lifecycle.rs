@@ -1,0 +1,201 @@
+//! Entities coming into the world, dying and leaving it.
+
+use std::sync::Arc;
+
+use brisance_rules::Symbol;
+use brisance_rules::source::Diagnostic;
+use brisance_rules::vocabulary::Event;
+use rustc_hash::FxHashMap;
+
+use super::conditions::FACTS;
+use super::context::Context;
+use super::entity::{Entity, Health, Marks};
+use super::timers::{Job, Key};
+use super::{Change, EntityId, Outcome, World};
+use crate::content::Blueprint;
+use crate::dice::Dice;
+use crate::model::{Kind, MAX_ENTITIES, Pose};
+use crate::physics::{BodyState, Mobility};
+
+#[derive(Clone, Default)]
+pub struct Roster {
+    created: u64,
+    /// Deleted since the last step ended.
+    leaving: Vec<EntityId>,
+    /// Reported as deleted. The host can still read them, until the next step.
+    departed: Vec<EntityId>,
+    /// Of those that no scenario placed.
+    pub deleted: FxHashMap<Symbol, usize>,
+}
+
+impl Roster {
+    pub fn end_tick(&mut self) {
+        self.departed.append(&mut self.leaving);
+    }
+}
+
+/// How an entity is to come into the world.
+pub struct Birth {
+    pub name: Arc<str>,
+    pub blueprint: Arc<Blueprint>,
+    pub state: BodyState,
+    pub marks: Marks,
+    pub parent: Option<EntityId>,
+    pub is_driven: bool,
+}
+
+impl Birth {
+    pub fn new(name: impl Into<Arc<str>>, blueprint: Arc<Blueprint>, state: BodyState) -> Self {
+        Self { name: name.into(), blueprint, state, marks: Marks::empty(), parent: None, is_driven: false }
+    }
+}
+
+impl World {
+    /// Puts an entity into the world. No rule runs until it is announced.
+    pub(super) fn create(&mut self, birth: Birth) -> Outcome<EntityId> {
+        if self.entities.len() >= MAX_ENTITIES {
+            return Err(Diagnostic::error("limit", format!("a world holds {MAX_ENTITIES} entities at most")).into());
+        }
+        let Birth { name, blueprint, state, marks, parent, is_driven } = birth;
+        let (kind, dice) = (blueprint.kind.name, self.dice_for(&name));
+        let mut entity = Entity::new(name, blueprint, state, dice, self.time());
+        (entity.marks, entity.serial, entity.born) = (marks, self.roster.created, self.clock);
+        if is_driven {
+            entity.mobility = Mobility::Driven;
+        }
+        if entity.mobility == Mobility::Frozen {
+            entity.state = BodyState { pose: state.pose, ..BodyState::default() };
+        }
+        self.roster.created += 1;
+        let id = self.entities.insert(entity);
+        self.names.add(&self.entities[id].name, id);
+        self.journal.mix_text(kind.folded());
+        self.journal.mix_state(&state);
+        self.journal.tell(|| Change::Spawned { entity: id, kind: kind.as_str(), pose: Pose::of(&state.pose), parent });
+        self.add_body(id, true);
+        self.refresh_volumes(id);
+        Ok(id)
+    }
+
+    /// An entity with no rules and no body, for actions that need a target and a random stream.
+    pub(crate) fn create_hidden(&mut self, name: &str) -> EntityId {
+        let blueprint = self.content.0.nothing.clone();
+        let mut entity = Entity::new(name.into(), blueprint, BodyState::default(), Dice::new(self.seed, name), 0.0);
+        entity.marks = Marks::HIDDEN;
+        self.entities.insert(entity)
+    }
+
+    pub(crate) fn dismiss_hidden(&mut self, id: EntityId) {
+        if self.entities[id].timers.is_empty() {
+            self.entities.remove(id);
+        }
+    }
+
+    /// Namesakes get streams of their own.
+    fn dice_for(&self, name: &str) -> Dice {
+        let is_taken = !self.names.exactly(name).is_empty();
+        Dice::new(if is_taken { self.seed ^ self.roster.created.rotate_left(32) } else { self.seed }, name)
+    }
+
+    /// Gives a world in which no rule has run yet another seed.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+        self.entities.values_mut().for_each(|entity| entity.dice = Dice::new(seed, &entity.name));
+    }
+
+    /// Raises the events of a new entity, and then those of its crew.
+    pub(super) fn announce(&mut self, id: EntityId) -> Outcome {
+        let has_seats = self.entities[id].kind().seats.iter().any(|seat| seat.group.is_some());
+        self.entities[id].marks.set(Marks::OPERATABLE, !has_seats);
+        self.fire(Event::SPAWN, &Context::of(id))?;
+        for rider in self.entities[id].riders.clone() {
+            if self.is_live(rider) {
+                self.announce(rider)?;
+                self.welcome(rider)?;
+            }
+        }
+        self.review_terrain(id)?;
+        self.review_operatable(id)
+    }
+
+    /// The kind of that name. One that is there but can't be used draws a warning.
+    pub(super) fn find_kind(&mut self, name: Symbol) -> Option<Arc<Blueprint>> {
+        let found = self.content.0.blueprint(name);
+        self.journal.warn_of_all(name, &found.faults);
+        found.value.clone()
+    }
+
+    pub(super) fn blueprint_of(&self, kind: Kind) -> Arc<Blueprint> {
+        let linkage = self.content.0.linkage(&kind.props);
+        Arc::new(Blueprint::new(kind, linkage))
+    }
+
+    pub(super) fn die(&mut self, id: EntityId) -> Outcome {
+        let entity = &self.entities[id];
+        if entity.is(Marks::DEAD) || self.is_so(entity, FACTS.impregnable) {
+            return Ok(());
+        }
+        self.stop_healing(id);
+        self.entities[id].marks.insert(Marks::DEAD);
+        self.journal.tell(|| Change::Died { entity: id });
+        self.review_operatable(id)?;
+        self.entities[id]
+            .link
+            .as_ref()
+            .map(|link| link.carrier)
+            .map_or(Ok(()), |carrier| self.review_operatable(carrier))
+    }
+
+    fn stop_healing(&mut self, id: EntityId) {
+        let (now, entity) = (self.time(), &mut self.entities[id]);
+        entity.health = entity.health_at(now).map(|value| Health { value, since: now });
+    }
+
+    pub(super) fn fade(&mut self, id: EntityId, seconds: f32) {
+        // A second `hide` mustn't put off the end for ever.
+        if self.is_live(id) && self.entities[id].stored("fading".into()).is_none() {
+            self.store(id, "fading".into(), Some("1".into()));
+            self.journal.tell(|| Change::Fading { entity: id, seconds: seconds.max(0.0) });
+            self.start_timer(id, seconds, Key::Fade, None, Job::Delete);
+        }
+    }
+
+    /// Deletes an entity, with the crew that is hidden inside it. Those who ride on it drop off.
+    pub(super) fn remove(&mut self, id: EntityId) -> Outcome {
+        if self.entities[id].is(Marks::DELETED | Marks::HIDDEN) {
+            return Ok(());
+        }
+        self.stop_healing(id);
+        self.remove_body(id);
+        self.cancel_all(id);
+        let entity = &mut self.entities[id];
+        entity.marks.insert(Marks::DELETED);
+        if !entity.is(Marks::PLACED) {
+            *self.roster.deleted.entry(entity.kind().name).or_default() += 1;
+        }
+        let user_data = entity.user_data;
+        self.roster.leaving.push(id);
+        self.refresh_volumes(id);
+        self.journal.mix(id.to_bits());
+        self.journal.tell(|| Change::Deleted { entity: id, user_data });
+        let mut outcome = Ok(());
+        for rider in self.entities[id].riders.clone() {
+            let is_inside = self.entities[rider].link.as_ref().is_some_and(|link| !link.is_exposed);
+            outcome = outcome.and(if is_inside { self.remove(rider) } else { self.unlink(rider) });
+        }
+        outcome.and(self.unlink(id))
+    }
+
+    /// Frees the slots of the deleted, but for those that a scenario may still ask about.
+    pub(super) fn free_departed(&mut self) {
+        for id in std::mem::take(&mut self.roster.departed) {
+            let entity = &self.entities[id];
+            if !entity.overlaps.is_empty() {
+                self.roster.leaving.push(id);
+            } else if !entity.is(Marks::PLACED) && !self.names.is_watched(&entity.name) {
+                self.names.remove(&entity.name, id);
+                self.entities.remove(id);
+            }
+        }
+    }
+}

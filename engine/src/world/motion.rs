@@ -1,0 +1,414 @@
+//! Bodies: following what rapier does with them, and the actions that push them.
+
+use brisance_rules::source::Diagnostic;
+use brisance_rules::vm::Site;
+use brisance_rules::vocabulary::{Event, Impulse};
+
+use super::context::Context;
+use super::entity::{Entity, Marks, Rare};
+use super::{Change, EntityId, Outcome, World};
+use crate::model::{Isometry, MAX_LENGTH, Pose, Vec3};
+use crate::physics::{BodyPlan, BodyState, MassProperties, Mobility, mass};
+
+/// A vehicle starts moving above the one speed and stops below the other, in m/s.
+const MOVING_SPEEDS: [f32; 2] = [0.5, 0.2];
+/// A pillar that leans further has begun to fall: the cosine of 10 degrees.
+const FALLING_LEAN: f32 = 0.985;
+/// How fast a felled pillar starts to turn, in rad/s.
+const TOPPLING_SPIN: f32 = 1.2;
+/// No rule makes a body faster, in m/s.
+const MAX_SPEED: f32 = 1000.0;
+/// What one of no mass weighs to others when the host moves it, or when it topples.
+const STAND_IN_MASS: f32 = 100.0;
+
+#[derive(Clone, Default)]
+pub struct Traffic {
+    /// The bodies that were awake in this tick, in order, each with its velocity before it.
+    awake: Vec<(EntityId, Vec3)>,
+    driving: Vec<EntityId>,
+    /// Pieces that may still overlap what they came from.
+    pub kin: Vec<EntityId>,
+    /// Those that have moved or changed since their terrain and overlaps were looked at.
+    pub stirred: Vec<EntityId>,
+}
+
+impl World {
+    /// With `may_sleep`, one that stands on the ground as its kind is meant to needn't settle first.
+    pub(super) fn add_body(&mut self, id: EntityId, may_sleep: bool) {
+        let entity = &self.entities[id];
+        let stand_in =
+            || (entity.mobility == Mobility::Driven).then(|| mass::spread(STAND_IN_MASS, std::iter::empty()));
+        let Some(mass) = entity.mass.or_else(stand_in).filter(|_| entity.link.is_none() && !entity.is(Marks::DELETED))
+        else {
+            return;
+        };
+        let (motion, state) = (entity.kind().motion, entity.state);
+        let stands = || {
+            self.surface
+                .height(entity.position().into())
+                .is_some_and(|ground| (entity.position().z - ground).abs() < 0.01)
+        };
+        let is_asleep = may_sleep
+            && motion.starts_asleep
+            && state.velocity == Vec3::zeros()
+            && up(&state.pose).z > 0.999
+            && stands();
+        let plan = BodyPlan {
+            owner: id.to_bits(),
+            state,
+            mass,
+            mobility: entity.mobility,
+            stays_upright: motion.stays_upright,
+            is_asleep,
+        };
+        let is_tuned = entity.rare().gravity_scale.is_some() || entity.rare().damping > 0.0;
+        self.entities[id].body = Some(self.physics.add_body(&plan));
+        if is_tuned {
+            self.tune_body(id, |_| {});
+        }
+    }
+
+    /// The caller refreshes the volumes afterwards.
+    pub(super) fn remove_body(&mut self, id: EntityId) {
+        self.leave_family(id);
+        let entity = &mut self.entities[id];
+        let colliders = entity.volumes.iter_mut().filter_map(|volume| volume.collider.take());
+        colliders.for_each(|collider| self.physics.remove_collider(collider));
+        entity.body.take().into_iter().for_each(|body| self.physics.remove_body(body));
+        if entity.rare().speck.is_some() {
+            entity.rare_mut().speck = None;
+        }
+    }
+
+    pub(super) fn is_at_rest(&self) -> bool {
+        let Traffic { awake, driving, stirred, .. } = &self.traffic;
+        self.physics.is_still()
+            && awake.is_empty()
+            && stirred.is_empty()
+            && !driving.iter().any(|&id| self.driven_velocity(id).is_some())
+    }
+
+    pub(super) fn move_bodies(&mut self) {
+        self.hold_speeds();
+        self.release_kin();
+        let mut awake = std::mem::take(&mut self.traffic.awake);
+        // Those that fall asleep in this step have to be read once more.
+        awake.retain(|&(id, _)| {
+            self.entities
+                .get(id)
+                .is_some_and(|entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros())
+        });
+        if !self.physics.is_still() {
+            let terrains = &self.terrains;
+            self.physics.step(&|point| terrains.grip_at(point), self.settings.parallel, &mut self.touches);
+            awake.extend(self.physics.awake().map(|owner| (EntityId::from_bits(owner), Vec3::zeros())));
+            awake.sort_unstable_by_key(|&(id, _)| id);
+            awake.dedup_by_key(|&mut (id, _)| id);
+        }
+        awake.retain(|&(id, _)| self.entities.get(id).is_some_and(|entity| entity.body.is_some()));
+        let mut debris = 0;
+        for (id, velocity) in &mut awake {
+            *velocity = self.entities[*id].state.velocity;
+            debris += usize::from(self.entities[*id].is(Marks::DEBRIS));
+            self.follow_body(*id);
+        }
+        if debris > self.settings.debris_budget {
+            self.retire_debris(awake.iter().map(|&(id, _)| id));
+        }
+        self.traffic.awake = awake;
+    }
+
+    fn follow_body(&mut self, id: EntityId) {
+        let entity = &self.entities[id];
+        let Some(body) = entity.body else { return };
+        let mut state = self.physics.state(body);
+        let is_lost =
+            !state.pose.translation.vector.iter().chain(&state.pose.rotation.coords).all(|x| x.abs() <= MAX_LENGTH);
+        if is_lost {
+            // Falling on for ever would cost time, and at last precision.
+            self.set_mobility(id, Mobility::Frozen);
+            return self.physics.set_state(body, &self.entities[id].state);
+        }
+        if let Some(limit) = entity.rare().speed_limit.filter(|&limit| state.velocity.norm() > limit) {
+            state.velocity = state.velocity.cap_magnitude(limit);
+            self.physics.set_state(body, &state);
+        }
+        self.take_state(id, state);
+    }
+
+    /// Moves an entity's volumes and riders to where `state` has it.
+    pub(super) fn take_state(&mut self, id: EntityId, state: BodyState) {
+        let entity = &mut self.entities[id];
+        let from = std::mem::replace(&mut entity.state, state).pose;
+        if from != state.pose {
+            self.journal.mix_state(&state);
+            self.journal.tell(|| Change::Moved { entity: id, from: Pose::of(&from), to: Pose::of(&state.pose) });
+            for (volume, known) in entity.volumes.iter().zip(&entity.blueprint.kind.volumes) {
+                volume.solid.into_iter().for_each(|solid| self.scene.set_pose(solid, (state.pose * known.pose).into()));
+            }
+        }
+        self.stir(id);
+        for index in 0..self.entities[id].riders.len() {
+            let rider = self.entities[id].riders[index];
+            let offset = self.entities[rider].link.as_ref().map(|link| link.offset).unwrap_or_default();
+            self.take_state(rider, BodyState { pose: state.pose * offset, ..state });
+        }
+    }
+
+    /// Puts an entity somewhere else, or gives it another speed.
+    pub(super) fn set_state(&mut self, id: EntityId, mut state: BodyState) {
+        let entity = &self.entities[id];
+        let is_displaced = entity.state.pose != state.pose;
+        let limit =
+            |vector: Vec3| if vector.norm().is_finite() { vector.cap_magnitude(MAX_SPEED) } else { Vec3::zeros() };
+        (state.velocity, state.spin) = (limit(state.velocity), limit(state.spin));
+        match entity.body {
+            Some(body) => {
+                self.physics.set_state(body, &state);
+                state.spin = self.physics.state(body).spin;
+                self.take_state(id, state);
+            }
+            None if is_displaced => {
+                self.remove_body(id);
+                self.take_state(id, BodyState { pose: state.pose, ..BodyState::default() });
+                self.refresh_volumes(id);
+            }
+            None => {}
+        }
+        self.scene_version += u64::from(is_displaced);
+    }
+
+    #[inline]
+    pub(super) fn stir(&mut self, id: EntityId) {
+        let entity = &mut self.entities[id];
+        let blueprint = &entity.blueprint;
+        let is_watched = self.sensors > 0 || !entity.overlaps.is_empty() || self.terrains.is_patchy();
+        if (is_watched || blueprint.is_vehicle || blueprint.kind.motion.is_pillar) && !entity.is(Marks::STIRRED) {
+            entity.marks.insert(Marks::STIRRED);
+            self.traffic.stirred.push(id);
+        }
+    }
+
+    /// Raises what follows from where entities now are, and how they move.
+    pub(super) fn notice_changes_of_place(&mut self) {
+        for id in std::mem::take(&mut self.traffic.stirred) {
+            let Some(entity) = self.entities.get_mut(id) else { continue };
+            entity.marks.remove(Marks::STIRRED);
+            let outcome = self.review_terrain(id);
+            self.survive(outcome);
+            self.review_overlaps(id);
+            self.review_motion(id);
+        }
+    }
+
+    fn review_motion(&mut self, id: EntityId) {
+        let entity = &mut self.entities[id];
+        let BodyState { pose, velocity, spin } = entity.state;
+        if entity.kind().motion.is_pillar
+            && !entity.is(Marks::FALLEN)
+            && up(&pose).z < FALLING_LEAN
+            && spin.norm() > 0.05
+        {
+            entity.marks.insert(Marks::FALLEN);
+            return self.emit(Event::FALLEN, &Context::of(id));
+        }
+        if !entity.blueprint.is_vehicle {
+            return;
+        }
+        let (was_moving, was_overturned) = (entity.is(Marks::MOVING), entity.is(Marks::UPSIDE_DOWN));
+        let (is_moving, is_overturned) =
+            (velocity.xy().norm() > MOVING_SPEEDS[usize::from(was_moving)], up(&pose).z < 0.0);
+        entity.marks.set(Marks::MOVING, is_moving);
+        entity.marks.set(Marks::UPSIDE_DOWN, is_overturned);
+        if is_moving != was_moving {
+            let context =
+                Context { value: Some(velocity.dot(&(pose.rotation * Vec3::x())).signum()), ..Context::of(id) };
+            let events = if is_moving {
+                [Event::MOVE_ON, Event::QUOTED_MOVE_ON, Event::STOP_OFF]
+            } else {
+                [Event::MOVE_OFF, Event::QUOTED_MOVE_OFF, Event::STOP_ON]
+            };
+            let count = if self.content.0.laws.raises_quoted_moves { events.len() } else { 1 };
+            events[..count].iter().for_each(|&event| self.emit(event, &context));
+        }
+        if is_overturned && !was_overturned {
+            self.emit(Event::UPSIDE_DOWN, &Context::of(id));
+        }
+    }
+
+    /// Handlers of a contact want the speed that caused it, not what the solver has left.
+    pub(super) fn velocity_before_contact(&self, id: EntityId) -> Vec3 {
+        let before =
+            self.traffic.awake.binary_search_by_key(&id, |&(id, _)| id).map(|index| self.traffic.awake[index].1);
+        let now = self.entities[id].state.velocity;
+        before.ok().filter(|before| before.norm() > now.norm()).unwrap_or(now)
+    }
+
+    pub(super) fn impulse(&mut self, impulse: &Impulse, context: &Context) -> Outcome {
+        let entity = &mut self.entities[context.target];
+        let dice = &mut entity.dice;
+        let along = context.impact.map_or(Vec3::z(), |impact| impact.direction);
+        let mut gain = Vec3::z() * dice.draw(impulse.up) + along * dice.draw(impulse.along_impact);
+        gain += entity.state.pose.rotation * Vec3::x() * dice.draw(impulse.forward);
+        if impulse.random != Default::default() {
+            gain += dice.direction() * dice.draw(impulse.random);
+        }
+        let [offset, extra] =
+            [impulse.offset, impulse.extra].map(|spreads| Vec3::from(spreads.map(|spread| dice.draw(spread))));
+        gain += extra / entity.mass.map_or(STAND_IN_MASS, |mass| mass.mass());
+        let point = context.position().filter(|_| !impulse.at_centre).unwrap_or(entity.centre()) + offset;
+        let was_still = entity.body.is_some_and(|body| !self.physics.is_awake(body));
+        if self.push(context.target, gain, Some(point)) && was_still {
+            for rider in self.entities[context.target].riders.clone() {
+                self.fire(Event::LINKER_SIMULATION, &Context::of(rider).between(rider, context.target))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds to a body's velocity, as a blow at `point` would. Returns whether it is free to move.
+    pub(super) fn push(&mut self, id: EntityId, gain: Vec3, point: Option<Vec3>) -> bool {
+        if self.entities[id].is(Marks::RESTED) {
+            self.wake(id);
+        }
+        let entity = &self.entities[id];
+        let (Some(mass), Some(_), Mobility::Free) = (&entity.mass, entity.body, entity.mobility) else {
+            if entity.mobility == Mobility::Driven {
+                let point = point.unwrap_or(entity.centre()).into();
+                self.journal.tell(|| Change::Pushed { entity: id, velocity: gain.into(), point });
+            }
+            return false;
+        };
+        let mut state = entity.state;
+        if let Some(point) = point.filter(|_| !entity.kind().motion.stays_upright) {
+            state.spin += state.twist(gain * mass.mass(), point, mass);
+        }
+        state.velocity = (state.velocity + gain).cap_magnitude(entity.rare().speed_limit.unwrap_or(f32::MAX));
+        self.set_state(id, state);
+        true
+    }
+
+    pub(super) fn set_mobility(&mut self, id: EntityId, mobility: Mobility) {
+        let entity = &mut self.entities[id];
+        entity.marks.remove(Marks::RESTED);
+        if entity.mobility != mobility && entity.mobility != Mobility::Driven && entity.mass.is_some() {
+            entity.mobility = mobility;
+            entity.state = BodyState { pose: entity.state.pose, ..BodyState::default() };
+            if let Some(body) = entity.body {
+                self.physics.set_state(body, &entity.state);
+                self.physics.set_mobility(body, mobility);
+            }
+            self.stir(id);
+        }
+    }
+
+    pub(super) fn allow_motion(&mut self, id: EntityId, on: bool) {
+        self.set_mobility(id, if on { Mobility::Free } else { Mobility::Frozen });
+    }
+
+    pub(super) fn wake(&mut self, id: EntityId) {
+        if self.entities[id].is(Marks::RESTED) {
+            self.set_mobility(id, Mobility::Free);
+        }
+        self.entities[id].body.into_iter().for_each(|body| self.physics.wake(body));
+    }
+
+    pub(super) fn set_mass(&mut self, id: EntityId, mass: MassProperties) {
+        let entity = &mut self.entities[id];
+        entity.mass = Some(mass);
+        entity.body.into_iter().for_each(|body| self.physics.set_mass(body, mass));
+    }
+
+    pub(super) fn set_gravity(&mut self, id: EntityId, gravity: f32) {
+        let scale = if self.content.0.laws.gravity_is_a_multiple { gravity } else { gravity / self.settings.gravity };
+        self.tune_body(id, |rare| {
+            rare.gravity_scale = Some(if scale.is_finite() { scale.clamp(-1e3, 1e3) } else { 0.0 })
+        });
+    }
+
+    pub(super) fn tune_body(&mut self, id: EntityId, change: impl FnOnce(&mut Rare)) {
+        let entity = &mut self.entities[id];
+        change(entity.rare_mut());
+        if let Some(body) = entity.body {
+            self.physics.set_gravity_scale(body, entity.rare().gravity_scale.unwrap_or(1.0));
+            self.physics.set_linear_damping(body, entity.rare().damping);
+        }
+    }
+
+    pub(super) fn topple(&mut self, context: &Context) -> Outcome {
+        let (id, entity) = (context.target, &mut self.entities[context.target]);
+        if entity.is(Marks::FALLEN | Marks::DELETED) {
+            return Ok(());
+        }
+        entity.marks.insert(Marks::FALLEN);
+        entity.rare_mut().stood = Some(entity.state.pose);
+        let level = |way: Vec3| Vec3::new(way.x, way.y, 0.0).try_normalize(1e-4);
+        let away = context
+            .impact
+            .and_then(|impact| level(entity.position() - impact.position).or_else(|| level(impact.direction)));
+        let away = away.or_else(|| level(entity.dice.direction())).unwrap_or(Vec3::x());
+        if entity.mass.is_none() {
+            entity.mass = Some(mass::spread(STAND_IN_MASS, present_bulks(entity)));
+            self.remove_body(id);
+            self.add_body(id, false);
+            self.refresh_volumes(id);
+        }
+        self.set_mobility(id, Mobility::Free);
+        let entity = &self.entities[id];
+        let spin = Vec3::z().cross(&away) * TOPPLING_SPIN;
+        self.set_state(
+            id,
+            BodyState { spin, velocity: spin.cross(&(entity.centre() - entity.position())), ..entity.state },
+        );
+        self.fire(Event::FALLEN, context)
+    }
+
+    pub(super) fn stand_up(&mut self, id: EntityId) {
+        let entity = &mut self.entities[id];
+        entity.marks.remove(Marks::FALLEN);
+        let upright =
+            || crate::model::isometry(self.surface.lift(entity.position().into(), 0.0).into(), Default::default());
+        let pose = entity.rare().stood.unwrap_or_else(upright);
+        self.set_state(id, BodyState { pose, ..BodyState::default() });
+        self.set_mobility(id, Mobility::Frozen);
+    }
+
+    pub(super) fn drive(&mut self, id: EntityId, velocity: [f32; 2], site: Site) {
+        let entity = &mut self.entities[id];
+        if entity.mass.is_none() {
+            let message = format!("`{}` has no mass, so it can't drive", entity.name);
+            self.journal
+                .warn("no-mass", entity.kind().name, || Diagnostic::error("no-mass", message).at(site.place().clone()));
+        }
+        entity.rare_mut().drive = Some(velocity).filter(|&velocity| velocity != [0.0; 2]);
+        if !self.traffic.driving.contains(&id) {
+            self.traffic.driving.push(id);
+        }
+    }
+
+    fn driven_velocity(&self, id: EntityId) -> Option<[f32; 2]> {
+        let entity =
+            self.entities.get(id).filter(|entity| entity.mobility == Mobility::Free && entity.body.is_some())?;
+        let is_stalled = entity.stored("chassis_work".into()).is_some_and(|works| works.as_str() == "0");
+        entity.rare().drive.filter(|_| !is_stalled && !entity.is(Marks::DEAD | Marks::THROWN | Marks::KNOCKED_DOWN))
+    }
+
+    fn hold_speeds(&mut self) {
+        self.traffic.driving.retain(|&id| self.entities.get(id).is_some_and(|entity| entity.rare().drive.is_some()));
+        for index in 0..self.traffic.driving.len() {
+            let id = self.traffic.driving[index];
+            if let Some([x, y]) = self.driven_velocity(id) {
+                let state = self.entities[id].state;
+                self.set_state(id, BodyState { velocity: Vec3::new(x, y, state.velocity.z), ..state });
+            }
+        }
+    }
+}
+
+fn up(pose: &Isometry) -> Vec3 {
+    pose.rotation * Vec3::z()
+}
+
+pub fn present_bulks(entity: &Entity) -> impl Iterator<Item = MassProperties> {
+    entity.present_volumes().map(|index| entity.blueprint.bulks[index])
+}

@@ -1,0 +1,82 @@
+//! Where a world's time goes. The clock is read only while someone is profiling, and decides nothing.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use brisance_rules::vm::{Address, Program, Site};
+
+use super::World;
+
+/// A part of the tick, without the rules that run in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Timers,
+    Physics,
+    Contacts,
+    Rounds,
+    Blast,
+    Tears,
+}
+
+#[derive(Clone)]
+pub struct Profile {
+    program: Arc<Program>,
+    /// By address: how often each instruction of the rules ran, and for how long.
+    pub counts: Vec<u64>,
+    pub times: Vec<Duration>,
+    /// By [`Phase`].
+    pub phases: [Duration; 6],
+    /// The sum of `times`.
+    pub in_rules: Duration,
+    running: Option<Address>,
+    since: Instant,
+}
+
+impl Profile {
+    pub(super) fn running(&self) -> Option<Address> {
+        self.running
+    }
+
+    #[cold]
+    pub(super) fn enter(&mut self, site: Site) {
+        let is_rule = Arc::ptr_eq(site.program, &self.program);
+        if is_rule {
+            self.counts[site.address as usize] += 1;
+        }
+        self.switch_to(is_rule.then_some(site.address));
+    }
+
+    /// Charges the time so far to the instruction that was running.
+    #[cold]
+    pub(super) fn switch_to(&mut self, next: Option<Address>) {
+        let now = Instant::now();
+        let spent = now - std::mem::replace(&mut self.since, now);
+        if let Some(address) = std::mem::replace(&mut self.running, next) {
+            self.times[address as usize] += spent;
+            self.in_rules += spent;
+        }
+    }
+}
+
+impl World {
+    pub(crate) fn start_profile(&mut self) {
+        let program = self.content.0.rules.program.clone();
+        let (counts, times) = (vec![0; program.code().len()], vec![Duration::ZERO; program.code().len()]);
+        let (phases, in_rules, running) = Default::default();
+        self.profile =
+            Some(Box::new(Profile { program, counts, times, phases, in_rules, running, since: Instant::now() }));
+    }
+
+    pub(crate) fn profile(&self) -> Option<&Profile> {
+        self.profile.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn timed(&mut self, phase: Phase, run: impl FnOnce(&mut Self)) {
+        let start = self.profile.as_ref().map(|profile| (Instant::now(), profile.in_rules));
+        run(self);
+        if let Some((profile, (start, in_rules))) = self.profile.as_mut().zip(start) {
+            profile.phases[phase as usize] += start.elapsed().saturating_sub(profile.in_rules - in_rules);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Tearing a part off an entity, as a rigid body of its own.
+
+use std::sync::Arc;
+
+use brisance_rules::source::Diagnostic;
+use brisance_rules::vm::{Address, Program, Site};
+use brisance_rules::vocabulary::{Action, Event, Tear, VolumeFlags};
+use brisance_rules::{Symbol, Tags};
+
+use super::context::Context;
+use super::dispatch::LOOP_REPEATS;
+use super::entity::Marks;
+use super::motion::present_bulks;
+use super::{Change, EntityId, Outcome, World};
+use crate::content::Blueprint;
+use crate::model::{Kind, Motion};
+use crate::physics::{BodyState, mass};
+
+/// What a piece of something fixed weighs, in kg/m³.
+const USUAL_DENSITY: f32 = 800.0;
+/// Neither a piece nor what is left has less than this share of the mass.
+const LEAST_SHARE: f32 = 1e-3;
+
+#[derive(Clone)]
+pub struct Request {
+    program: Arc<Program>,
+    address: Address,
+    context: Context,
+}
+
+/// What is to come off.
+struct Part {
+    root: Option<usize>,
+    volumes: Vec<usize>,
+    name: Symbol,
+}
+
+impl World {
+    pub(super) fn request_tear(&mut self, site: Site, context: &Context) {
+        self.tears.push(Request { program: site.program.clone(), address: site.address, context: context.clone() });
+    }
+
+    /// The pieces' own rules may ask for more.
+    pub(super) fn carry_out_tears(&mut self) {
+        const MAX_AT_ONCE: usize = 100_000;
+
+        for generation in 1.. {
+            let requests = std::mem::take(&mut self.tears);
+            let Some(first) = requests.first() else { break };
+            if generation > LOOP_REPEATS || requests.len() > MAX_AT_ONCE {
+                let fault = Diagnostic::error("endless-loop", "an endless loop: each torn piece tears off another");
+                return self.survive(Err(fault.at(first.program.place(first.address).clone()).into()));
+            }
+            for Request { program, address, context } in &requests {
+                if let Some(Action::Tear(tear)) =
+                    program.action(*address).filter(|_| self.entities.contains_key(context.target))
+                {
+                    let outcome = self.tear(tear, Site { program, address: *address }, context);
+                    self.survive(outcome);
+                }
+            }
+        }
+    }
+
+    fn tear(&mut self, tear: &Tear, site: Site, context: &Context) -> Outcome {
+        let parent = context.target;
+        let Some(part) = self.part_to_tear(tear, site, context) else { return Ok(()) };
+        let mut kind = self.kind_of_piece(tear, &part, site);
+        let entity = &self.entities[parent];
+        let whole = entity.blueprint.clone();
+        let origin = whole.kind.hand_over(part.root, &part.volumes, &mut kind);
+        // A gun barrel needn't touch the ground while it is on its tank.
+        for flags in kind.volumes.iter_mut().map(|volume| &mut volume.traits.flags).filter(|flags| !flags.is_empty()) {
+            flags.insert(VolumeFlags::CONTACT_GROUND);
+        }
+        let bulk: f32 = part.volumes.iter().map(|&index| whole.bulks[index].mass()).sum();
+        let share =
+            (bulk / present_bulks(entity).map(|bulk| bulk.mass()).sum::<f32>().max(1e-9)).clamp(LEAST_SHARE, 1.0);
+        let parent_mass = entity.mass.map(|mass| mass.mass());
+        let by_share = parent_mass.filter(|_| bulk > 0.0 || kind.mass.is_none()).map(|mass| mass * share);
+        kind.mass = Some(by_share.or(kind.mass).unwrap_or(bulk * USUAL_DENSITY).clamp(0.01, 1e9));
+
+        let (linkage, forms) =
+            (self.content.0.linkage(&kind.props), part.volumes.iter().map(|&index| whole.forms[index].clone()));
+        let blueprint = Arc::new(Blueprint::with_forms(kind, linkage, forms.collect()));
+        let mut state = BodyState { pose: entity.state.pose * origin, ..entity.state };
+        if let Some((own, parents)) = blueprint.mass.zip(entity.mass) {
+            state.velocity = entity.state.velocity_at(state.centre(&own), &parents);
+        }
+        let piece = self.create_child(parent, blueprint, state)?;
+        let names = part.volumes.iter().map(|&index| whole.kind.volumes[index].name.as_str()).collect();
+        let bone = part.root.map(|_| part.name.as_str());
+        self.journal.tell(|| Change::Torn { entity: parent, piece, bone, volumes: names, is_copy: tear.copies });
+
+        let mut inner = context.between(piece, parent);
+        if let Some(index) =
+            self.volume_in(context).and_then(|known| part.volumes.iter().position(|&index| (parent, index) == known))
+        {
+            inner.point_at(piece, &self.entities[piece], index);
+            inner.component = inner.component.or(context.component);
+        }
+        if !tear.copies {
+            self.lose(parent, part.root, &part.volumes)?;
+            self.lighten(parent, parent_mass.map(|mass| mass * (1.0 - share).max(LEAST_SHARE)));
+        }
+        self.announce(piece)?;
+        self.run_body(site, &inner)?;
+        match self.is_live(parent) {
+            true => self.fire(Event::SLICE_LOAD, &Context { name: tear.id, ..context.between(parent, piece) }),
+            false => Ok(()),
+        }
+    }
+
+    /// `None` if it is gone already, or never was there.
+    fn part_to_tear(&mut self, tear: &Tear, site: Site, context: &Context) -> Option<Part> {
+        let entity = &self.entities[context.target];
+        let kind = entity.kind();
+        let root = match tear.bone {
+            Some(name) if kind.bone(name).is_none() => {
+                let message = format!("`{}` has no bone \"{name}\" to tear off", kind.name);
+                self.journal
+                    .warn("unknown-bone", name, || Diagnostic::error("unknown-bone", message).at(site.place().clone()));
+                return None;
+            }
+            Some(name) => entity.bone(name)?,
+            None => {
+                let (_, index) = self
+                    .volume_in(context)
+                    .filter(|&(owner, index)| owner == context.target && !entity.volumes[index].is_lost)?;
+                match kind.volumes[index].bone {
+                    Some(bone) => bone,
+                    None => return Some(Part { root: None, volumes: vec![index], name: kind.volumes[index].name }),
+                }
+            }
+        };
+        let volumes =
+            entity.present_volumes().filter(|&index| kind.hangs_on(kind.volumes[index].bone, Some(root))).collect();
+        Some(Part { root: Some(root), volumes, name: kind.bones[root].name })
+    }
+
+    /// All about the piece but its model and its mass.
+    fn kind_of_piece(&mut self, tear: &Tear, part: &Part, site: Site) -> Kind {
+        let Some(name) = tear.kind else {
+            return Kind { name: part.name, props: tear.props.clone(), ..Kind::default() };
+        };
+        if let Some(defined) = self.find_kind(name) {
+            return Kind { motion: Motion::default(), seats: Vec::new(), areas: Vec::new(), ..defined.kind.clone() };
+        }
+        let mut kind = Kind::named(name);
+        kind.props.extend(Tags::parse(&format!("part {}", name.as_str().replace('_', " "))).iter());
+        let message = format!("the torn piece \"{name}\" has no definition, so it gets the props \"{}\"", kind.props);
+        self.journal.warn("stand-in", name, || Diagnostic::error("stand-in", message).at(site.place().clone()));
+        kind
+    }
+
+    /// What is left keeps the motion that it had, about its new centre of mass.
+    fn lighten(&mut self, id: EntityId, left: Option<f32>) {
+        let entity = &self.entities[id];
+        let Some((before, left)) = entity.mass.zip(left).filter(|_| !entity.is(Marks::DELETED)) else { return };
+        let after = mass::spread(left, present_bulks(entity));
+        let state =
+            BodyState { velocity: entity.state.velocity_at(entity.state.centre(&after), &before), ..entity.state };
+        self.set_mass(id, after);
+        self.set_state(id, state);
+    }
+}

@@ -1,0 +1,198 @@
+//! What the commands have in common in what they write, and in how they end.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use brisance::Diagnostic;
+use brisance::internal::rules::source::printable;
+use serde::Serialize;
+use tabwriter::TabWriter;
+
+#[derive(Clone, Copy)]
+pub enum Status {
+    Fine = 0,
+    /// An expectation failed, `check` found errors, or a goal is out of reach.
+    Negative = 1,
+    Unusable = 2,
+}
+
+/// Why a command couldn't do its work.
+pub enum Failure {
+    Input(brisance::Error),
+    Call(String),
+}
+
+/// Every JSON document starts so.
+#[derive(Serialize)]
+struct Document<T> {
+    format: u32,
+    #[serde(flatten)]
+    body: T,
+}
+
+#[derive(Serialize)]
+pub struct DiagnosticJson<'a> {
+    severity: &'static str,
+    code: &'static str,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    help: Option<&'a str>,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+impl Status {
+    pub fn fine_if(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Negative }
+    }
+}
+
+impl From<brisance::Error> for Failure {
+    fn from(error: brisance::Error) -> Self {
+        Self::Input(error)
+    }
+}
+
+impl Failure {
+    pub fn call(message: impl Into<String>) -> Self {
+        Self::Call(message.into())
+    }
+
+    pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::call(format!("can't write \"{}\": {cause}", path.display()))
+    }
+
+    pub fn report(&self, as_json: bool) -> Status {
+        #[derive(Serialize)]
+        struct Faults<'a> {
+            diagnostics: Vec<DiagnosticJson<'a>>,
+        }
+
+        let diagnostics = match self {
+            Self::Input(error) => {
+                show(error.diagnostics());
+                diagnostics_json(error.diagnostics())
+            }
+            Self::Call(message) => {
+                note(&format!("error: {message}"));
+                vec![DiagnosticJson {
+                    severity: "error",
+                    code: "bad-call",
+                    message,
+                    help: None,
+                    file: None,
+                    line: None,
+                    column: None,
+                }]
+            }
+        };
+        if as_json {
+            print_json(Faults { diagnostics }).ok();
+        }
+        Status::Unusable
+    }
+}
+
+pub fn diagnostics_json<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Vec<DiagnosticJson<'a>> {
+    let json = |diagnostic: &'a Diagnostic| DiagnosticJson {
+        severity: if diagnostic.is_error() { "error" } else { "warning" },
+        code: diagnostic.code(),
+        message: diagnostic.message(),
+        help: diagnostic.help(),
+        file: diagnostic.location().map(|(file, ..)| file),
+        line: diagnostic.location().map(|(_, line, _)| line),
+        column: diagnostic.location().map(|(.., column)| column),
+    };
+    diagnostics.into_iter().map(json).collect()
+}
+
+/// Writes diagnostics to standard error, in colour if that is a terminal.
+pub fn show(diagnostics: &[Diagnostic]) {
+    let mut stderr = anstream::stderr().lock();
+    diagnostics.iter().try_for_each(|diagnostic| writeln!(stderr, "{}\n", diagnostic.render(true))).ok();
+}
+
+/// Writes a line to standard error.
+pub fn note(text: &str) {
+    writeln!(io::stderr(), "{}", printable(text)).ok();
+}
+
+/// Writes to standard output, with tabs as the ends of aligned columns.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let cells: Vec<_> = text.split('\t').map(printable).collect();
+    let mut table = TabWriter::new(Vec::new()).padding(2);
+    table
+        .write_all(cells.join("\t").as_bytes())
+        .and_then(|()| table.flush())
+        .map_err(Failure::writing("standard output".as_ref()))?;
+    let aligned = String::from_utf8_lossy(&table.into_inner().unwrap_or_default())
+        .lines()
+        .map(|line| format!("{}\n", line.trim_end()))
+        .collect::<String>();
+    to_stdout(aligned.as_bytes())
+}
+
+pub fn print_json(body: impl Serialize) -> Result<(), Failure> {
+    to_stdout(&json(body))
+}
+
+pub fn json(body: impl Serialize) -> Vec<u8> {
+    let mut bytes = serde_json::to_vec(&Document { format: 1, body }).expect("its keys are strings");
+    bytes.push(b'\n');
+    bytes
+}
+
+/// A reader that has gone away, as `head` does, is no failure.
+fn to_stdout(bytes: &[u8]) -> Result<(), Failure> {
+    match io::stdout().lock().write_all(bytes) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::writing("standard output".as_ref())(cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Opens a file for output. A slip of the shell's completion mustn't cost a user a source file.
+pub fn create(path: &Path) -> Result<BufWriter<File>, Failure> {
+    const SOURCES: [&str; 8] = ["scn", "set", "inc", "def", "ext", "mdl", "vol", "pak"];
+
+    if path.is_file()
+        && path.extension().is_some_and(|extension| SOURCES.iter().any(|source| extension.eq_ignore_ascii_case(source)))
+    {
+        return Err(Failure::call(format!("\"{}\" looks like a source file, so it isn't overwritten", path.display())));
+    }
+    File::create(path).map(BufWriter::new).map_err(Failure::writing(path))
+}
+
+/// Pairs that are written as a JSON object, in their order.
+pub struct Object<K, V>(pub Vec<(K, V)>);
+
+impl<K, V> FromIterator<(K, V)> for Object<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        Self(pairs.into_iter().collect())
+    }
+}
+
+impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// `1 error`, `2 errors`.
+pub fn counted(count: usize, noun: &str) -> String {
+    match (count, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{count} {stem}ies"),
+        _ => format!("{count} {noun}s"),
+    }
+}
+
+/// With at most that many decimals, and no trailing zeros.
+pub fn trimmed(number: impl Into<f64>, decimals: usize) -> String {
+    let text = format!("{:.decimals$}", number.into());
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0" } else { text }.to_owned()
+}

@@ -1,0 +1,102 @@
+//! `run --json`.
+
+use brisance::{EntityRef, Report};
+use serde::Serialize;
+
+use super::pace::Timing;
+use crate::output::{DiagnosticJson, Object};
+
+type Name = &'static str;
+
+#[derive(Serialize)]
+pub struct Json<'a> {
+    seed: u64,
+    time: f64,
+    hash: String,
+    dialect: Name,
+    sim_version: u32,
+    expectations: Expectations,
+    outcomes: Object<Name, bool>,
+    measures: Object<Name, Option<f64>>,
+    entities: Vec<Entity<'a>>,
+    deleted: Object<Name, usize>,
+    diagnostics: Vec<DiagnosticJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timing: Option<Timing>,
+}
+
+#[derive(Serialize)]
+struct Expectations {
+    passed: usize,
+    failed: usize,
+}
+
+#[derive(Serialize)]
+struct Entity<'a> {
+    name: &'a str,
+    kind: Name,
+    exists: bool,
+    dead: bool,
+    knocked_out: bool,
+    health: Option<f32>,
+    blast: f32,
+    hits: u32,
+    position: [f32; 3],
+    rotation: [f32; 4],
+    velocity: [f32; 3],
+    mass: Option<f32>,
+    flags: Vec<Name>,
+    tags: Vec<Name>,
+    components: Object<Name, Name>,
+    abilities: Vec<Name>,
+    states: Object<Name, Name>,
+}
+
+impl<'a> Json<'a> {
+    pub fn new(report: &'a Report, seed: u64, diagnostics: Vec<DiagnosticJson<'a>>, timing: Option<Timing>) -> Self {
+        Self {
+            seed,
+            time: report.world().time(),
+            hash: format!("{:016x}", report.hash()),
+            dialect: report.world().content().dialect().name(),
+            sim_version: brisance::SIM_VERSION,
+            expectations: Expectations { passed: report.passed(), failed: report.failures().len() },
+            outcomes: report.outcomes().collect(),
+            measures: report.measures().collect(),
+            entities: report.entities().into_iter().map(Entity::new).collect(),
+            deleted: report.deleted().into_iter().collect(),
+            diagnostics,
+            timing,
+        }
+    }
+}
+
+impl<'a> Entity<'a> {
+    fn new(entity: EntityRef<'a>) -> Self {
+        Self {
+            name: entity.name(),
+            kind: entity.kind(),
+            exists: entity.exists(),
+            dead: entity.is_dead(),
+            knocked_out: entity.is_knocked_out(),
+            health: entity.health(),
+            blast: entity.strongest_blast(),
+            hits: entity.hits(),
+            position: entity.pose().position,
+            rotation: entity.pose().rotation,
+            velocity: entity.velocity(),
+            mass: entity.mass(),
+            flags: sorted(entity.flags()),
+            tags: sorted(entity.tags()),
+            components: entity.components().map(|(name, state)| (name, state.as_str())).collect(),
+            abilities: sorted(entity.abilities()),
+            states: entity.states().collect(),
+        }
+    }
+}
+
+fn sorted(names: impl Iterator<Item = Name>) -> Vec<Name> {
+    let mut names: Vec<_> = names.collect();
+    names.sort_unstable();
+    names
+}

@@ -1,0 +1,163 @@
+//! `brisance run`.
+
+mod json;
+mod pace;
+mod summary;
+mod trace;
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use brisance::{DebugViews, Diagnostic, Run};
+
+use self::pace::Pace;
+use crate::options::Common;
+use crate::output::{self, Failure, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scenario (.scn)
+    file: PathBuf,
+    /// Write each event that found a handler, and each cue, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Write the hash of the world after each tick, one a line
+    #[arg(long, value_name = "FILE")]
+    hashes: Option<PathBuf>,
+    /// Explain the run on standard error as it goes
+    #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
+    debug: Vec<View>,
+    /// Limit --debug to the entities of these names, in which `*` is a wildcard
+    #[arg(long, visible_alias = "entity", value_name = "NAMES", value_delimiter = ',', requires = "debug")]
+    debug_entity: Vec<String>,
+    /// List every entity, however many there are
+    #[arg(long)]
+    all: bool,
+    /// Put the tick times into the JSON too, which then differs from run to run
+    #[arg(long)]
+    timing: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum View {
+    /// Each event that finds a handler, and each cue
+    Event,
+    /// Each plate that a round meets
+    Pierce,
+    /// Each line of each blast: its falloff, and what absorbs how much
+    Blast,
+}
+
+/// A file that is written as the run goes.
+struct Log<'a> {
+    path: &'a Path,
+    file: BufWriter<File>,
+}
+
+struct Logs<'a> {
+    trace: Option<Log<'a>>,
+    hashes: Option<Log<'a>>,
+    /// How many ticks have had their hash written.
+    ticks: u64,
+    warnings: Vec<Diagnostic>,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
+    let scenario = common.load(&args.file)?;
+    let seed = common.seed.unwrap_or(scenario.seed());
+    let mut logs = Logs {
+        trace: Log::open(&args.trace, args)?,
+        hashes: Log::open(&args.hashes, args)?,
+        ticks: 0,
+        warnings: Vec::new(),
+    };
+    let mut run = scenario.start(seed);
+    run.observe(args.trace.is_some(), false);
+    debug(args, &mut run);
+
+    let mut pace = Pace::default();
+    let played = play(&mut run, &mut logs, &mut pace);
+    // What led up to a fault is what its author will want to read.
+    logs.catch_up(&mut run, true)?;
+    played?;
+
+    let report = run.into_report();
+    let (failures, timing) = (report.failures(), pace.timing(report.world()));
+    output::show(&failures);
+    if common.json {
+        let diagnostics = scenario.warnings().iter().chain(&logs.warnings).chain(&failures);
+        output::print_json(json::Json::new(
+            &report,
+            seed,
+            output::diagnostics_json(diagnostics),
+            args.timing.then_some(timing),
+        ))?;
+    } else {
+        output::print(&summary::summary(&report, &args.file, seed, args.all))?;
+        output::note(&timing.to_string());
+    }
+    Ok(Status::fine_if(failures.is_empty()))
+}
+
+fn play(run: &mut Run, logs: &mut Logs, pace: &mut Pace) -> Result<(), Failure> {
+    while run.skip_idle_ticks() {
+        logs.catch_up(run, false)?;
+        let start = Instant::now();
+        run.step()?;
+        pace.add(start.elapsed());
+    }
+    Ok(run.conclude()?)
+}
+
+fn debug(args: &Args, run: &mut Run) {
+    if args.debug.is_empty() {
+        return;
+    }
+    let mut views = DebugViews::default();
+    [views.events, views.pierces, views.blasts] =
+        [View::Event, View::Pierce, View::Blast].map(|view| args.debug.contains(&view));
+    views.entities.clone_from(&args.debug_entity);
+    for name in args.debug_entity.iter().filter(|name| !name.contains('/') && run.world().find(name).next().is_none()) {
+        output::note(&format!("warning: no entity is named \"{name}\", so --debug shows nothing of it"));
+    }
+    run.world_mut().set_debug(views);
+    let format =
+        tracing_subscriber::fmt().without_time().with_level(false).with_target(false).log_internal_errors(false);
+    format.with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
+}
+
+impl<'a> Log<'a> {
+    fn open(path: &'a Option<PathBuf>, args: &Args) -> Result<Option<Self>, Failure> {
+        let Some(path) = path else { return Ok(None) };
+        if args.trace == args.hashes
+            || path.canonicalize().is_ok_and(|path| args.file.canonicalize().is_ok_and(|scenario| scenario == path))
+        {
+            return Err(Failure::call(format!("\"{}\" is named twice", path.display())));
+        }
+        Ok(Some(Self { path, file: output::create(path)? }))
+    }
+}
+
+impl Logs<'_> {
+    /// Writes what has happened since the last call. Idle ticks all have the same hash.
+    fn catch_up(&mut self, run: &mut Run, is_last: bool) -> Result<(), Failure> {
+        let warnings = run.world_mut().take_warnings();
+        output::show(&warnings);
+        self.warnings.extend(warnings);
+        if let Some(Log { path, file }) = &mut self.trace {
+            run.take_records()
+                .iter()
+                .try_for_each(|record| trace::write(record, file))
+                .map_err(Failure::writing(path))?;
+        }
+        if let Some(Log { path, file }) = &mut self.hashes {
+            let (hash, ticks) =
+                (run.full_hash(), std::mem::replace(&mut self.ticks, run.world().tick())..run.world().tick());
+            ticks.into_iter().try_for_each(|_| writeln!(file, "{hash:016x}")).map_err(Failure::writing(path))?;
+        }
+        let mut logs = self.trace.iter_mut().chain(&mut self.hashes).filter(|_| is_last);
+        logs.try_for_each(|Log { path, file }| file.flush().map_err(Failure::writing(path)))
+    }
+}

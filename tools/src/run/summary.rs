@@ -1,0 +1,138 @@
+//! What happened to whom, as a table.
+
+use std::path::Path;
+
+use brisance::{ComponentState, EntityRef, Report};
+
+use crate::output::{counted, trimmed};
+
+/// With more entities than this, copies that fared alike share a row.
+const FEW: usize = 40;
+const MAX_ROWS: usize = 80;
+const MAX_MARKS: usize = 4;
+
+/// Entities of one kind that fared alike.
+struct Row<'a> {
+    stem: String,
+    entities: Vec<EntityRef<'a>>,
+    state: &'static str,
+    damage: String,
+}
+
+pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> String {
+    let (world, entities) = (report.world(), report.entities());
+    let mut text = format!(
+        "{}: {} s, seed {seed}, dialect {}\n",
+        file.display(),
+        trimmed(world.time(), 3),
+        world.content().dialect()
+    );
+    let rows = rows(&entities, !lists_all && entities.len() > FEW);
+    let shown = if lists_all { rows.len() } else { MAX_ROWS };
+    if !rows.is_empty() {
+        text += "\nentity\tkind\tstate\thealth\tblast kg\thits\tdamage and marks\n";
+        text.extend(rows.iter().take(shown).map(Row::line));
+    }
+    if rows.len() > shown {
+        let left_out = rows[shown..].iter().map(|row| row.entities.len()).sum();
+        text += &format!("and {} more: --all lists them\n", counted(left_out, "entity"));
+    }
+    let deleted: Vec<_> = report.deleted().iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+    if !deleted.is_empty() {
+        text += &format!("\npieces that came and went: {}\n", deleted.join(", "));
+    }
+    let outcomes =
+        report.outcomes().map(|(label, holds)| format!("outcome\t{label}\t{}\n", if holds { "yes" } else { "no" }));
+    let measures = report.measures().map(|(label, value)| {
+        format!("measure\t{label}\t{}\n", value.map_or("never".to_owned(), |value| trimmed(value, 3)))
+    });
+    let answers: String = outcomes.chain(measures).collect();
+    if !answers.is_empty() {
+        text += &format!("\n{answers}");
+    }
+    match (report.passed(), report.failures().len()) {
+        (0, 0) => text,
+        (passed, failed) => format!("{text}\nexpectations: {passed} passed, {failed} failed\n"),
+    }
+}
+
+fn rows<'a>(entities: &[EntityRef<'a>], merges: bool) -> Vec<Row<'a>> {
+    let (mut rows, mut index) = (Vec::<Row>::new(), std::collections::HashMap::new());
+    for &entity in entities {
+        let row =
+            Row { stem: stem(entity.name()), entities: vec![entity], state: state(entity), damage: damage(entity) };
+        let known = merges.then(|| {
+            *index.entry((row.stem.clone(), entity.kind(), row.state, row.damage.clone())).or_insert(rows.len())
+        });
+        match known.and_then(|known| rows.get_mut(known)) {
+            Some(known) => known.entities.push(entity),
+            None => rows.push(row),
+        }
+    }
+    rows
+}
+
+/// `cart_12/wheel_1` gives `cart_*/wheel_*`.
+fn stem(name: &str) -> String {
+    let star = |part: &str| match part.rsplit_once('_') {
+        Some((stem, number)) if number.parse::<u64>().is_ok() => format!("{stem}_*"),
+        _ => part.to_owned(),
+    };
+    name.split('/').map(star).collect::<Vec<_>>().join("/")
+}
+
+fn state(entity: EntityRef) -> &'static str {
+    let is_damaged = entity.components().any(|(_, state)| state != ComponentState::Work);
+    match () {
+        () if !entity.exists() => "gone",
+        () if entity.is_dead() => "dead",
+        () if entity.is_knocked_out() => "knocked out",
+        () if is_damaged => "damaged",
+        () => "whole",
+    }
+}
+
+fn damage(entity: EntityRef) -> String {
+    let in_state = |wanted: ComponentState| {
+        let names: Vec<_> = entity.components().filter(|(_, state)| *state == wanted).map(|(name, _)| name).collect();
+        match names.len() {
+            0 => None,
+            count if count > 2 && count == entity.components().count() => Some(format!("all {}", wanted.as_str())),
+            _ => Some(format!("{} {}", names.join(", "), wanted.as_str())),
+        }
+    };
+    let mut marks: Vec<_> =
+        entity.flags().map(|flag| format!("\"{flag}\"")).chain(entity.tags().map(|tag| format!("#{tag}"))).collect();
+    if marks.len() > MAX_MARKS + 1 {
+        marks.splice(MAX_MARKS.., [format!("and {} more", marks.len() - MAX_MARKS)]);
+    }
+    let burning = entity.state("burn").filter(|_| entity.exists()).map(|_| "burning".to_owned());
+    let parts = [
+        in_state(ComponentState::Destroyed),
+        in_state(ComponentState::Broken),
+        burning,
+        (!marks.is_empty()).then(|| marks.join(" ")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+impl Row<'_> {
+    fn line(&self) -> String {
+        let (first, count) = (self.entities[0], self.entities.len());
+        let name = if count == 1 { first.name().to_owned() } else { format!("{} ({count})", self.stem) };
+        let health = self.range(|entity| entity.health(), 0);
+        let blast = self.range(|entity| Some(entity.strongest_blast()).filter(|&energy| energy > 0.0), 2);
+        let hits = self.range(|entity| Some(entity.hits() as f32).filter(|&hits| hits > 0.0), 0);
+        format!("{name}\t{}\t{}\t{health}\t{blast}\t{hits}\t{}\n", first.kind(), self.state, self.damage)
+    }
+
+    fn range(&self, figure: impl Fn(&EntityRef) -> Option<f32>, decimals: usize) -> String {
+        let bounds =
+            self.entities.iter().filter_map(figure).map(|x| (x, x)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        match bounds.map(|(least, most)| (trimmed(least, decimals), trimmed(most, decimals))) {
+            None => "-".to_owned(),
+            Some((least, most)) if least == most => least,
+            Some((least, most)) => format!("{least} to {most}"),
+        }
+    }
+}
