@@ -58,8 +58,13 @@ pub const SIM_VERSION: u32 = 1;
 pub mod internal {
     pub use brisance_rules as rules;
 
-    pub use crate::study::check;
+    pub use crate::study::{check, drill};
     pub use crate::world::{Happening, Phase, Profile, Record, debug_target};
+
+    /// The compiled rules for entities and for terrains.
+    pub fn rules_of(content: &crate::Content) -> [&rules::compile::Rules; 2] {
+        [&content.0.rules, &content.0.terrain_rules]
+    }
 
     pub mod blast {
         pub use crate::blast::*;

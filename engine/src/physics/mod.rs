@@ -215,6 +215,10 @@ impl Physics {
         self.stir(body).set_linear_damping(damping);
     }
 
+    pub fn set_angular_damping(&mut self, body: BodyHandle, damping: f32) {
+        self.world.bodies[body].set_angular_damping(damping);
+    }
+
     pub fn state(&self, body: BodyHandle) -> BodyState {
         let body = &self.world.bodies[body];
         BodyState { pose: (*body.position()).into(), velocity: body.linvel().into(), spin: body.angvel().into() }

@@ -1,6 +1,7 @@
 //! Scenarios: one run, and the questions that take many.
 
 pub mod check;
+pub mod drill;
 mod run;
 mod scenario;
 mod soundness;

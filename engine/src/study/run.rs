@@ -10,7 +10,7 @@ use brisance_rules::vocabulary::{Quantifier, Query};
 
 use super::Scenario;
 use crate::model::{Measure, Script, Settings};
-use crate::world::{EntityId, Profile, Record, Verdict};
+use crate::world::{EntityId, Record, Verdict};
 use crate::{Diagnostic, EntityRef, Error, World};
 
 /// A failed expectation names this many of the entities that it failed for.
@@ -23,12 +23,27 @@ pub struct Run {
     script: Arc<Script>,
     /// The placed entities, until their `spawn` has been raised.
     unannounced: Option<Vec<EntityId>>,
-    /// The tick of each step's next turn, the step, and the number of that turn.
-    agenda: BinaryHeap<Reverse<(u64, usize, u64)>>,
+    agenda: BinaryHeap<Reverse<Turn>>,
     /// The hidden entities of the steps that have begun and aren't over.
     directors: BTreeMap<usize, Vec<EntityId>>,
     last_tick: u64,
     measures: Vec<Option<f64>>,
+}
+
+/// A step's next turn. Those of one tick come in the order of their times, and then of the file.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    tick: u64,
+    nanoseconds: u64,
+    step: usize,
+    number: u64,
+}
+
+impl Turn {
+    fn new(script: &Script, step: usize, number: u64) -> Reverse<Self> {
+        let time = script.steps[step].start + script.steps[step].interval * number as f64;
+        Reverse(Self { tick: script.tick_at(time), nanoseconds: (time * 1e9).round() as u64, step, number })
+    }
 }
 
 /// How a run ended.
@@ -50,7 +65,7 @@ impl Run {
         let placed = script.placements.iter().flat_map(|placement| world.place(placement)).collect();
         let turns = script.steps.iter().enumerate().filter(|(_, step)| step.times > 0);
         Self {
-            agenda: turns.map(|(index, step)| Reverse((script.tick_at(step.start), index, 0))).collect(),
+            agenda: turns.map(|(index, _)| Turn::new(&script, index, 0)).collect(),
             unannounced: Some(placed),
             directors: BTreeMap::new(),
             last_tick: script.tick_at(script.duration),
@@ -103,7 +118,7 @@ impl Run {
     #[doc(hidden)]
     pub fn skip_idle_ticks(&mut self) -> bool {
         if self.unannounced.is_none() {
-            let next_turn = self.agenda.peek().map(|Reverse((tick, ..))| *tick);
+            let next_turn = self.agenda.peek().map(|Reverse(turn)| turn.tick);
             self.world
                 .idle_until(self.world.next_activity().into_iter().chain(next_turn).fold(self.last_tick, u64::min));
         }
@@ -135,11 +150,11 @@ impl Run {
     fn play_timeline(&mut self) -> Result<(), Error> {
         let mut has_acted = self.unannounced.is_some();
         self.world.announce_placed(&self.unannounced.take().unwrap_or_default());
-        while let Some(&Reverse((_, index, turn))) =
-            self.agenda.peek().filter(|Reverse((tick, ..))| *tick <= self.world.tick())
+        while let Some(&Reverse(turn)) =
+            self.agenda.peek().filter(|Reverse(turn)| turn.tick <= self.world.tick())
         {
             self.agenda.pop();
-            self.take_turn(index, turn);
+            self.take_turn(turn.step, turn.number);
             has_acted = true;
         }
         if has_acted {
@@ -161,7 +176,7 @@ impl Run {
         if is_done || turn + 1 == step.times {
             directors.remove(&index).into_iter().flatten().for_each(|director| world.dismiss_hidden(director));
         } else {
-            agenda.push(Reverse((script.tick_at(step.start + step.interval * (turn + 1) as f64), index, turn + 1)));
+            agenda.push(Turn::new(script, index, turn + 1));
         }
     }
 
@@ -177,14 +192,12 @@ impl Run {
 
     /// From now on the world keeps a record of each event and cue, and no list of changes.
     #[doc(hidden)]
-    pub fn observe(&mut self, traces: bool, profiles: bool) {
+    pub fn observe(&mut self, traces: bool) {
         self.world.mute_changes();
         if traces {
             self.world.keep_records();
         }
-        if profiles {
-            self.world.start_profile();
-        }
+        
     }
 
     #[doc(hidden)]
@@ -240,10 +253,7 @@ impl Report {
         self.world.deleted_by_kind()
     }
 
-    #[doc(hidden)]
-    pub fn profile(&self) -> Option<&Profile> {
-        self.world.profile()
-    }
+    
 }
 
 fn describe_failure(verdict: &Verdict) -> Fault {

@@ -144,7 +144,8 @@ impl World {
             Quantity::Speed => entity.state.velocity.norm(),
             Quantity::EffectorSpeed => {
                 let effector = self.effector_of(context)?;
-                let toward = (entity.centre() - effector.centre()).try_normalize(1e-6)?;
+                let between = || (entity.middle() - effector.middle()).try_normalize(1e-6);
+let toward = context.impact.map(|impact| impact.direction).or_else(between)?;
                 self.velocity_before_contact(context.effector?).dot(&toward)
             }
             Quantity::Mass => {

@@ -12,6 +12,7 @@ const CLEAR_DEPTH: f32 = 0.02;
 const RESTING_SPEED: f32 = 1.0;
 /// How long flying debris takes to fade, in seconds.
 const FADE_TIME: f32 = 0.25;
+const ROLLING_DAMPING: f32 = 3.0;
 
 impl World {
     /// Lets `piece` pass through `parent` and its other pieces for as long as it overlaps them.
@@ -59,6 +60,14 @@ impl World {
             let mut near = self.scene.within(own.bounds(), VolumeFlags::CONTACT);
             near.any(|other| is_kin(EntityId::from_bits(other.owner)) && own.overlaps(other, CLEAR_DEPTH))
         })
+    }
+
+    /// Rapier has no rolling resistance, so a wheel that has come down would roll, and cost, for ever.
+    pub(super) fn slow_rolling(&mut self, id: EntityId) {
+        let entity = &self.entities[id];
+        if let Some(body) = entity.body.filter(|_| entity.is(Marks::DEBRIS)) {
+            self.physics.set_angular_damping(body, ROLLING_DAMPING);
+        }
     }
 
     /// Stops the debris among `awake` that is over the budget. The lightest for its age goes first.

@@ -12,6 +12,7 @@ mod crew;
 mod debris;
 mod debug;
 mod dispatch;
+mod drill;
 mod entity;
 mod health;
 mod heat;

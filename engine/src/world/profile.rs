@@ -33,6 +33,12 @@ pub struct Profile {
 }
 
 impl Profile {
+    pub(crate) fn new(program: &Arc<Program>) -> Self {
+        let (counts, times) = (vec![0; program.code().len()], vec![Duration::ZERO; program.code().len()]);
+        let (phases, in_rules, running) = Default::default();
+        Self { program: program.clone(), counts, times, phases, in_rules, running, since: Instant::now() }
+    }
+
     pub(super) fn running(&self) -> Option<Address> {
         self.running
     }
@@ -59,16 +65,12 @@ impl Profile {
 }
 
 impl World {
-    pub(crate) fn start_profile(&mut self) {
-        let program = self.content.0.rules.program.clone();
-        let (counts, times) = (vec![0; program.code().len()], vec![Duration::ZERO; program.code().len()]);
-        let (phases, in_rules, running) = Default::default();
-        self.profile =
-            Some(Box::new(Profile { program, counts, times, phases, in_rules, running, since: Instant::now() }));
+    pub(crate) fn resume_profile(&mut self, profile: Profile) {
+        self.profile = Some(Box::new(profile));
     }
 
-    pub(crate) fn profile(&self) -> Option<&Profile> {
-        self.profile.as_deref()
+    pub(crate) fn take_profile(&mut self) -> Option<Profile> {
+        self.profile.take().map(|profile| *profile)
     }
 
     #[inline]

@@ -47,7 +47,9 @@ pub(super) fn mend(tokens: &mut Vec<Token>, source: &str) -> Option<Problem> {
                 let lines_down = source[span.start as usize..next.span.start as usize].matches('\n').count();
                 format!("by the indentation, a `}}` is missing here or within the next {lines_down} line(s)")
             });
-            tokens.insert(at, Token { kind: Kind::Close, ..tokens[opener] });
+            // It takes no room, so that the file can be surveyed again.
+            let gap = Span { start: tokens[at - 1].span.end, ..tokens[at - 1].span };
+            tokens.insert(at, Token { kind: Kind::Close, span: gap, ..tokens[opener] });
             Some(Problem::new(span, "lost-brace", "this block is never closed").help(help))
         }
         -1 => {

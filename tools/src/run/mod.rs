@@ -74,7 +74,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         warnings: Vec::new(),
     };
     let mut run = scenario.start(seed);
-    run.observe(args.trace.is_some(), false);
+    run.observe(args.trace.is_some());
     debug(args, &mut run);
 
     let mut pace = Pace::default();

@@ -88,7 +88,8 @@ fn state(entity: EntityRef) -> &'static str {
         () if entity.is_dead() => "dead",
         () if entity.is_knocked_out() => "knocked out",
         () if is_damaged => "damaged",
-        () => "whole",
+        () if entity.health() < entity.max_health() => "hurt",
+() => "whole",
     }
 }
 

@@ -12,9 +12,9 @@
   {volume "body" {box 0.09 0.06 0.06} {position 0 0 0.03} {thickness 2}}}
 
 ; A mine lies level with the ground, so nothing bumps into it.
-(define "mine_volumes"
+(define "_mine_volumes"
   {volume "body" {cylinder %radius 0.08} {position 0 0 0.02} {thickness 1} {able clear {bullet} {blast}}}
   {volume "trigger" {cylinder %radius 0.2} {position 0 0 0.1} {able clear {overlap}}})
 
-{entity "mine" {props "ordnance"} {item "tank_mine"} ("mine_volumes" radius(0.18))}
-{entity "ap_mine" {props "ordnance" "mine" "antipersonnel"} {item "tread_charge"} ("mine_volumes" radius(0.08))}
+{entity "mine" {props "ordnance"} {item "tank_mine"} ("_mine_volumes" radius(0.18))}
+{entity "ap_mine" {props "ordnance" "mine" "antipersonnel"} {item "tread_charge"} ("_mine_volumes" radius(0.08))}

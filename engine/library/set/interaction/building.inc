@@ -1,5 +1,5 @@
 ; Houses. Each wall is a component, with a breached look in the kind's `_x` model and a heap of rubble
-; in its `_xx` model. The roof comes down when fewer than three walls stand whole enough to carry it.
+; in its `_xx` model. When two walls are rubble, the rest and the roof come down.
 
 {"building"
   {inflammation_time 30}
@@ -17,8 +17,8 @@
   {on break {spawn "dust_big" nonormal} {start_sound "break.wall"} {call "review"}}
   {on "review" {if destroyed "wall" 2 {call "collapse"}}}
   {on "collapse"
-    {("first_time" flag(collapsed))
+    {("_first_time" flag(collapsed))
       {area disable "inside"}
-      {components "body" disable work repair}
+      {components disable work repair}
       {tear bone "roof" props "wood big part" {impulse up 0.5 rnd_dir 0.5 cx 0 30 cy 0 30 com}}}}
   {on "burn" {if not burned {burn time 120} {delay 45 15 {call "collapse"}}}}}

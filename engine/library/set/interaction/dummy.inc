@@ -49,7 +49,7 @@
      else min_energy 0.2 {impulse dir 1 0.5}}}
   {on "burn" {if not burned {burn time 10} {delay 3 1 {call "burst"}}}}
   {on "burst"
-    {("first_time" flag(burst))
+    {("_first_time" flag(burst))
       {view stop "leak"}
       {if stuff_filled "fuel" 20
         {spawn "fireball" noposition nonormal}

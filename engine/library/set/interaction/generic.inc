@@ -3,18 +3,18 @@
 ; cue, which tells the game where to draw them.
 
 ; Marks a hit with one effect for bullets and another for shells.
-(define "hit_effects"
+(define "_hit_effects"
   {on bullet_hit
     {if bullet "shell" {spawn "%effect_big"} else {spawn "%effect"}}
     {start_sound "hit.%sound"}})
 
 ; Runs the actions that follow it only once in an entity's life. An entity gets its own blast too,
 ; so whatever explodes needs this.
-(define "first_time" if not "%flag" {set "%flag"})
+(define "_first_time" if not "%flag" {set "%flag"})
 
-{"steel"    {friction 0.6} {restitution 0.2}  {blast_absorption 0.5}  ("hit_effects" effect(sparks) sound(steel))}
-{"wood"     {friction 0.7} {restitution 0.25} {blast_absorption 0.15} ("hit_effects" effect(splinters) sound(wood))}
-{"brick"    {friction 0.9} {restitution 0.1}  {blast_absorption 2}    ("hit_effects" effect(dust) sound(stone))}
-{"concrete" {friction 0.9} {restitution 0.1}  {blast_absorption 5}    ("hit_effects" effect(dust) sound(stone))}
-{"sand"     {friction 1.5} {restitution 0}    {blast_absorption 0.8}  ("hit_effects" effect(dust) sound(earth))}
-{"flesh"    {friction 1}   {restitution 0}    {blast_absorption 0.05} ("hit_effects" effect(blood) sound(flesh))}
+{"steel"    {friction 0.6} {restitution 0.2}  {blast_absorption 0.5}  ("_hit_effects" effect(sparks) sound(steel))}
+{"wood"     {friction 0.7} {restitution 0.25} {blast_absorption 0.15} ("_hit_effects" effect(splinters) sound(wood))}
+{"brick"    {friction 0.9} {restitution 0.1}  {blast_absorption 2}    ("_hit_effects" effect(dust) sound(stone))}
+{"concrete" {friction 0.9} {restitution 0.1}  {blast_absorption 5}    ("_hit_effects" effect(dust) sound(stone))}
+{"sand"     {friction 1.5} {restitution 0}    {blast_absorption 0.8}  ("_hit_effects" effect(dust) sound(earth))}
+{"flesh"    {friction 1}   {restitution 0}    {blast_absorption 0.05} ("_hit_effects" effect(blood) sound(flesh))}

@@ -1,7 +1,7 @@
 ; People. Health alone kills nobody: each `health_damage` action raises one of four events by what is
 ; left, and the handlers of those decide.
 
-(define "outcomes" "shaken" "wounded" "killed" "blown_apart")
+(define "_outcomes" "shaken" "wounded" "killed" "blown_apart")
 
 {"human"
   {inflammation_time 0.5}
@@ -9,27 +9,27 @@
   ; The first row whose tags the round has counts.
   {on bullet_hit
     {if volume "head"
-      {health_damage_pierce ("outcomes") {"shell" 1000} {"bullet" 150}}
+      {health_damage_pierce ("_outcomes") {"shell" 1000} {"bullet" 150}}
      else volume "legs"
-      {health_damage_pierce ("outcomes") {"shell" 300} {"rifle" 35} {"mgun" 35} {"bullet" 15}}
+      {health_damage_pierce ("_outcomes") {"shell" 300} {"rifle" 35} {"mgun" 35} {"bullet" 15}}
      else
-      {health_damage_pierce ("outcomes") {"shell" 1000} {"rifle" 70} {"mgun" 70} {"smg" 35} {"pistol" 30}}}}
+      {health_damage_pierce ("_outcomes") {"shell" 1000} {"rifle" 70} {"mgun" 70} {"smg" 35} {"pistol" 30}}}}
 
   ; Rows of energy and loss. Lying flat halves the harm of all but a very near blast.
   {on blast_hit
     {if lying
-      {health_damage_blast ("outcomes") {0.1 0} {0.4 25} {1.2 100} {3 300} {8 700}}
+      {health_damage_blast ("_outcomes") {0.1 0} {0.4 25} {1.2 100} {3 300} {8 700}}
      else
-      {health_damage_blast ("outcomes") {0.05 0} {0.2 25} {0.6 100} {3 300} {8 700}}}
+      {health_damage_blast ("_outcomes") {0.05 0} {0.2 25} {0.6 100} {3 300} {8 700}}}
     {if min_energy 1.5 {throw_off up 3 1 dir 3 1}
      else min_energy 0.3 {if not dead {knockdown 2 1}}}}
 
   {on contact
     {if effector "vehicle" {if min_speed 10 {health_damage_crush "killed" "crushed"}}
-     else effector "big part" {if min_speed 12 {health_damage_count 80 ("outcomes")}}}}
-  {on ground_hit {if min_speed 50 {health_damage_count 120 ("outcomes")}
-                  else min_speed 32 {health_damage_count 30 ("outcomes")}}}
-  {on blow opponent {health_damage_blow ("outcomes")}}
+     else effector "big part" {if min_speed 12 {health_damage_count 80 ("_outcomes")}}}}
+  {on ground_hit {if min_speed 50 {health_damage_count 120 ("_outcomes")}
+                  else min_speed 32 {health_damage_count 30 ("_outcomes")}}}
+  {on blow opponent {health_damage_blow ("_outcomes")}}
   {on "burn" {if not burned {burn time 10} {say "burning"} {delay 3 1 {call "killed"}}}}
 
   {on "shaken" {if not dead {if rand 0.3 {say "close_one"}}}}

@@ -1,7 +1,7 @@
 ; Tanks. The crew is out of reach inside, so only these rules can hurt it.
 
 ; A round that comes in throws splinters about: each of these men has a chance of being hit.
-(define "splinters" {if rand %chance {kill_crew "%seat"}})
+(define "_splinters" {if rand %chance {kill_crew "%seat"}})
 
 {"tank"
   {blast_absorption 6}
@@ -9,13 +9,13 @@
 
   {on pierce
     {if volume "hull"
-      ("splinters" seat(driver) chance(0.35))
-      ("splinters" seat(loader) chance(0.15))
+      ("_splinters" seat(driver) chance(0.35))
+      ("_splinters" seat(loader) chance(0.15))
       {if rand 0.4 {components "body" disable work}}
      else volume "turret"
-      ("splinters" seat(gunner) chance(0.5))
-      ("splinters" seat(commander) chance(0.5))
-      ("splinters" seat(loader) chance(0.3))
+      ("_splinters" seat(gunner) chance(0.5))
+      ("_splinters" seat(commander) chance(0.5))
+      ("_splinters" seat(loader) chance(0.3))
       {if rand 0.5 {component disable work}}
       {if rand 0.15 {components "body" disable work}}
      else volume "ammo"
@@ -26,7 +26,7 @@
     {if volume "track" {if min_energy 2.5 {component disable work}}
      else volume "hull"
       {if min_energy 15 {call "explosion"}
-       else min_energy 5 ("splinters" seat(driver) chance(0.5)) {if rand 0.5 {components "body" disable work}}}}}
+       else min_energy 5 ("_splinters" seat(driver) chance(0.5)) {if rand 0.5 {components "body" disable work}}}}}
 
   {on break
     {if component "turret" {ik_enable "turret" 0}

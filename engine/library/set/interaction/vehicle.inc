@@ -43,7 +43,7 @@
     {crew_emit force}}
 
   {on "explosion"
-    {("first_time" flag(exploded))
+    {("_first_time" flag(exploded))
       {kill_crew}
       {die}
       {components disable work repair}

@@ -121,6 +121,11 @@ impl<'w> EntityRef<'w> {
         self.entity.health_at(self.world.time())
     }
 
+    /// The most that its kind can have.
+    pub fn max_health(&self) -> Option<f32> {
+        self.entity.kind().vitality.as_ref().map(|vitality| vitality.max)
+    }
+
     /// The strongest blast energy that has reached it, in kg of TNT.
     pub fn strongest_blast(&self) -> f32 {
         self.entity.strongest_blast

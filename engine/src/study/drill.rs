@@ -1,0 +1,43 @@
+//! A synthetic stream of events over a whole set of rules.
+
+use brisance_rules::source::Diagnostics;
+
+use crate::dice::Dice;
+use crate::model::Vec3;
+use crate::world::Profile;
+use crate::{Content, Diagnostic, Settings, World};
+
+/// Stand-ins stand this far apart, in metres, out of the reach of each other's blasts.
+const SPACING: f32 = 200.0;
+const ROW: usize = 64;
+
+pub struct Drill {
+    pub profile: Profile,
+    /// What the rules ran into: loops, above all.
+    pub faults: Vec<Diagnostic>,
+}
+
+/// Runs every handler `rounds` times, each time on a fresh stand-in with its pattern's props and
+/// another context. Each pattern's world then goes on for `seconds`, for the timers.
+pub fn drill(content: &Content, seed: u64, rounds: usize, seconds: f64) -> Drill {
+    let (mut dice, mut faults) = (Dice::new(seed, "drill"), Diagnostics::default());
+    let mut profile = Profile::new(&content.0.rules.program);
+    for pattern in content.0.rules.patterns.iter().chain(&content.0.terrain_rules.patterns) {
+        let mut world = World::new(content, Settings { seed, parallel: false, ..Settings::default() });
+        world.mute_changes();
+        world.resume_profile(profile);
+        let stand_in = world.stand_in(pattern);
+        for (index, handler) in (0..rounds).flat_map(|_| &pattern.handlers).enumerate() {
+            world.drill(&stand_in, handler, Vec3::new((index % ROW) as f32, (index / ROW % ROW) as f32, 0.0) * SPACING, &mut dice);
+        }
+        let last_tick = (seconds * Settings::default().rate) as u64;
+        let mut outcome = world.take_faults();
+        while let Some(tick) = world.next_activity().filter(|&tick| outcome.is_ok() && tick < last_tick) {
+            world.idle_until(tick);
+            outcome = world.step();
+        }
+        faults.extend(outcome.err().iter().flat_map(|error| error.diagnostics()).map(|fault| fault.0.clone()));
+        profile = world.take_profile().expect("it was given one");
+    }
+    Drill { profile, faults: faults.into_iter().map(Diagnostic).collect() }
+}

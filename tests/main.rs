@@ -1,0 +1,8 @@
+//! Every test that goes through the public API or the binary. They are one program, since each
+//! further one would take as long to link.
+
+mod api;
+mod command_line;
+mod games;
+mod scenarios;
+mod support;

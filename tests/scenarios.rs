@@ -1,0 +1,120 @@
+//! Scenarios that check themselves.
+//!
+//! A line that ends in `;~ error CODE` or `;~ warning CODE` must draw that diagnostic. Any other
+//! diagnostic, a failed expectation among them, fails the test.
+
+use std::path::Path;
+
+use brisance::{Diagnostic, Scenario};
+
+use crate::support::{files, project, shared};
+
+/// All that loading and running says, and how many expectations held.
+fn diagnostics(path: &Path) -> (Vec<Diagnostic>, usize) {
+    let scenario = match Scenario::load(path, &Default::default()) {
+        Ok(scenario) => scenario,
+        Err(error) => return (error.diagnostics().to_vec(), 0),
+    };
+    let mut said = scenario.warnings().to_vec();
+    match scenario.run(scenario.seed()) {
+        Ok(report) => {
+            said.extend(report.world().clone().take_warnings().into_iter().chain(report.failures()));
+            (said, report.passed())
+        }
+        Err(error) => (said.into_iter().chain(error.diagnostics().iter().cloned()).collect(), 0),
+    }
+}
+
+fn complaints(path: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(path).unwrap();
+    let mut marks: Vec<_> = text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once(";~ ")?.1.to_owned()))).collect();
+    let (said, passed) = diagnostics(path);
+    let mut complaints = Vec::new();
+    if passed == 0 && marks.is_empty() {
+        complaints.push(format!("{} has checked nothing", path.display()));
+    }
+    for diagnostic in said {
+        let mark = format!("{} {}", if diagnostic.is_error() { "error" } else { "warning" }, diagnostic.code());
+        let line = diagnostic.location().map_or(0, |(_, line, _)| line);
+        match marks.iter().position(|known| *known == (line, mark.clone())) {
+            Some(index) => drop(marks.remove(index)),
+            None => complaints.push(diagnostic.to_string()),
+        }
+    }
+    complaints.extend(marks.iter().map(|(line, mark)| format!("{}:{line}: no {mark}", path.display())));
+    complaints
+}
+
+fn check(paths: &[impl AsRef<Path>]) {
+    assert!(!paths.is_empty());
+    let complaints: Vec<_> = paths.iter().flat_map(|path| complaints(path.as_ref())).collect();
+    assert!(complaints.is_empty(), "\n{}", complaints.join("\n\n"));
+}
+
+#[test]
+fn words_do_what_the_reference_says() {
+    check(&files(&project("tests/scenarios"), "scn"));
+}
+
+#[test]
+fn faults_are_reported_where_they_are() {
+    check(&files(&project("tests/faults"), "scn"));
+}
+
+#[test]
+fn examples_meet_their_expectations() {
+    check(&files(&project("examples"), "scn"));
+}
+
+#[test]
+fn shared_cases_pass() {
+    let Some(cases) = shared("cases") else { return };
+    let names = "blast-falloff blast-absorption blast-seam order-classic order-as2 pierce-slope contact chain health real/barrels";
+    check(&names.split(' ').map(|name| cases.join(format!("{name}.scn"))).collect::<Vec<_>>());
+}
+
+#[test]
+fn threads_change_nothing() {
+    for path in files(&project("examples"), "scn").into_iter().chain(files(&project("tests/scenarios/library"), "scn")) {
+        let scenario = Scenario::load(&path, &Default::default()).unwrap();
+        let hash = |threads, seed| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| scenario.run(seed).unwrap().hash());
+        assert_eq!([hash(2, 7), hash(5, 7)], [hash(1, 7); 2], "{}", path.display());
+        assert_ne!(hash(1, 7), hash(1, 8), "{}", path.display());
+    }
+}
+
+#[test]
+fn passing_over_idle_ticks_changes_nothing() {
+    for path in files(&project("examples"), "scn") {
+        let scenario = Scenario::load(&path, &Default::default()).unwrap();
+        let mut run = scenario.start(3);
+        while !run.is_over() {
+            run.step().unwrap();
+        }
+        assert_eq!(run.finish().unwrap().hash(), scenario.run(3).unwrap().hash(), "{}", path.display());
+    }
+}
+
+/// Each scenario with one piece cut out, or one number made absurd, must end in a result or an error.
+#[test]
+fn no_input_panics() {
+    const ABSURD: [&str; 8] = ["0", "-1", "1e30", "-1e30", "1e-30", "99999", "\"\"", "}"];
+
+    let mut tried = 0;
+    for (file, path) in files(&project("tests/scenarios"), "scn").iter().enumerate() {
+        let text = std::fs::read_to_string(path).unwrap();
+        let is_tried = |(index, _): &(usize, _)| std::env::var_os("BRISANCE_THOROUGH").is_some() || (index + file) % 3 == 0;
+        let numbers = text.match_indices(' ').filter(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+        for (index, (at, _)) in numbers.enumerate().filter(is_tried) {
+            let end = at + 1 + text[at + 1..].find([' ', '}', ')', '\n']).unwrap();
+            // These only make a run long.
+            if !["duration", "repeat", "times"].iter().any(|key| text[..at].ends_with(key)) {
+                let changed = format!("{} {}{}", &text[..at], ABSURD[(index / 9 + index + file) % ABSURD.len()], &text[end..]);
+                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| Scenario::parse(path, &changed, &Default::default()).and_then(|scenario| scenario.run(1)).is_ok()));
+                assert!(outcome.is_ok(), "{changed}");
+                tried += 1;
+            }
+        }
+    }
+    assert!(tried > 200);
+}
