@@ -54,7 +54,15 @@ impl Game {
         let mut hero = SpawnDef::new("hero", Pose::default());
         hero.is_kinematic = true;
         let hero = world.spawn_with(&hero)?;
-        Ok(Self { world, sprites: BTreeMap::new(), hero, gunner, position: [0.0; 3], knockback: [0.0; 3], log: Vec::new() })
+        Ok(Self {
+            world,
+            sprites: BTreeMap::new(),
+            hero,
+            gunner,
+            position: [0.0; 3],
+            knockback: [0.0; 3],
+            log: Vec::new(),
+        })
     }
 
     fn frame(&mut self) -> Result<(), Error> {
@@ -79,7 +87,9 @@ impl Game {
 
     fn let_the_enemy_fire(&mut self) -> Result<(), Error> {
         let chest = [self.position[0] + 0.1, self.position[1], 1.2];
-        if self.world.tick().is_multiple_of(45) && self.world.has_line_of_sight(GUNNER_EYES, chest, &[self.gunner, self.hero]) {
+        if self.world.tick().is_multiple_of(45)
+            && self.world.has_line_of_sight(GUNNER_EYES, chest, &[self.gunner, self.hero])
+        {
             let mut shot = Shot::new("rifle", GUNNER_EYES, chest);
             (shot.shooter, shot.uses_accuracy) = (Some(self.gunner), true);
             self.world.shoot(&shot)?;
@@ -98,17 +108,29 @@ impl Game {
             let name = |entity: &EntityId| self.sprites.get(entity).map_or("?", |sprite| sprite.kind);
             let line = match change {
                 Change::Torn { entity, volumes, .. } => Some(format!("{} loses {}", name(entity), volumes.join(", "))),
-                Change::Look { entity, component, state, .. } => Some(format!("{}'s {component}: {}", name(entity), state.as_str())),
-                Change::Impact { entity: Some(entity), result, .. } => Some(format!("a round hits {}: {result:?}", name(entity))),
+                Change::Look { entity, component, state, .. } => {
+                    Some(format!("{}'s {component}: {}", name(entity), state.as_str()))
+                }
+                Change::Impact { entity: Some(entity), result, .. } => {
+                    Some(format!("a round hits {}: {result:?}", name(entity)))
+                }
                 Change::Health { entity, health, .. } => Some(format!("{} has {health:.0} health", name(entity))),
-                Change::Cue { name: "say", entity: Some(entity), args, .. } => Some(format!("{} says \"{}\"", name(entity), args[0])),
+                Change::Cue { name: "say", entity: Some(entity), args, .. } => {
+                    Some(format!("{} says \"{}\"", name(entity), args[0]))
+                }
                 _ => None,
             };
             self.log.extend(line.map(|line| format!("{:5.2} s  {line}", self.world.time())));
             match *change {
-                Change::Spawned { entity, kind, pose, .. } => _ = self.sprites.insert(entity, Sprite { kind, pose, is_dead: false }),
-                Change::Moved { entity, to, .. } => _ = self.sprites.entry(entity).and_modify(|sprite| sprite.pose = to),
-                Change::Died { entity, .. } => _ = self.sprites.entry(entity).and_modify(|sprite| sprite.is_dead = true),
+                Change::Spawned { entity, kind, pose, .. } => {
+                    _ = self.sprites.insert(entity, Sprite { kind, pose, is_dead: false })
+                }
+                Change::Moved { entity, to, .. } => {
+                    _ = self.sprites.entry(entity).and_modify(|sprite| sprite.pose = to)
+                }
+                Change::Died { entity, .. } => {
+                    _ = self.sprites.entry(entity).and_modify(|sprite| sprite.is_dead = true)
+                }
                 Change::Deleted { entity, .. } => _ = self.sprites.remove(&entity),
                 Change::Pushed { entity, velocity, .. } if entity == self.hero => self.knockback = velocity,
                 _ => {}
@@ -130,7 +152,9 @@ fn the_picture_made_from_changes_is_the_world() {
     let mut game = Game::new().unwrap();
     for _ in 0..TICKS {
         game.frame().unwrap();
-        let sprite = |entity: brisance::EntityRef| (entity.id(), Sprite { kind: entity.kind(), pose: entity.pose(), is_dead: entity.is_dead() });
+        let sprite = |entity: brisance::EntityRef| {
+            (entity.id(), Sprite { kind: entity.kind(), pose: entity.pose(), is_dead: entity.is_dead() })
+        };
         assert_eq!(game.sprites, game.world.entities().map(sprite).collect());
     }
     let log = game.log.join("\n");

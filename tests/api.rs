@@ -30,7 +30,9 @@ fn depot(parallel: bool) -> World {
     let mut settings = Settings::default();
     settings.parallel = parallel;
     let mut world = World::new(&Content::builder().library().load().unwrap(), settings);
-    (0..20).for_each(|i| _ = world.spawn("fuel_barrel", Pose::at([1.5 * (i % 5) as f32, 1.5 * (i / 5) as f32, 0.0])).unwrap());
+    (0..20).for_each(|i| {
+        _ = world.spawn("fuel_barrel", Pose::at([1.5 * (i % 5) as f32, 1.5 * (i / 5) as f32, 0.0])).unwrap()
+    });
     world.spawn("car", Pose::at([3.0, -2.5, 0.0])).unwrap();
     world.detonate("he_75", None, [-1.0, 0.0, 0.2]).unwrap();
     world
@@ -83,7 +85,9 @@ fn bad_commands_are_refused() {
 fn a_fault_is_a_value_and_the_world_goes_on() {
     // A spawned thread has a small stack, which the deepest nesting has to fit.
     let test = || {
-        let mut world = world(r#"{patterns {"crate" {on "loop" {call "loop"}} {on "ping" {set "pinged"}}} {"cell" {on spawn {spawn "cell"}}}} {entity "cell"}"#);
+        let mut world = world(
+            r#"{patterns {"crate" {on "loop" {call "loop"}} {on "ping" {set "pinged"}}} {"cell" {on spawn {spawn "cell"}}}} {entity "cell"}"#,
+        );
         let id = world.spawn("crate", Pose::default()).unwrap();
         world.raise(id, r#""loop""#).unwrap();
         assert_eq!(code(world.step()), "endless-loop");
@@ -98,12 +102,16 @@ fn a_fault_is_a_value_and_the_world_goes_on() {
 
 #[test]
 fn reloading_keeps_state_and_timers() {
-    let mut world = world(r#"{patterns {"crate" {on spawn {set "old"} {delay 1 {call "ring"}}} {on "ring" {set "old_ring"}}}}"#);
+    let mut world =
+        world(r#"{patterns {"crate" {on spawn {set "old"} {delay 1 {call "ring"}}} {on "ring" {set "old_ring"}}}}"#);
     let id = world.spawn("crate", Pose::default()).unwrap();
     run(&mut world, 30);
-    let broken = Content::builder().sdl("test.set", "{patterns {\"crate\"\n{on \"ring\" {sett \"x\"}}}}").load().err().unwrap();
+    let broken =
+        Content::builder().sdl("test.set", "{patterns {\"crate\"\n{on \"ring\" {sett \"x\"}}}}").load().err().unwrap();
     assert_eq!(broken.diagnostics()[0].location(), Some(("test.set", 2, 13)));
-    world.reload(&content(r#"{patterns {"crate" {blast_absorption 1} {on spawn {set "respawned"}} {on "ring" {set "new_ring"}}}}"#));
+    world.reload(&content(
+        r#"{patterns {"crate" {blast_absorption 1} {on spawn {set "respawned"}} {on "ring" {set "new_ring"}}}}"#,
+    ));
     let behind = world.spawn("soldier", Pose::at([1.0, 0.0, -0.9])).unwrap();
     world.blast([-1.0, 0.0, 0.3], Charge { energy: 3.0, r0: 5.0, r1: 6.0 }).unwrap();
     run(&mut world, 32);
@@ -113,17 +121,28 @@ fn reloading_keeps_state_and_timers() {
 
 #[test]
 fn queries_see_each_change_at_once() {
-    let mut world = world(r#"{entity "hut" {volume "wall" {box 2 4 2} {position 0 0 1}} {area "yard" {from 0 0} {to 5 5} {tags "outside"}}}"#);
+    let mut world = world(
+        r#"{entity "hut" {volume "wall" {box 2 4 2} {position 0 0 1}} {area "yard" {from 0 0} {to 5 5} {tags "outside"}}}"#,
+    );
     let hut = world.spawn("hut", Pose::at([10.0, 0.0, 0.0]).turned(90.0, 0.0, 0.0)).unwrap();
     let (from, to, ball) = ([0.0, 0.0, 1.0], [20.0, 0.0, 1.0], Shape::Sphere { radius: 0.5 });
     let hit = world.cast_ray(from, to, VolumeFlags::BULLET, &[]).unwrap();
-    assert_eq!((hit.entity, hit.volume, hit.side, hit.distance.round()), (Some(hut), Some("wall"), Some(Side::Left), 8.0));
-    assert!((world.cast_shape(&ball, Pose::at(from), to, VolumeFlags::CONTACT, &[]).unwrap().distance - 7.5).abs() < 0.01);
+    assert_eq!(
+        (hit.entity, hit.volume, hit.side, hit.distance.round()),
+        (Some(hut), Some("wall"), Some(Side::Left), 8.0)
+    );
+    assert!(
+        (world.cast_shape(&ball, Pose::at(from), to, VolumeFlags::CONTACT, &[]).unwrap().distance - 7.5).abs() < 0.01
+    );
     assert_eq!(world.overlapping(&ball, Pose::at([7.6, 0.0, 1.0]), VolumeFlags::BLAST), [(hut, "wall")]);
     assert_eq!(world.cast_ray(from, [5.0, 0.0, -1.0], VolumeFlags::BULLET, &[]).unwrap().entity, None);
-    let outlines = |world: &World| world.obstacles().into_iter().map(|obstacle| (obstacle.name, obstacle.outline.len())).collect::<Vec<_>>();
+    let outlines = |world: &World| {
+        world.obstacles().into_iter().map(|obstacle| (obstacle.name, obstacle.outline.len())).collect::<Vec<_>>()
+    };
     assert_eq!(outlines(&world), [("yard", 4), ("wall", 4)]);
-    assert!(world.obstacles()[1].outline.iter().all(|[x, y]| ((x - 10.0).abs() - 2.0).abs() + (y.abs() - 1.0).abs() < 1e-4));
+    assert!(
+        world.obstacles()[1].outline.iter().all(|[x, y]| ((x - 10.0).abs() - 2.0).abs() + (y.abs() - 1.0).abs() < 1e-4)
+    );
 
     world.run(hut, r#"{volumes disable visible} {area disable "outside"}"#).unwrap();
     assert!(world.has_line_of_sight(from, to, &[]) && world.cast_ray(from, to, VolumeFlags::BULLET, &[]).is_some());
@@ -135,33 +154,39 @@ fn queries_see_each_change_at_once() {
 #[test]
 fn a_mesh_holds_bodies_and_stops_rounds() {
     let floor = Mesh::new(vec![[-5.0, -5.0, 3.0], [5.0, -5.0, 3.0], [0.0, 5.0, 3.0]], &[[0, 1, 2]]).unwrap();
-    let level = KindDef::new("level").volume(VolumeDef::new("floor", Shape::Mesh(Arc::new(floor))).thickness(500.0).material("concrete"));
+    let level = KindDef::new("level")
+        .volume(VolumeDef::new("floor", Shape::Mesh(Arc::new(floor))).thickness(500.0).material("concrete"));
     let mut world = World::new(&Content::builder().library().kind(level).load().unwrap(), Settings::default());
     let level = world.spawn("level", Pose::default()).unwrap();
     let man = world.spawn("soldier", Pose::at([0.0, 0.0, 3.5])).unwrap();
     let mut shot = Shot::new("rifle", [1.0, 0.0, 9.0], [1.0, 0.0, 0.0]);
     shot.shooter = Some(man);
     world.shoot(&shot).unwrap();
-    let is_impact = |change: &Change| {
-        matches!(*change, Change::Impact { entity, shooter, material: Some("concrete"), normal: [_, _, 1.0], result: HitResult::Stopped, .. } if (entity, shooter) == (Some(level), Some(man)))
-    };
+    let is_impact = |change: &Change| matches!(*change, Change::Impact { entity, shooter, material: Some("concrete"), normal: [_, _, 1.0], result: HitResult::Stopped, .. } if (entity, shooter) == (Some(level), Some(man)));
     assert!(run(&mut world, 90).iter().any(is_impact));
     assert!((world.entity(man).unwrap().pose().position[2] - 3.0).abs() < 0.02);
 }
 
 #[test]
 fn a_kinematic_entity_pushes_and_hears_of_pushes() {
-    let mut world = world(r#"{patterns {"crate" {on contact {if effector "human" {set "kicked"}}}} {"human" {on blast_hit {impulse dir 3}}}}"#);
+    let mut world = world(
+        r#"{patterns {"crate" {on contact {if effector "human" {set "kicked"}}}} {"human" {on blast_hit {impulse dir 3}}}}"#,
+    );
     let mut definition = SpawnDef::new("soldier", Pose::default());
     definition.is_kinematic = true;
-    let (hero, case) = (world.spawn_with(&definition).unwrap(), world.spawn("crate", Pose::at([1.5, 0.0, 0.0])).unwrap());
+    let (hero, case) =
+        (world.spawn_with(&definition).unwrap(), world.spawn("crate", Pose::at([1.5, 0.0, 0.0])).unwrap());
     for tick in 1..=60 {
         world.move_to(hero, Pose::at([tick as f32 / 30.0, 0.0, 0.0])).unwrap();
         run(&mut world, 1);
     }
     assert!(flags(&world, case) == ["kicked"] && world.entity(case).unwrap().pose().position[0] > 2.5);
     world.blast([2.0, -1.0, 1.2], Charge { energy: 1.0, r0: 2.0, r1: 3.0 }).unwrap();
-    assert!(run(&mut world, 5).iter().any(|change| matches!(change, Change::Pushed { velocity: [_, speed, _], .. } if *speed > 2.5)));
+    assert!(
+        run(&mut world, 5)
+            .iter()
+            .any(|change| matches!(change, Change::Pushed { velocity: [_, speed, _], .. } if *speed > 2.5))
+    );
     assert_eq!(world.entity(hero).unwrap().pose().position, [2.0, 0.0, 0.0]);
 }
 
@@ -171,7 +196,13 @@ fn cues_come_with_their_place_and_a_stopped_view_gives_none() {
         {add_view "smoke" "s" "b"} {view stop "s"} {view start "s"} {spawn "dust" offset 20 0 0} {burn fake time 5 1}}}}"#;
     let mut world = world(rules);
     world.spawn("crate", Pose::at([5.0, 0.0, 0.0])).unwrap();
-    let cue = |change| if let Change::Cue { name, pose, drawn, .. } = change { Some((name, pose.position[0], drawn.map(|time| (4.0..6.0).contains(&time)))) } else { None };
+    let cue = |change| {
+        if let Change::Cue { name, pose, drawn, .. } = change {
+            Some((name, pose.position[0], drawn.map(|time| (4.0..6.0).contains(&time))))
+        } else {
+            None
+        }
+    };
     let cues: Vec<_> = run(&mut world, 1).into_iter().filter_map(cue).collect();
     assert_eq!(cues, [("add_view", 5.0, None), ("view", 5.0, None), ("spawn", 6.0, None), ("burn", 5.0, Some(true))]);
 }
@@ -208,11 +239,14 @@ fn the_contents_hash_ignores_paths_comments_and_line_ends() {
 #[test]
 fn removing_the_cover_does_not_move_the_shells() {
     let craters = |bags: u32| {
-        let scenario = Scenario::load(crate::support::project("examples/cover.scn"), &Content::builder().knob("bags", bags)).unwrap();
+        let scenario =
+            Scenario::load(crate::support::project("examples/cover.scn"), &Content::builder().knob("bags", bags))
+                .unwrap();
         let (mut run, mut centres) = (scenario.start(5), Vec::new());
         while !run.is_over() {
             run.step().unwrap();
-            centres.extend(run.world().changes().iter().filter(|change| matches!(change, Change::Blast { .. })).cloned());
+            centres
+                .extend(run.world().changes().iter().filter(|change| matches!(change, Change::Blast { .. })).cloned());
         }
         centres
     };
@@ -225,5 +259,8 @@ fn the_reference_page_is_current() {
     if std::env::var_os("BRISANCE_BLESS").is_some() {
         std::fs::write(&path, &page).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap().replace("\r\n", "\n") == page, "run `BRISANCE_BLESS=1 cargo test reference`");
+    assert!(
+        std::fs::read_to_string(path).unwrap().replace("\r\n", "\n") == page,
+        "run `BRISANCE_BLESS=1 cargo test reference`"
+    );
 }

@@ -26,7 +26,10 @@ const CART: &str = r#"{scenario
 fn run_gives_the_documented_json_trace_and_hashes() {
     let desk = Desk::new().with("cart.scn", CART);
     let json = desk.run("run cart.scn --json --trace t.jsonl --hashes h.txt --seed 9").expect(0).json();
-    assert_eq!((&json["seed"], &json["time"], &json["expectations"]), (&json!(9), &json!(1.0), &json!({"passed": 1, "failed": 0})));
+    assert_eq!(
+        (&json["seed"], &json["time"], &json["expectations"]),
+        (&json!(9), &json!(1.0), &json!({"passed": 1, "failed": 0}))
+    );
     assert_eq!((&json["outcomes"], &json["deleted"]), (&json!({"rolls": false}), &json!({"chip": 1})));
     assert_eq!(json["measures"], json!({"when": 31.0 / 60.0, "never": null, "reached": 0.5}));
     let cart = json!({"name": "cart", "kind": "cart", "exists": true, "dead": false, "knocked_out": false, "health": null, "blast": 2.5,
@@ -36,7 +39,10 @@ fn run_gives_the_documented_json_trace_and_hashes() {
     let trace: Vec<Value> = desk.read("t.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(trace[1], json!({"t": 0.516667, "entity": "cart", "event": "blast", "volume": "body", "energy": 2.5}));
     assert_eq!(trace[2], json!({"t": 0.516667, "entity": "cart", "cue": "say", "args": ["ouch"]}));
-    assert_eq!((&trace[3]["event"], &trace[3]["custom"], &trace[4]["entity"]), (&json!("Hurt"), &json!(true), &json!("cart/chip_1")));
+    assert_eq!(
+        (&trace[3]["event"], &trace[3]["custom"], &trace[4]["entity"]),
+        (&json!("Hurt"), &json!(true), &json!("cart/chip_1"))
+    );
 
     let hashes = desk.read("h.txt");
     let hashes: Vec<_> = hashes.lines().collect();
@@ -51,12 +57,17 @@ fn the_summary_and_the_debug_views_explain_a_run() {
     desk.run("run cart.scn").expect(0).says("wheel broken").says("1 passed").says("times real time");
     let debug = desk.run("run cart.scn --debug event,pierce,blast --debug-entity c*t").expect(0);
     assert!(!debug.stderr.contains("wall: body at"));
-    debug.says("cart: body at 2.50 m: falloff leaves 4.000, wall body absorbs 1.500: 2.500 kg arrive").says("10.0 mm at 0.0 degrees").says("cart: \"Hurt\"");
+    debug
+        .says("cart: body at 2.50 m: falloff leaves 4.000, wall body absorbs 1.500: 2.500 kg arrive")
+        .says("10.0 mm at 0.0 degrees")
+        .says("cart: \"Hurt\"");
 }
 
 #[test]
 fn the_status_tells_a_failed_expectation_from_unusable_input() {
-    let desk = Desk::new().with("false.scn", CART.replace("{expect \"cart\"", "{expect \"cart\" not")).with("bad.scn", CART.replace("{say", "{sya"));
+    let desk = Desk::new()
+        .with("false.scn", CART.replace("{expect \"cart\"", "{expect \"cart\" not"))
+        .with("bad.scn", CART.replace("{say", "{sya"));
     desk.run("run false.scn").expect(1).says("false.scn:13");
     let refused = desk.run("run bad.scn --json").expect(2).says("did you mean `say`?");
     assert_eq!(refused.json()["diagnostics"][0]["line"], 5);
@@ -70,8 +81,15 @@ fn the_status_tells_a_failed_expectation_from_unusable_input() {
 
 #[test]
 fn an_error_in_a_macro_shows_how_it_got_there() {
-    let desk = Desk::new().with("a.set", "{patterns\n(include \"Sub\\B.inc\")}").with("sub/b.inc", "(define \"m\" {on spawn {dye}})\n{\"a\" (\"m\")}");
-    desk.run("check a.set").expect(1).says("b.inc:1:24").says("^^^").says("called at sub/b.inc:2").says("included from a.set:2");
+    let desk = Desk::new()
+        .with("a.set", "{patterns\n(include \"Sub\\B.inc\")}")
+        .with("sub/b.inc", "(define \"m\" {on spawn {dye}})\n{\"a\" (\"m\")}");
+    desk.run("check a.set")
+        .expect(1)
+        .says("b.inc:1:24")
+        .says("^^^")
+        .says("called at sub/b.inc:2")
+        .says("included from a.set:2");
 }
 
 fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -87,7 +105,18 @@ fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
 fn mesh() -> Vec<u8> {
     let vertices = [0.0_f32, 0.0, 0.0, 40.0, 0.0, 0.0, 0.0, 40.0, 0.0, 0.0, 0.0, 40.0].map(f32::to_le_bytes);
     let indices = [0_u16, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2].map(u16::to_le_bytes);
-    [b"EVLMVERT", &4_u32.to_le_bytes()[..], vertices.as_flattened(), b"INDX", &12_u32.to_le_bytes(), indices.as_flattened(), b"SIDE", &4_u32.to_le_bytes(), &[6, 4, 5, 2]].concat()
+    [
+        b"EVLMVERT",
+        &4_u32.to_le_bytes()[..],
+        vertices.as_flattened(),
+        b"INDX",
+        &12_u32.to_le_bytes(),
+        indices.as_flattened(),
+        b"SIDE",
+        &4_u32.to_le_bytes(),
+        &[6, 4, 5, 2],
+    ]
+    .concat()
 }
 
 /// A game in an archive with a loose file over it, and a mod with its `resource` level.
@@ -125,7 +154,10 @@ const SHOOT_TIN: &str = r#"{scenario {resources "game" "mod\resource"} {duration
 #[test]
 fn a_mod_lies_over_a_game_as_they_are_on_disk() {
     let desk = game().with("tin.scn", SHOOT_TIN);
-    assert_eq!(desk.run("run tin.scn --json").expect(0).says("going on without it").json()["outcomes"]["online"], false);
+    assert_eq!(
+        desk.run("run tin.scn --json").expect(0).says("going on without it").json()["outcomes"]["online"],
+        false
+    );
     assert_eq!(desk.run("run tin.scn --json --mod mp").expect(0).json()["outcomes"]["online"], true);
     let json = desk.run("check game mod --json").expect(0).json();
     assert_eq!(json["counts"], json!({"patterns": 2, "handlers": 2, "entities": 1, "items": 4}));
@@ -151,7 +183,10 @@ fn the_library_is_a_resource_folder_like_any_other() {
     let depot = std::fs::read_to_string(crate::support::project("examples/depot.scn")).unwrap();
     let resources = format!("{{scenario {{resources \"{}\"}}", crate::support::project("engine/library").display());
     let desk = Desk::new().with("depot.scn", depot.replace("{scenario", &resources));
-    assert_eq!(desk.run("run depot.scn --json").expect(0).json()["hash"], desk.run("run @examples/depot.scn --json").json()["hash"]);
+    assert_eq!(
+        desk.run("run depot.scn --json").expect(0).json()["hash"],
+        desk.run("run @examples/depot.scn --json").json()["hash"]
+    );
     desk.run("check @engine/library @examples/cover.scn").expect(0).says("0 warnings");
     desk.run("check @examples").expect(0);
 }

@@ -10,12 +10,22 @@ use rayon::prelude::*;
 
 use crate::support::{Desk, files, shared};
 
-const RULE_SETS: [(&str, &str, u64, u64); 4] =
-    [("as2", "as2", 546, 1567), ("goh", "goh", 783, 2192), ("as2 as2-tanks", "as2", 568, 1621), ("as2 as2-heavy", "as2", 1375, 4357)];
+const RULE_SETS: [(&str, &str, u64, u64); 4] = [
+    ("as2", "as2", 546, 1567),
+    ("goh", "goh", 783, 2192),
+    ("as2 as2-tanks", "as2", 568, 1621),
+    ("as2 as2-heavy", "as2", 1375, 4357),
+];
 
 fn load(folders: &str) -> Option<Content> {
     let games = shared("data/gem")?;
-    Some(folders.split(' ').fold(Content::builder(), |builder, folder| builder.resources(games.join(folder))).load().unwrap())
+    Some(
+        folders
+            .split(' ')
+            .fold(Content::builder(), |builder, folder| builder.resources(games.join(folder)))
+            .load()
+            .unwrap(),
+    )
 }
 
 fn stem(path: &Path) -> String {
@@ -28,7 +38,10 @@ fn the_rule_sets_check_clean_with_the_known_counts() {
     for (folders, dialect, patterns, handlers) in RULE_SETS {
         let paths: String = folders.split(' ').map(|folder| format!(" @../shared/data/gem/{folder}")).collect();
         let json = Desk::new().run(&format!("check --json{paths}")).expect(0).json();
-        assert_eq!((json["dialect"].as_str(), json["counts"]["patterns"].as_u64(), json["counts"]["handlers"].as_u64()), (Some(dialect), Some(patterns), Some(handlers)));
+        assert_eq!(
+            (json["dialect"].as_str(), json["counts"]["patterns"].as_u64(), json["counts"]["handlers"].as_u64()),
+            (Some(dialect), Some(patterns), Some(handlers))
+        );
         let diagnostics = json["diagnostics"].as_array().unwrap();
         assert!(diagnostics.iter().all(|diagnostic| diagnostic["line"].is_u64()));
         assert_eq!(diagnostics.is_empty(), !folders.contains("tanks"));
@@ -39,9 +52,14 @@ fn the_rule_sets_check_clean_with_the_known_counts() {
 fn every_handler_runs() {
     RULE_SETS.par_iter().filter_map(|(folders, ..)| load(folders)).for_each(|content| {
         let drill = drill(&content, 1, 2, 3.0);
-        let mut handlers = rules_of(&content).into_iter().flat_map(|rules| &rules.patterns).flat_map(|pattern| &pattern.handlers);
+        let mut handlers =
+            rules_of(&content).into_iter().flat_map(|rules| &rules.patterns).flat_map(|pattern| &pattern.handlers);
         assert!(handlers.all(|handler| drill.profile.counts[handler.code.start as usize] >= 2));
-        assert!(drill.faults.is_empty(), "{}", drill.faults.iter().map(|fault| format!("{fault}\n")).collect::<String>());
+        assert!(
+            drill.faults.is_empty(),
+            "{}",
+            drill.faults.iter().map(|fault| format!("{fault}\n")).collect::<String>()
+        );
     });
 }
 
@@ -53,7 +71,8 @@ fn the_t34_has_its_measured_volumes_and_plates() {
     let tank = world.spawn("t34_l11", Pose::default()).unwrap();
     let table = std::fs::read_to_string(shared("data/gem/t34_l11-volumes.tsv").unwrap()).unwrap();
     for row in table.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
-        let volume = world.entity(tank).unwrap().volumes().find(|volume| volume.name.eq_ignore_ascii_case(row[0])).unwrap();
+        let volume =
+            world.entity(tank).unwrap().volumes().find(|volume| volume.name.eq_ignore_ascii_case(row[0])).unwrap();
         assert!(volume.bone.unwrap().eq_ignore_ascii_case(row[2]));
         for (index, wanted) in row[3..].iter().enumerate() {
             let (axis, sign) = (index % 3, if index < 3 { -1.0 } else { 1.0 });
@@ -61,13 +80,19 @@ fn the_t34_has_its_measured_volumes_and_plates() {
             assert!((bound - wanted.parse::<f32>().unwrap()).abs() < 0.002, "{row:?}: {bound} in column {index}");
         }
     }
-    let rays = [([50.0, 0.3, 1.35], 0, "body2", 48.134, Side::Front, 60.3), ([0.6, 50.0, 1.9], 1, "turret3", 49.309, Side::Left, 30.5)];
+    let rays = [
+        ([50.0, 0.3, 1.35], 0, "body2", 48.134, Side::Front, 60.3),
+        ([0.6, 50.0, 1.9], 1, "turret3", 49.309, Side::Left, 30.5),
+    ];
     for (from, axis, volume, distance, side, angle) in rays {
         let mut to = from;
         to[axis] = 0.0;
         let hit = world.cast_ray(from, to, VolumeFlags::BULLET, &[]).unwrap();
         assert_eq!((hit.volume, hit.side), (Some(volume), Some(side)));
-        assert!((hit.distance - distance).abs() < 0.002 && (hit.normal[axis].acos().to_degrees() - angle).abs() < 0.2, "{hit:?}");
+        assert!(
+            (hit.distance - distance).abs() < 0.002 && (hit.normal[axis].acos().to_degrees() - angle).abs() < 0.2,
+            "{hit:?}"
+        );
     }
 }
 
@@ -83,7 +108,9 @@ fn reach(volume: &VolumeRef, axis: usize, sign: f32) -> f32 {
     match volume.shape {
         Shape::Box { size } => (0..3).map(|i| local[i].abs() * size[i] / 2.0).sum(),
         Shape::Cylinder { radius, height } => local[0].hypot(local[1]) * radius + local[2].abs() * height / 2.0,
-        Shape::Mesh(mesh) => mesh.vertices().iter().map(|vertex| (0..3).map(|i| vertex[i] * local[i]).sum()).fold(f32::MIN, f32::max),
+        Shape::Mesh(mesh) => {
+            mesh.vertices().iter().map(|vertex| (0..3).map(|i| vertex[i] * local[i]).sum()).fold(f32::MIN, f32::max)
+        }
         other => panic!("{other:?}"),
     }
 }
@@ -93,7 +120,10 @@ fn every_weapon_fires() {
     let Some(content) = load("as2") else { return };
     let (mut world, mut fired) = (World::new(&content, Settings::default()), 0);
     for folder in ["gun", "mgun", "rifle", "smg", "pistol", "bazooka", "reactive"] {
-        for entry in std::fs::read_dir(shared("data/gem/as2/set/stuff").unwrap().join(folder)).unwrap().map(|entry| entry.unwrap().path()) {
+        for entry in std::fs::read_dir(shared("data/gem/as2/set/stuff").unwrap().join(folder))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
             let name = entry.file_name().unwrap().to_str().unwrap();
             if entry.is_file() && !name.starts_with('.') && !name.ends_with(".pattern") && !name.ends_with(".ammo") {
                 let mut fire = |ammo| {
@@ -101,7 +131,11 @@ fn every_weapon_fires() {
                     shot.ammo = ammo;
                     world.shoot(&shot)
                 };
-                fire(Some("ap")).or_else(|_| fire(Some("fg"))).or_else(|_| fire(Some("zenite"))).or_else(|_| fire(None)).unwrap();
+                fire(Some("ap"))
+                    .or_else(|_| fire(Some("fg")))
+                    .or_else(|_| fire(Some("zenite")))
+                    .or_else(|_| fire(None))
+                    .unwrap();
                 fired += 1;
             }
         }
@@ -116,8 +150,11 @@ fn shoot_up(content: &Content, kind: &str, seed: u64) -> BTreeSet<&'static str> 
     let (mut world, mut seen) = (World::new(content, settings), BTreeSet::new());
     let vehicle = world.spawn(kind, Pose::default()).unwrap();
     for tick in 0..3600_u64 {
-        if let Some([x, y]) = [[0.0, 40.0], [-40.0, 0.0], [0.0, -40.0], [40.0, 0.0]].get(tick as usize / 120).filter(|_| tick % 60 == 0) {
-            let mut shot = Shot::new("88mm_kwk36", [*x, *y, 1.5], [(seed % 3) as f32 - 1.0, 0.0, 0.8 + 0.3 * (seed % 4) as f32]);
+        if let Some([x, y]) =
+            [[0.0, 40.0], [-40.0, 0.0], [0.0, -40.0], [40.0, 0.0]].get(tick as usize / 120).filter(|_| tick % 60 == 0)
+        {
+            let mut shot =
+                Shot::new("88mm_kwk36", [*x, *y, 1.5], [(seed % 3) as f32 - 1.0, 0.0, 0.8 + 0.3 * (seed % 4) as f32]);
             shot.ammo = Some(if tick % 120 == 0 { "ap" } else { "fg" });
             world.shoot(&shot).unwrap();
         }
@@ -132,7 +169,12 @@ fn shoot_up(content: &Content, kind: &str, seed: u64) -> BTreeSet<&'static str> 
             _ => None,
         }));
     }
-    assert!(world.entities().all(|entity| entity.pose().position.iter().all(|x| x.abs() < 200.0) && entity.pose().position[2] > -3.0), "{kind} {seed}");
+    assert!(
+        world
+            .entities()
+            .all(|entity| entity.pose().position.iter().all(|x| x.abs() < 200.0) && entity.pose().position[2] > -3.0),
+        "{kind} {seed}"
+    );
     seen
 }
 
@@ -142,18 +184,31 @@ fn vehicles_are_shot_up_as_their_scripts_say_or_name_what_they_lack() {
     let mut definitions = files(&shared("data/gem/as2-tanks/entity/-vehicle").unwrap(), "def");
     definitions.retain(|path| !path.iter().any(|folder| folder == "x"));
     let (mut complete, mut lack_macros, mut lack_files) = (Vec::new(), Vec::new(), Vec::new());
+    let has = |diagnostics: &[Diagnostic], code| diagnostics.iter().any(|diagnostic| diagnostic.code() == code);
     for kind in definitions.iter().map(|path| stem(path)) {
         let mut world = World::new(&content, Settings::default());
         match world.spawn(&kind, Pose::default()) {
-            Err(error) => lack_files.extend(error.diagnostics().iter().any(|fault| fault.is_error() && fault.code() == "missing-file").then_some(kind)),
-            Ok(_) if world.take_warnings().iter().any(|warning| warning.code() == "unknown-macro") => lack_macros.push(kind),
+            Err(error) => {
+                assert!(has(error.diagnostics(), "missing-file"), "{error}");
+                lack_files.push((kind, has(error.diagnostics(), "unknown-macro")));
+            }
+            Ok(_) if has(&world.take_warnings(), "unknown-macro") => lack_macros.push(kind),
             Ok(_) => complete.push(kind),
         }
     }
     lack_files.sort();
-    assert_eq!(lack_files, ["m4a3e8_rus2", "ot34_2", "su85m", "t34_3c", "t80"]);
-    assert_eq!((complete.len(), lack_macros.len()), (24, 20));
-    let seen: Vec<BTreeSet<_>> = complete.par_iter().chain(&lack_macros).map(|kind| (0..4).flat_map(|seed| shoot_up(&content, kind, seed)).collect()).collect();
+    // One of the 20 that lack macros lacks meshes too.
+    let (lack_both, lack_files): (Vec<_>, Vec<_>) = lack_files.into_iter().partition(|(_, lacks_macros)| *lacks_macros);
+    assert!(
+        lack_files.iter().map(|(kind, _)| kind).eq(["m4a3e8_rus2", "ot34_2", "su85m", "t34_3c", "t80"]),
+        "{lack_files:?}"
+    );
+    assert_eq!((complete.len(), lack_macros.len(), lack_both), (24, 19, vec![("t34m2".to_owned(), true)]));
+    let seen: Vec<BTreeSet<_>> = complete
+        .par_iter()
+        .chain(&lack_macros)
+        .map(|kind| (0..4).flat_map(|seed| shoot_up(&content, kind, seed)).collect())
+        .collect();
     assert!(seen.iter().all(|seen| seen.contains("hit")));
     let all: BTreeSet<_> = seen.into_iter().flatten().collect();
     assert_eq!(all, ["cook-off", "crew killed", "engine broken", "fire", "hit", "turret torn off"].into());
@@ -173,7 +228,12 @@ fn the_manuals_examples_compile_and_run() {
             }
             '{' => depth + 1,
             '}' if depth == 1 => {
-                examples.push(text[start..=at].replace("<действия>}", "set \"done\"}").replace("<действия>", "{set \"done\"}").replace("<smoke1>", "smoke1"));
+                examples.push(
+                    text[start..=at]
+                        .replace("<действия>}", "set \"done\"}")
+                        .replace("<действия>", "{set \"done\"}")
+                        .replace("<smoke1>", "smoke1"),
+                );
                 0
             }
             '}' => depth - 1,
@@ -184,9 +244,11 @@ fn the_manuals_examples_compile_and_run() {
     examples.retain(|example| !example.contains(['<', '…']) && !example.starts_with("{props"));
     assert!(examples.len() >= 45, "{}", examples.len());
     for example in examples {
-        let is_item = ["{on ", "{friction", "{restitution", "{blast_absorption"].iter().any(|start| example.starts_with(start));
+        let is_item =
+            ["{on ", "{friction", "{restitution", "{blast_absorption"].iter().any(|start| example.starts_with(start));
         let pattern = if is_item { example.clone() } else { format!("{{on pierce {example}}}") };
-        let content = Content::builder().sdl("example", &format!("{{patterns {{\"thing\" {pattern}}}}}")).load().unwrap();
+        let content =
+            Content::builder().sdl("example", &format!("{{patterns {{\"thing\" {pattern}}}}}")).load().unwrap();
         assert!(content.warnings().is_empty() && drill(&content, 1, 20, 1.0).faults.is_empty(), "{example}");
     }
 }

@@ -5,4 +5,5 @@ mod api;
 mod command_line;
 mod games;
 mod scenarios;
+mod studies;
 mod support;

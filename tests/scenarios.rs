@@ -27,7 +27,11 @@ fn diagnostics(path: &Path) -> (Vec<Diagnostic>, usize) {
 
 fn complaints(path: &Path) -> Vec<String> {
     let text = std::fs::read_to_string(path).unwrap();
-    let mut marks: Vec<_> = text.lines().zip(1..).filter_map(|(line, number)| Some((number, line.split_once(";~ ")?.1.to_owned()))).collect();
+    let mut marks: Vec<_> = text
+        .lines()
+        .zip(1..)
+        .filter_map(|(line, number)| Some((number, line.split_once(";~ ")?.1.to_owned())))
+        .collect();
     let (said, passed) = diagnostics(path);
     let mut complaints = Vec::new();
     if passed == 0 && marks.is_empty() {
@@ -75,9 +79,16 @@ fn shared_cases_pass() {
 
 #[test]
 fn threads_change_nothing() {
-    for path in files(&project("examples"), "scn").into_iter().chain(files(&project("tests/scenarios/library"), "scn")) {
+    for path in files(&project("examples"), "scn").into_iter().chain(files(&project("tests/scenarios/library"), "scn"))
+    {
         let scenario = Scenario::load(&path, &Default::default()).unwrap();
-        let hash = |threads, seed| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| scenario.run(seed).unwrap().hash());
+        let hash = |threads, seed| {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| scenario.run(seed).unwrap().hash())
+        };
         assert_eq!([hash(2, 7), hash(5, 7)], [hash(1, 7); 2], "{}", path.display());
         assert_ne!(hash(1, 7), hash(1, 8), "{}", path.display());
     }
@@ -103,14 +114,19 @@ fn no_input_panics() {
     let mut tried = 0;
     for (file, path) in files(&project("tests/scenarios"), "scn").iter().enumerate() {
         let text = std::fs::read_to_string(path).unwrap();
-        let is_tried = |(index, _): &(usize, _)| std::env::var_os("BRISANCE_THOROUGH").is_some() || (index + file) % 3 == 0;
-        let numbers = text.match_indices(' ').filter(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+        let is_tried =
+            |(index, _): &(usize, _)| std::env::var_os("BRISANCE_THOROUGH").is_some() || (index + file) % 3 == 0;
+        let numbers =
+            text.match_indices(' ').filter(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
         for (index, (at, _)) in numbers.enumerate().filter(is_tried) {
             let end = at + 1 + text[at + 1..].find([' ', '}', ')', '\n']).unwrap();
             // These only make a run long.
             if !["duration", "repeat", "times"].iter().any(|key| text[..at].ends_with(key)) {
-                let changed = format!("{} {}{}", &text[..at], ABSURD[(index / 9 + index + file) % ABSURD.len()], &text[end..]);
-                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| Scenario::parse(path, &changed, &Default::default()).and_then(|scenario| scenario.run(1)).is_ok()));
+                let changed =
+                    format!("{} {}{}", &text[..at], ABSURD[(index / 9 + index + file) % ABSURD.len()], &text[end..]);
+                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                    Scenario::parse(path, &changed, &Default::default()).and_then(|scenario| scenario.run(1)).is_ok()
+                }));
                 assert!(outcome.is_ok(), "{changed}");
                 tried += 1;
             }

@@ -15,7 +15,11 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     if !path.exists() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
         // Straight to the stream, since the test runner swallows what a passing test prints.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("skipped: {} is missing\n", path.display()).as_bytes()).unwrap();
+        std::io::Write::write_all(
+            &mut std::io::stderr(),
+            format!("skipped: {} is missing\n", path.display()).as_bytes(),
+        )
+        .unwrap();
         return None;
     }
     Some(path)
@@ -24,7 +28,8 @@ pub fn shared(path: &str) -> Option<PathBuf> {
 /// The files under `folder` that have that extension, sorted.
 pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut found: Vec<_> = entries.flat_map(|path| if path.is_dir() { files(&path, extension) } else { vec![path] }).collect();
+    let mut found: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files(&path, extension) } else { vec![path] }).collect();
     found.retain(|path| path.extension().is_some_and(|known| known == extension));
     found.sort();
     found
@@ -53,7 +58,12 @@ impl Output {
     /// Fails unless standard output or standard error has `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in:\n{}{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 }

@@ -58,7 +58,7 @@ pub const SIM_VERSION: u32 = 1;
 pub mod internal {
     pub use brisance_rules as rules;
 
-    pub use crate::study::{check, drill};
+    pub use crate::study::{check, compare, cost, drill, tally, trials, tune};
     pub use crate::world::{Happening, Phase, Profile, Record, debug_target};
 
     /// The compiled rules for entities and for terrains.

@@ -1,9 +1,14 @@
 //! The `brisance` command.
 
+mod bench;
 mod check;
+mod compare;
+mod odds;
 mod options;
 mod output;
+mod progress;
 mod run;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -34,6 +39,16 @@ enum Command {
     Run(run::Args),
     /// Read rules, entities, weapons or scenarios without simulating, and report their faults
     Check(check::Args),
+    /// Run a scenario many times, and give the chance of each outcome
+    Odds(odds::Args),
+    /// Join the shards of an `odds` study into its answer
+    Merge(odds::shard::Args),
+    /// Find the setting of a knob at which an outcome or a measure just meets a goal
+    Tune(tune::Args),
+    /// Run two scenarios, or one with and without a change, on the same seeds, and show what differs
+    Compare(compare::Args),
+    /// Measure what a set of rules costs, handler by handler
+    Bench(bench::Args),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +60,11 @@ fn main() -> ExitCode {
             pool.install(|| match &command {
                 Command::Run(args) => run::run(args, &common),
                 Command::Check(args) => check::run(args, &common),
+                Command::Odds(args) => odds::run(args, &common),
+                Command::Merge(args) => odds::shard::merge(args, &common),
+                Command::Tune(args) => tune::run(args, &common),
+                Command::Compare(args) => compare::run(args, &common),
+                Command::Bench(args) => bench::run(args, &common),
             })
         });
     let status: Status = result.unwrap_or_else(|failure| failure.report(common.json));

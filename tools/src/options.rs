@@ -26,6 +26,29 @@ pub struct Common {
     pub features: Vec<String>,
 }
 
+/// More would overflow no counter, but would never end either.
+pub fn trial_count(text: &str) -> Result<u64, String> {
+    match text.replace(['_', ','], "").parse() {
+        Ok(count @ 1..=100_000_000) => Ok(count),
+        _ => Err("expected a number of trials from 1 to 100,000,000".to_owned()),
+    }
+}
+
+pub fn number(text: &str) -> Result<f64, String> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| format!("`{text}` is no number"))
+}
+
+/// Reads `LO..HI`.
+pub fn range(text: &str) -> Result<[f64; 2], String> {
+    let (low, high) = text.split_once("..").ok_or_else(|| format!("`{text}` isn't of the form LO..HI"))?;
+    let range = [number(low)?, number(high)?];
+    if range[0] < range[1] {
+        Ok(range)
+    } else {
+        Err(format!("the range {text} is empty: its second end must be above its first"))
+    }
+}
+
 /// A knob's name and value.
 pub type Setting = (String, String);
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use brisance::Diagnostic;
 use brisance::internal::rules::source::printable;
+use brisance::internal::tally::Estimate;
 use serde::Serialize;
 use tabwriter::TabWriter;
 
@@ -15,6 +16,8 @@ pub enum Status {
     /// An expectation failed, `check` found errors, or a goal is out of reach.
     Negative = 1,
     Unusable = 2,
+    /// As a shell has it after Ctrl-C.
+    Interrupted = 130,
 }
 
 /// Why a command couldn't do its work.
@@ -154,8 +157,13 @@ fn to_stdout(bytes: &[u8]) -> Result<(), Failure> {
     }
 }
 
-/// Opens a file for output. A slip of the shell's completion mustn't cost a user a source file.
 pub fn create(path: &Path) -> Result<BufWriter<File>, Failure> {
+    refuse_source(path)?;
+    File::create(path).map(BufWriter::new).map_err(Failure::writing(path))
+}
+
+/// A slip of the shell's completion mustn't cost a user a source file.
+fn refuse_source(path: &Path) -> Result<(), Failure> {
     const SOURCES: [&str; 8] = ["scn", "set", "inc", "def", "ext", "mdl", "vol", "pak"];
 
     if path.is_file()
@@ -163,7 +171,40 @@ pub fn create(path: &Path) -> Result<BufWriter<File>, Failure> {
     {
         return Err(Failure::call(format!("\"{}\" looks like a source file, so it isn't overwritten", path.display())));
     }
-    File::create(path).map(BufWriter::new).map_err(Failure::writing(path))
+    Ok(())
+}
+
+/// Writes a whole file, so that no reader ever finds half of it.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let beside = path.with_added_extension(format!("{}.part", std::process::id()));
+    refuse_source(path)?;
+    // A pipe or a device can't be replaced.
+    if path.exists() && !path.is_file() {
+        return std::fs::write(path, bytes).map_err(Failure::writing(path));
+    }
+    std::fs::write(&beside, bytes).and_then(|()| std::fs::rename(&beside, path)).map_err(Failure::writing(path))
+}
+
+/// Finds out before a long study whether its result could be saved.
+pub fn ensure_writable(path: &Path) -> Result<(), Failure> {
+    let existed = path.exists();
+    refuse_source(path)?;
+    File::options().append(true).create(true).open(path).map_err(Failure::writing(path))?;
+    if existed { Ok(()) } else { std::fs::remove_file(path).map_err(Failure::writing(path)) }
+}
+
+/// Reads a JSON document that an earlier call has saved as `what`.
+pub fn open<T: serde::de::DeserializeOwned>(path: &Path, what: &str) -> Result<T, Failure> {
+    let refuse = |why: String| Failure::call(format!("can't read \"{}\" as {what}: {why}", path.display()));
+    let text = brisance::internal::rules::source::File::Disk(path.to_owned())
+        .text(&Default::default())
+        .map_err(|fault| Failure::call(fault.to_string()))?;
+    let document: serde_json::Value = serde_json::from_str(&text).map_err(|cause| refuse(cause.to_string()))?;
+    match document["format"].as_u64() {
+        Some(1) => T::deserialize(document).map_err(|cause| refuse(cause.to_string())),
+        Some(format) => Err(refuse(format!("it has format {format}, which needs a later Brisance"))),
+        None => Err(refuse("Brisance didn't write it".to_owned())),
+    }
 }
 
 /// Pairs that are written as a JSON object, in their order.
@@ -195,4 +236,18 @@ pub fn trimmed(number: impl Into<f64>, decimals: usize) -> String {
     let text = format!("{:.decimals$}", number.into());
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0" } else { text }.to_owned()
+}
+
+/// A chance as a percentage, or any other figure with four digits that count.
+pub fn figure(value: f64, is_chance: bool) -> String {
+    let decimals = (3.0 - value.abs().max(0.1).log10().floor()).max(0.0) as usize;
+    if is_chance { format!("{:.1}%", 100.0 * value) } else { trimmed(value, decimals) }
+}
+
+/// A figure and its interval, as two cells.
+pub fn estimate(estimate: Option<Estimate>, is_chance: bool) -> String {
+    let cells = |Estimate { value, low, high }| {
+        format!("{}\t{} to {}", figure(value, is_chance), figure(low, is_chance), figure(high, is_chance))
+    };
+    estimate.map_or("never\t".to_owned(), cells)
 }

@@ -36,11 +36,17 @@ const FILES: &[(&str, &str)] = embed! {
     "set/entities/buildings.inc"
 };
 
-/// A reader of the library, with the features and knobs of `user`.
+/// A reader of the library, with the features and knobs of `user`. Resources that have no rules of
+/// their own are a mod of the library: their included files replace its.
 pub fn reader(user: &Reader) -> Reader {
-    let mut resources = Resources::default();
+    let is_mod = !user.resources.contains("set/interaction.set")
+        && !user.resources.under("set/interaction/").is_empty()
+        || !user.resources.contains("set/entities.set") && !user.resources.under("set/entities/").is_empty();
+    let mut resources = if is_mod { user.resources.clone() } else { Resources::default() };
     for (path, text) in FILES {
-        resources.add_memory(path, format!("{NAME}/{path}"), text.as_bytes());
+        if !path.ends_with(".inc") || !resources.contains(path) {
+            resources.add_memory(path, format!("{NAME}/{path}"), text.as_bytes());
+        }
     }
     Reader { resources, features: user.features.clone(), overrides: user.overrides.clone() }
 }

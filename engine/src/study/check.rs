@@ -52,6 +52,19 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
     Ok(Findings { diagnostics: checker.diagnostics.into_iter().map(Diagnostic).collect(), ..checker.findings })
 }
 
+/// The rules that `paths` name: resource folders, archives and files. A game's root file stands for its folder.
+pub fn sources(paths: &[PathBuf], extras: &ContentBuilder) -> ContentBuilder {
+    let is_root = |path: &Path| {
+        path.file_name()
+            .is_some_and(|name| ["interaction.set", "entity.set"].iter().any(|root| name.eq_ignore_ascii_case(root)))
+    };
+    paths.iter().fold(extras.clone(), |builder, path| match resources_around(path).filter(|_| is_root(path)) {
+        Some(folder) => builder.resources(folder),
+        None if path.is_dir() || extension(path) == "pak" => builder.resources(path),
+        None => builder.rules(path),
+    })
+}
+
 impl Checker<'_> {
     fn count(&mut self, what: &'static str, count: usize) {
         match self.findings.counts.iter_mut().find(|(known, _)| *known == what) {

@@ -28,7 +28,12 @@ pub fn drill(content: &Content, seed: u64, rounds: usize, seconds: f64) -> Drill
         world.resume_profile(profile);
         let stand_in = world.stand_in(pattern);
         for (index, handler) in (0..rounds).flat_map(|_| &pattern.handlers).enumerate() {
-            world.drill(&stand_in, handler, Vec3::new((index % ROW) as f32, (index / ROW % ROW) as f32, 0.0) * SPACING, &mut dice);
+            world.drill(
+                &stand_in,
+                handler,
+                Vec3::new((index % ROW) as f32, (index / ROW % ROW) as f32, 0.0) * SPACING,
+                &mut dice,
+            );
         }
         let last_tick = (seconds * Settings::default().rate) as u64;
         let mut outcome = world.take_faults();

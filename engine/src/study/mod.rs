@@ -1,10 +1,15 @@
 //! Scenarios: one run, and the questions that take many.
 
 pub mod check;
+pub mod compare;
+pub mod cost;
 pub mod drill;
 mod run;
 mod scenario;
 mod soundness;
+pub mod tally;
+pub mod trials;
+pub mod tune;
 
 pub use run::{Report, Run};
 pub use scenario::Scenario;

@@ -56,9 +56,9 @@ pub struct Report {
 
 impl Run {
     /// No rule runs before the first step, so a copy of it can take any seed.
-    pub(super) fn new(scenario: &Scenario, seed: u64, parallel: bool) -> Self {
+    pub(super) fn new(scenario: &Scenario, seed: u64) -> Self {
         let script = scenario.script.clone();
-        let mut world = World::new(&scenario.content, Settings { seed, parallel, ..script.settings.clone() });
+        let mut world = World::new(&scenario.content, Settings { seed, ..script.settings.clone() });
         world.watch(script.queries().map(|query| query.names).filter(|names| names.as_str().contains('/')));
         world.forgive(scenario.warnings());
         script.facts.iter().for_each(|&(name, value)| world.state_fact(None, name, value));
@@ -150,9 +150,7 @@ impl Run {
     fn play_timeline(&mut self) -> Result<(), Error> {
         let mut has_acted = self.unannounced.is_some();
         self.world.announce_placed(&self.unannounced.take().unwrap_or_default());
-        while let Some(&Reverse(turn)) =
-            self.agenda.peek().filter(|Reverse(turn)| turn.tick <= self.world.tick())
-        {
+        while let Some(&Reverse(turn)) = self.agenda.peek().filter(|Reverse(turn)| turn.tick <= self.world.tick()) {
             self.agenda.pop();
             self.take_turn(turn.step, turn.number);
             has_acted = true;
@@ -197,7 +195,6 @@ impl Run {
         if traces {
             self.world.keep_records();
         }
-        
     }
 
     #[doc(hidden)]
@@ -213,6 +210,18 @@ impl Run {
 }
 
 impl Report {
+    pub(super) fn has_failed(&self) -> bool {
+        self.passed() < self.world.verdicts().len()
+    }
+
+    pub(super) fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        self.world.take_warnings()
+    }
+
+    pub(super) fn take_profile(&mut self) -> Option<crate::world::Profile> {
+        self.world.take_profile()
+    }
+
     /// In its final state.
     pub fn world(&self) -> &World {
         &self.world
@@ -252,8 +261,6 @@ impl Report {
     pub fn deleted(&self) -> BTreeMap<&'static str, usize> {
         self.world.deleted_by_kind()
     }
-
-    
 }
 
 fn describe_failure(verdict: &Verdict) -> Fault {

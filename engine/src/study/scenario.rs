@@ -112,7 +112,7 @@ impl Scenario {
 
     /// Builds its world, to be stepped tick by tick.
     pub fn start(&self, seed: u64) -> Run {
-        Run::new(self, seed, true)
+        Run::new(self, seed)
     }
 
     /// Runs it to its end.

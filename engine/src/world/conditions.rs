@@ -145,7 +145,7 @@ impl World {
             Quantity::EffectorSpeed => {
                 let effector = self.effector_of(context)?;
                 let between = || (entity.middle() - effector.middle()).try_normalize(1e-6);
-let toward = context.impact.map(|impact| impact.direction).or_else(between)?;
+                let toward = context.impact.map(|impact| impact.direction).or_else(between)?;
                 self.velocity_before_contact(context.effector?).dot(&toward)
             }
             Quantity::Mass => {

@@ -59,7 +59,7 @@ impl World {
         };
         let (id, terrain) = (context.target, self.terrains.at(touch.point));
         self.slow_rolling(id);
-context.value = Some(-touch.closing_speed);
+        context.value = Some(-touch.closing_speed);
         context.name = terrain.filter(|&terrain| self.terrains.is_water(terrain)).map(|_| "water".into());
         self.emit(Event::GROUND_HIT, &context);
         self.run_terrain_rules(Event::HIT, terrain, Context { effector: Some(id), ..context });

@@ -29,12 +29,20 @@ pub struct StandIn {
 impl World {
     pub(crate) fn stand_in(&self, pattern: &Pattern) -> StandIn {
         let program = &self.content.0.rules.program;
-        let mut kind = Kind { props: pattern.props.clone(), mass: Some(100.0), vitality: Some(Vitality::new(100.0)), ..Kind::named("stand_in".into()) };
+        let mut kind = Kind {
+            props: pattern.props.clone(),
+            mass: Some(100.0),
+            vitality: Some(Vitality::new(100.0)),
+            ..Kind::named("stand_in".into())
+        };
         kind.seats.push(Seat { name: "driver".into(), group: Some("crew".into()), ..Seat::default() });
-        let (mut parts, mut effectors, mut rounds, mut names) = (vec![Tags::parse("body")], vec![Tags::default()], vec![Tags::parse("shell")], vec![Symbol::default()]);
+        let (mut parts, mut effectors, mut rounds, mut names) =
+            (vec![Tags::parse("body")], vec![Tags::default()], vec![Tags::parse("shell")], vec![Symbol::default()]);
         for address in pattern.handlers.iter().flat_map(|handler| handler.code.clone()) {
             match (program.condition(address), program.action(address)) {
-                (Some(Condition::Volume(tags) | Condition::VolumeAny(tags) | Condition::Component(tags)), _) => parts.push(tags.clone()),
+                (Some(Condition::Volume(tags) | Condition::VolumeAny(tags) | Condition::Component(tags)), _) => {
+                    parts.push(tags.clone())
+                }
                 (Some(Condition::Effector(props) | Condition::MineEffector(props)), _) => effectors.push(props.clone()),
                 (Some(Condition::Stuff(choices)), _) => rounds.extend_from_slice(choices),
                 (Some(Condition::Name(choices)), _) => names.extend_from_slice(choices),
@@ -44,9 +52,22 @@ impl World {
             }
         }
         parts.into_iter().for_each(|tags| add_part(&mut kind, tags));
-        let round = |tags| Arc::new(Round { tags, force: 10.0, calibre: 75.0, penetration: Some(Table::constant(100.0)), ..Round::default() });
+        let round = |tags| {
+            Arc::new(Round {
+                tags,
+                force: 10.0,
+                calibre: 75.0,
+                penetration: Some(Table::constant(100.0)),
+                ..Round::default()
+            })
+        };
         let effector = |props| self.blueprint_of(Kind { props, ..Kind::named("other".into()) });
-        StandIn { blueprint: self.blueprint_of(kind), effectors: effectors.into_iter().map(effector).collect(), rounds: rounds.into_iter().map(round).collect(), names }
+        StandIn {
+            blueprint: self.blueprint_of(kind),
+            effectors: effectors.into_iter().map(effector).collect(),
+            rounds: rounds.into_iter().map(round).collect(),
+            names,
+        }
     }
 
     /// Puts a fresh stand-in at `position`, and runs `handler` on it.
@@ -57,7 +78,9 @@ impl World {
 
     fn drill_once(&mut self, stand_in: &StandIn, handler: &Handler, position: Vec3, dice: &mut Dice) -> Outcome {
         let state = BodyState { pose: isometry(position, Default::default()), ..BodyState::default() };
-        let mut enter = |blueprint: &Arc<Blueprint>| -> Outcome<EntityId> { self.create(Birth::new(blueprint.kind.name.as_str(), blueprint.clone(), state)) };
+        let mut enter = |blueprint: &Arc<Blueprint>| -> Outcome<EntityId> {
+            self.create(Birth::new(blueprint.kind.name.as_str(), blueprint.clone(), state))
+        };
         let (id, effector) = (enter(&stand_in.blueprint)?, enter(pick(&stand_in.effectors, dice))?);
         self.fill_seats(id, None, 0)?;
         self.announce(id)?;
@@ -87,7 +110,9 @@ fn pick<'a, T>(choices: &'a [T], dice: &mut Dice) -> &'a T {
 
 /// A bone, a component and a volume that all answer to `tags`.
 fn add_part(kind: &mut Kind, tags: Tags) {
-    let Some(name) = tags.iter().next().filter(|_| kind.components.iter().all(|known| known.tags != tags)) else { return };
+    let Some(name) = tags.iter().next().filter(|_| kind.components.iter().all(|known| known.tags != tags)) else {
+        return;
+    };
     let (index, flags) = (kind.bones.len(), ComponentFlags::WORK | ComponentFlags::REPAIR);
     let pose = isometry(Vec3::new(0.5 * (index % 8) as f32, 0.5 * (index / 8) as f32, 0.25), Default::default());
     kind.bones.push(Bone { name, parent: None, pose });

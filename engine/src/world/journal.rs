@@ -13,7 +13,6 @@ use super::{Change, Outcome, World};
 use crate::Error;
 use crate::physics::BodyState;
 
-/// A fault that repeats in every tick is worth telling a few times.
 const MAX_FAULTS_PER_STEP: usize = 20;
 
 #[derive(Clone, Default)]
@@ -95,6 +94,16 @@ impl Journal {
         std::mem::swap(&mut self.pending, &mut self.delivered);
     }
 
+    /// A line that fails for one entity tends to fail for all, and is told once.
+    #[cold]
+    fn keep_fault(&mut self, fault: Diagnostic) {
+        let identity = |fault: &Diagnostic| (fault.code, fault.place.as_ref().map(|place| format!("{place:?}")));
+        let known = self.faults.as_slice();
+        if known.len() < MAX_FAULTS_PER_STEP && known.iter().all(|known| identity(known) != identity(&fault)) {
+            self.faults.push(fault);
+        }
+    }
+
     /// Warns once for each code and subject.
     pub fn warn(&mut self, code: &'static str, subject: Symbol, warning: impl FnOnce() -> Diagnostic) {
         if self.warned.insert((code, subject)) {
@@ -115,10 +124,8 @@ impl World {
     /// Keeps a fault for the end of the step, so that the world can go on.
     #[inline]
     pub(super) fn survive(&mut self, outcome: Outcome) {
-        if let Err(fault) = outcome
-            && self.journal.faults.as_slice().len() < MAX_FAULTS_PER_STEP
-        {
-            self.journal.faults.push(*fault);
+        if let Err(fault) = outcome {
+            self.journal.keep_fault(*fault);
         }
     }
 

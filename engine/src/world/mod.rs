@@ -2,6 +2,7 @@
 
 mod actions;
 mod api;
+mod approach;
 mod armor;
 mod blasts;
 mod cause;
@@ -37,6 +38,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use api::*;
+pub use approach::Approach;
 use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::FactValue;
@@ -103,6 +105,7 @@ pub struct World {
 
     timers: timers::Timers,
     flights: Vec<rounds::Flight>,
+    approach: Option<Approach>,
     /// Set by `bullet_detonate`.
     is_round_stopped: bool,
     blasts: blasts::Blasts,
@@ -142,6 +145,7 @@ impl World {
             sensors: 0,
             timers: Default::default(),
             flights: Vec::new(),
+            approach: None,
             is_round_stopped: false,
             blasts: Default::default(),
             fires: Vec::new(),

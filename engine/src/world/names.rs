@@ -109,7 +109,7 @@ impl World {
             .ok_or_else(|| self.nothing_named(name).into())
     }
 
-    pub(super) fn nothing_named(&self, pattern: Symbol) -> Diagnostic {
+    pub(crate) fn nothing_named(&self, pattern: Symbol) -> Diagnostic {
         let names = self.entities.values().filter(|entity| !entity.is(Marks::HIDDEN)).map(|entity| &*entity.name);
         Diagnostic::error("unknown-entity", format!("no entity is named \"{pattern}\""))
             .help(did_you_mean(pattern.as_str(), names))

@@ -143,7 +143,12 @@ impl World {
         let within = Some(context.target).filter(|&id| !self.entities[id].is(Marks::HIDDEN));
         let shooter = shoot.shooter.map(|name| self.one_named(name)).transpose()?.or(within);
         let dice = self.entities[context.target].dice.split();
-        self.launch(round, within_reach(shoot.from)?, to, shoot.uses_accuracy, shooter, dice)
+        let from = within_reach(shoot.from)?;
+        let [from, to] = self
+            .approach
+            .filter(|approach| approach.concerns(shoot))
+            .map_or([from, to], |approach| approach.redirect(from, to));
+        self.launch(round, from, to, shoot.uses_accuracy, shooter, dice)
     }
 
     /// Fires a round so that it passes through `to`, give or take the weapon's spread.

@@ -89,7 +89,7 @@ fn state(entity: EntityRef) -> &'static str {
         () if entity.is_knocked_out() => "knocked out",
         () if is_damaged => "damaged",
         () if entity.health() < entity.max_health() => "hurt",
-() => "whole",
+        () => "whole",
     }
 }
 
