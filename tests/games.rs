@@ -159,12 +159,14 @@ fn shoot_up(content: &Content, kind: &str, seed: u64) -> BTreeSet<&'static str> 
             world.shoot(&shot).unwrap();
         }
         world.step().unwrap();
+        let has_blast = world.changes().iter().any(|change| matches!(change, Change::Blast { .. }));
         seen.extend(world.changes().iter().filter_map(|change| match *change {
             Change::Impact { entity, .. } if entity == Some(vehicle) => Some("hit"),
             Change::Died { entity, .. } if entity != vehicle => Some("crew killed"),
             Change::Look { component: "engine", .. } => Some("engine broken"),
             Change::State { entity, key: "burn", .. } if entity == vehicle => Some("fire"),
-            Change::State { key: "inventory", value: Some("exploded"), .. } => Some("cook-off"),
+            // The vehicles' scripts cook off by hand: a blast of their own, and `clear_inventory`.
+            Change::State { entity, key: "inventory", .. } if entity == vehicle && has_blast => Some("cook-off"),
             Change::Torn { bone: Some("turret"), .. } => Some("turret torn off"),
             _ => None,
         }));

@@ -58,8 +58,9 @@ pub const SIM_VERSION: u32 = 1;
 pub mod internal {
     pub use brisance_rules as rules;
 
+    pub use crate::dice::Dice;
     pub use crate::study::{check, compare, cost, drill, tally, trials, tune};
-    pub use crate::world::{Happening, Phase, Profile, Record, debug_target};
+    pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target};
 
     /// The compiled rules for entities and for terrains.
     pub fn rules_of(content: &crate::Content) -> [&rules::compile::Rules; 2] {

@@ -208,7 +208,7 @@ pub fn fold<'s>(
 
 impl Hit<'_> {
     #[inline]
-    fn is_partial(&self) -> bool {
+    pub fn is_partial(&self) -> bool {
         self.strands != ALL_STRANDS
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brisance_rules::compile::{Handler, Pattern};
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Action, ComponentFlags, Condition, Side};
+use brisance_rules::vocabulary::{Action, ComponentFlags, Condition, Event, RoundName, Side};
 use brisance_rules::{Symbol, Table, Tags};
 
 use super::context::{Bullet, Context, Impact};
@@ -26,7 +26,22 @@ pub struct StandIn {
     names: Vec<Symbol>,
 }
 
+/// An event with its context, made ahead of time so that a benchmark measures only its dispatch.
+pub struct Stimulus(Event, Context);
+
 impl World {
+    #[doc(hidden)]
+    pub fn stimulus(&mut self, id: EntityId, event: Event, volume: usize, round: &str, value: f32) -> Stimulus {
+        let stuff = self.find_round(&RoundName { name: round.into(), ammo: None }).ok();
+        let mut context = Context { stuff, value: Some(value), ..Context::of(id) };
+        context.point_at(id, &self.entities[id], volume);
+        Stimulus(event, context)
+    }
+
+    #[doc(hidden)]
+    pub fn stimulate(&mut self, Stimulus(event, context): &Stimulus) {
+        self.emit(*event, context);
+    }
     pub(crate) fn stand_in(&self, pattern: &Pattern) -> StandIn {
         let program = &self.content.0.rules.program;
         let mut kind = Kind {

@@ -43,6 +43,7 @@ use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::FactValue;
 pub use debug::{DebugViews, target as debug_target};
+pub use drill::Stimulus;
 pub use entity::EntityId;
 pub use journal::{Happening, Record};
 pub use names::{Verdict, name_matches};

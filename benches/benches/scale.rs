@@ -1,0 +1,139 @@
+//! How time and memory grow, and how long the ticks of a bombardment take. Prints `name value` lines.
+//!
+//!     cargo bench -p brisance-benches --bench scale [-- bombardment growth memory]
+
+use std::alloc::System;
+use std::time::Duration;
+
+use brisance::internal::Dice;
+use brisance::internal::rules::vocabulary::Event;
+use brisance::{Change, Charge, Content, Pose, Settings, Shot, World};
+use brisance_benches::{load, median, timed};
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+const RULES: &str = r#"{patterns
+  {"block" {blast_absorption 0.5} {on blast {if min_energy 0.5 {set "shaken" 0} {call "creak"}}} {on "creak" {set "shaken"}}}
+  {"fountain" {on spawn {call "spout"}} {on "spout" {spawn "drop" {impulse up 5 1 rnd_dir 2}} {delay 0.1 {call "spout"}}}}
+  {"drop" {on ground_hit {hide 0.5}}}}
+{entity "block" {volume "body" {box 1 1 1} {position 0 0 0.5}}}
+{entity "fountain"} {entity "drop" {mass 1} {volume "body" {box 0.1 0.1 0.1} {position 0 0 0.1}}}"#;
+
+fn megabytes() -> f64 {
+    let stats = HEAP.stats();
+    (stats.bytes_allocated - stats.bytes_deallocated) as f64 / 1e6
+}
+
+/// A square of `count` entities of one kind round the origin.
+fn field(content: &Content, kind: &str, count: usize, spacing: f32) -> World {
+    let (mut world, side) = (World::new(content, Settings::default()), count.isqrt());
+    for index in 0..count {
+        let [x, y] = [index % side, index / side].map(|step| (step as f32 - (side / 2) as f32) * spacing);
+        world.spawn(kind, Pose::at([x, y, 0.0])).unwrap();
+    }
+    run(&mut world, 2);
+    world
+}
+
+fn run(world: &mut World, ticks: u64) {
+    (0..ticks).for_each(|_| world.step().unwrap());
+}
+
+/// The median time of `work`, and the memory that its result holds.
+fn cost<T>(laps: usize, mut work: impl FnMut() -> T) -> [f64; 2] {
+    let (before, result) = (megabytes(), work());
+    let memory = megabytes() - before;
+    drop(result);
+    [median((0..laps).map(|_| timed(&mut work).as_secs_f64()).collect()), memory]
+}
+
+/// 25,000 of the library's brick walls, whose panels fly off, under 20 shells and 200 rounds a second.
+fn bombardment() {
+    let (mut world, mut dice) =
+        (field(&Content::builder().library().load().unwrap(), "brick_wall", 25_000, 5.0), Dice::new(1, "guns"));
+    let mut spot = |height| [350.0 * dice.signed(), 350.0 * dice.signed(), height];
+    let (mut ticks, mut torn) = (Vec::new(), 0);
+    for tick in 0..3600 {
+        ticks.push(timed(|| {
+            if tick % 3 == 0 {
+                world.detonate("he_122", None, spot(0.3)).unwrap();
+            }
+            for round in 200 * tick / 60..200 * (tick + 1) / 60 {
+                let [x, y, z] = spot(1.0);
+                world
+                    .shoot(&Shot::new(if round % 10 == 0 { "ap_75" } else { "mgun" }, [x - 100.0, y, 20.0], [x, y, z]))
+                    .unwrap();
+            }
+            world.step().unwrap();
+        }));
+        torn += world.changes().iter().filter(|change| matches!(change, Change::Torn { .. })).count();
+    }
+    ticks.sort();
+    for (name, share) in [("median", 0.5), ("p99", 0.99), ("worst", 1.0)] {
+        println!("bombardment_{name}_ms {:.2}", ticks[((ticks.len() - 1) as f64 * share) as usize].as_secs_f64() * 1e3);
+    }
+    println!("bombardment_real_time_factor {:.1}", 60.0 / ticks.iter().sum::<Duration>().as_secs_f64());
+    println!("bombardment_pieces {torn}");
+}
+
+fn growth() {
+    let content = Content::builder().sdl("scale.set", RULES).load().unwrap();
+    let tenfold = |name: &str, [small, large]: [[f64; 2]; 2]| {
+        println!("{name}_x10_time {:.2}\n{name}_x10_memory {:.2}", large[0] / small[0], large[1] / small[1])
+    };
+    tenfold("entities", [10_000, 100_000].map(|count| cost(5, || field(&content, "block", count, 2.0))));
+    tenfold(
+        "rules",
+        [300, 3_000]
+            .map(|patterns| Content::builder().sdl("rules.set", &load::rules(patterns)))
+            .map(|sources| cost(5, || sources.load().unwrap())),
+    );
+    let fountain = |ticks| {
+        let mut world = field(&content, "fountain", 4, 5.0);
+        run(&mut world, ticks);
+        world
+    };
+    tenfold("duration", [1_800, 18_000].map(|ticks| cost(3, || fountain(ticks))));
+
+    let [small, large] = [10_000, 100_000].map(|count| {
+        let mut world = field(&content, "block", count, 2.0);
+        let [idle, _] = cost(99, || run(&mut world, 100));
+        let [blast, _] = cost(99, || {
+            world.blast([1.0, 1.0, 2.0], Charge { energy: 4.0, r0: 10.0, r1: 20.0 }).unwrap();
+            run(&mut world, 5);
+        });
+        [idle, blast]
+    });
+    println!("idle_tick_x10_time {:.2}\nblast_in_world_x10_time {:.2}", large[0] / small[0], large[1] / small[1]);
+}
+
+fn memory() {
+    let content = Content::builder().sdl("scale.set", RULES).load().unwrap();
+    println!("fixed_100k_mb {:.0}", cost(1, || field(&content, "block", 100_000, 2.0))[1]);
+
+    let (before, mut world) = (megabytes(), field(&content, "fountain", 4, 5.0));
+    let [early, late] = [6, 54].map(|minutes| {
+        run(&mut world, minutes * 3600);
+        megabytes() - before
+    });
+    println!("hour_over_6_minutes_memory {:.2}", late / early);
+
+    let block = world.spawn("block", Pose::default()).unwrap();
+    let stimulus = world.stimulus(block, Event::BLAST, 0, "", 1.0);
+    world.stimulate(&stimulus);
+    let before = HEAP.stats();
+    (0..100_000).for_each(|_| world.stimulate(&stimulus));
+    let change = HEAP.stats() - before;
+    println!("allocations_per_event {}", (change.allocations + change.reallocations) as f64 / 1e5);
+}
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, part) in [("bombardment", bombardment as fn()), ("growth", growth), ("memory", memory)] {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            part();
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! A whole tick, and a bare rapier step of the same bodies.
+
+use brisance::internal::Dice;
+use brisance::{Content, Settings, SpawnDef, World};
+use rapier3d::prelude::*;
+
+use crate::{Race, pool, timed};
+
+const SIDE: usize = 100;
+const SPACING: f32 = 2.5;
+const CRATES: usize = 1_000;
+const POST: Vector = Vector::new(0.3, 0.3, 1.0);
+const CRATE: Vector = Vector::new(0.4, 0.4, 0.25);
+const MASS: f32 = 20.0;
+
+/// Crates slide without friction among posts, so that they stay awake and keep colliding.
+const RULES: &str = r#"{patterns
+  {"generic" {friction 0} {restitution 1}}
+  {"crate" {on contact {if effector "post" {if min_speed 5 {if rand 0.5 {set "dented"}}} else {set "bumped"}}}}
+  {"post" {on contact {if not "struck" {set "struck"}}}}}
+{entity "post" {volume "body" {box 0.6 0.6 2}}}
+{entity "crate" {mass 20} {volume "body" {box 0.8 0.8 0.5}}}"#;
+
+/// Where each entity stands, and for a crate its velocity.
+fn layout() -> impl Iterator<Item = (Vector, Option<Vector>)> {
+    let mut dice = Dice::new(1, "crates");
+    (0..SIDE * SIDE).map(move |index| {
+        let at = Vector::new((index % SIDE) as f32 - 50.0, (index / SIDE) as f32 - 50.0, 0.0) * SPACING;
+        match index.is_multiple_of(SIDE * SIDE / CRATES) {
+            true => (at.with_z(CRATE.z), Some(Vector::new(dice.signed(), dice.signed(), 0.0).normalize() * 4.0)),
+            false => (at.with_z(POST.z), None),
+        }
+    })
+}
+
+fn ours() -> World {
+    let mut world = World::new(&Content::builder().sdl("crates.set", RULES).load().unwrap(), Settings::default());
+    for (position, velocity) in layout() {
+        let mut definition =
+            SpawnDef::new(if velocity.is_some() { "crate" } else { "post" }, brisance::Pose::at(position.into()));
+        definition.velocity = velocity.unwrap_or_default().into();
+        world.spawn_with(&definition).unwrap();
+    }
+    world
+}
+
+fn bare() -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.gravity = Vector::Z * -9.81;
+    let slick = |shape| ColliderBuilder::new(shape).friction(0.0).restitution(1.0);
+    world.insert_collider(slick(SharedShape::halfspace(Vector::Z)), None);
+    for (position, velocity) in layout() {
+        let body = velocity
+            .map(|velocity| world.insert_body(RigidBodyBuilder::dynamic().translation(position).linvel(velocity)));
+        let collider = match body {
+            Some(_) => slick(SharedShape::cuboid(CRATE.x, CRATE.y, CRATE.z)).mass(MASS),
+            None => slick(SharedShape::cuboid(POST.x, POST.y, POST.z)).translation(position),
+        };
+        world.insert_collider(collider, body);
+    }
+    world
+}
+
+pub fn races() -> Vec<Race> {
+    let (mut ours, mut bare, pools) = (ours(), bare(), [pool(1), pool(1)]);
+    for _ in 0..60 {
+        ours.step().unwrap();
+        bare.step();
+    }
+    // Collisions magnify the last bit of the mass properties, so a few crates have gone other ways.
+    let crates = ours.entities().filter(|entity| entity.mass().is_some()).zip(bare.bodies.iter());
+    let agreeing =
+        crates.filter(|(entity, (_, body))| body.translation().distance(entity.pose().position.into()) < 0.05).count();
+    let struck = ours.entities().filter(|entity| entity.flags().eq(["struck"])).count();
+    assert!(
+        agreeing > CRATES * 9 / 10 && struck > 200 && bare.active_bodies().count() == CRATES,
+        "{agreeing} {struck}"
+    );
+
+    let [own_pool, bare_pool] = pools;
+    let tick = move || own_pool.install(|| timed(|| ours.step().unwrap()));
+    let step = move || bare_pool.install(|| timed(|| bare.step()));
+    vec![Race {
+        name: "tick_vs_rapier",
+        scene: "crates",
+        sides: [("brisance", Box::new(tick)), ("rapier", Box::new(step))],
+    }]
+}

@@ -1,0 +1,160 @@
+//! The same handlers in SDL, in Lua and in Rust, on one stream of hits.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use brisance::internal::rules::vocabulary::Event;
+use brisance::internal::{Dice, Stimulus};
+use brisance::{Content, EntityId, Pose, Settings, World};
+use mlua::{Function, Lua};
+
+use crate::{Race, timed};
+
+const TANKS: usize = 256;
+const HITS: usize = 8_192;
+const VOLUMES: [&str; 4] = ["engine", "turret", "body", "track"];
+const ROUNDS: [&str; 3] = ["shell ap", "shell fg", "bullet rifle"];
+const FLAGS: [&str; 4] = ["dented", "stalled", "jammed", "shaken"];
+
+const SDL: &str = r#"{patterns
+  {"steel" {on pierce {if stuff "shell" {set "dented"}}}}
+  {"tank"
+    {on pierce
+      {if volume "engine" {if stuff "shell ap" {if rand 0.4 {set "stalled"} else {set "stalled" 0}}}
+       else volume "turret" {if not "jammed" {if rand 0.2 {set "jammed"}} else rand 0.1 {set "jammed" 0}}
+       else volume "body" {if min_energy 2 {call "shake"}}}}
+    {on "shake" {if "shaken" {set "shaken" 0} else {set "shaken"}}}}}"#;
+
+/// Its random numbers are drawn beforehand, which spares it that work.
+const LUA: &str = r#"
+local tanks, volumes, rounds = ...
+local function rand(tank)
+  tank.drawn = tank.drawn % #tank.draws + 1
+  return tank.draws[tank.drawn]
+end
+local function shake(tank) tank.shaken = not tank.shaken end
+return function(index, volume, round, energy)
+  local tank, volume, round = tanks[index], volumes[volume], rounds[round]
+  if volume.engine then
+    if round.shell and round.ap then tank.stalled = rand(tank) < 0.4 end
+  elseif volume.turret then
+    if not tank.jammed then
+      if rand(tank) < 0.2 then tank.jammed = true end
+    elseif rand(tank) < 0.1 then tank.jammed = false end
+  elseif volume.body and energy > 2 then shake(tank) end
+  if round.shell then tank.dented = true end
+end"#;
+
+#[derive(Clone, Copy)]
+struct Hit {
+    tank: usize,
+    volume: usize,
+    round: usize,
+    energy: f32,
+}
+
+fn dice_of(tank: usize) -> Dice {
+    Dice::new(Settings::default().seed, &format!("tank_{}", tank + 1))
+}
+
+struct Ours {
+    world: World,
+    tanks: Vec<EntityId>,
+    stimuli: Vec<Stimulus>,
+}
+
+impl Ours {
+    fn new(hits: &[Hit]) -> Self {
+        let volumes = VOLUMES.map(|name| format!("{{volume \"{name}\" {{sphere 1}}}}")).concat();
+        let rounds = ROUNDS.map(|tags| format!("{{round \"{tags}\" {{tags \"{tags}\"}}}}")).concat();
+        let text = format!("{SDL} {rounds} {{entity \"tank\" {{props \"steel\"}} {volumes}}}");
+        let mut world = World::new(&Content::builder().sdl("tank.set", &text).load().unwrap(), Settings::default());
+        let tanks: Vec<_> =
+            (0..TANKS).map(|tank| world.spawn("tank", Pose::at([5.0 * tank as f32, 0.0, 0.0])).unwrap()).collect();
+        let stimuli = hits
+            .iter()
+            .map(|hit| world.stimulus(tanks[hit.tank], Event::PIERCE, hit.volume, ROUNDS[hit.round], hit.energy))
+            .collect();
+        Self { world, tanks, stimuli }
+    }
+
+    fn run(&mut self) {
+        self.stimuli.iter().for_each(|stimulus| self.world.stimulate(stimulus));
+    }
+
+    fn flags(&self) -> Vec<[bool; 4]> {
+        self.tanks
+            .iter()
+            .map(|&id| FLAGS.map(|flag| self.world.entity(id).unwrap().flags().any(|set| set == flag)))
+            .collect()
+    }
+}
+
+struct Tank {
+    flags: [bool; 4],
+    dice: Dice,
+}
+
+/// A call for each event, as a game's would be.
+#[inline(never)]
+fn on_pierce(Tank { flags: [dented, stalled, jammed, shaken], dice }: &mut Tank, hit: &Hit) {
+    let (is_shell, is_ap) = (hit.round < 2, hit.round == 0);
+    match hit.volume {
+        0 if is_ap => *stalled = dice.unit() < 0.4,
+        1 if !*jammed => *jammed = dice.unit() < 0.2,
+        1 => *jammed = dice.unit() >= 0.1,
+        2 if hit.energy > 2.0 => *shaken = !*shaken,
+        _ => {}
+    }
+    *dented |= is_shell;
+}
+
+fn lua(hits: Rc<[Hit]>, wanted: &[[bool; 4]]) -> impl FnMut() + use<> {
+    let lua = Lua::new();
+    let tank = |index| {
+        let (mut dice, tank) = (dice_of(index), lua.create_table_from([("drawn", 0)]).unwrap());
+        tank.set("draws", (0..128).map(|_| dice.unit()).collect::<Vec<_>>()).unwrap();
+        FLAGS.iter().for_each(|flag| tank.set(*flag, false).unwrap());
+        tank
+    };
+    let tags = |words: &str| lua.create_table_from(words.split(' ').map(|word| (word, true))).unwrap();
+    let tanks: Vec<_> = (0..TANKS).map(tank).collect();
+    let on_pierce: Function = lua.load(LUA).call((tanks.clone(), VOLUMES.map(tags), ROUNDS.map(tags))).unwrap();
+    let run = move || {
+        let _keeps_alive = &lua;
+        hits.iter()
+            .for_each(|hit| on_pierce.call::<()>((hit.tank + 1, hit.volume + 1, hit.round + 1, hit.energy)).unwrap());
+    };
+    run();
+    assert!(tanks.iter().map(|tank| FLAGS.map(|flag| tank.get::<bool>(flag).unwrap())).eq(wanted.iter().copied()));
+    run
+}
+
+pub fn races() -> Vec<Race> {
+    let mut dice = Dice::new(1, "hits");
+    let hit = |_| Hit {
+        tank: dice.below(TANKS),
+        volume: dice.below(VOLUMES.len()),
+        round: dice.below(ROUNDS.len()),
+        energy: 4.0 * dice.unit(),
+    };
+    let hits: Rc<[_]> = (0..HITS).map(hit).collect();
+    let mut ours = Ours::new(&hits);
+    ours.run();
+    let mut tanks: Vec<_> = (0..TANKS).map(|tank| Tank { flags: [false; 4], dice: dice_of(tank) }).collect();
+    hits.iter().for_each(|hit| on_pierce(&mut tanks[hit.tank], hit));
+    assert!(tanks.iter().map(|tank| tank.flags).eq(ours.flags()));
+    let mut lua = lua(hits.clone(), &ours.flags());
+
+    let ours = Rc::new(RefCell::new(ours));
+    let [first, second] = [ours.clone(), ours].map(|ours| Box::new(move || timed(|| ours.borrow_mut().run())));
+    let native = move || timed(|| hits.iter().for_each(|hit| on_pierce(&mut tanks[hit.tank], hit)));
+    vec![
+        Race {
+            name: "vm_vs_luajit",
+            scene: "tanks",
+            sides: [("luajit", Box::new(move || timed(&mut lua))), ("brisance", first)],
+        },
+        Race { name: "vm_vs_native", scene: "tanks", sides: [("brisance", second), ("native", Box::new(native))] },
+    ]
+}
