@@ -115,7 +115,7 @@ fn reloading_keeps_state_and_timers() {
     let behind = world.spawn("soldier", Pose::at([1.0, 0.0, -0.9])).unwrap();
     world.blast([-1.0, 0.0, 0.3], Charge { energy: 3.0, r0: 5.0, r1: 6.0 }).unwrap();
     run(&mut world, 32);
-    assert_eq!(flags(&world, id), ["old", "new_ring"]);
+    assert_eq!(flags(&world, id), ["new_ring", "old"]);
     assert_eq!(world.entity(behind).unwrap().strongest_blast(), 2.0);
 }
 

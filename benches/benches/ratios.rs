@@ -8,9 +8,7 @@ const BUDGET: Duration = Duration::from_millis(1200);
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let is_wanted = |name: &str| {
-        wanted.is_empty() || wanted.iter().any(|wanted| wanted.starts_with(name) || name.starts_with(wanted))
-    };
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted.starts_with(name));
     for (group, races) in brisance_benches::GROUPS.into_iter().filter(|(group, _)| is_wanted(group)) {
         let mut figures = Vec::<(&str, f64)>::new();
         for mut race in

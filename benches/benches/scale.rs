@@ -121,10 +121,10 @@ fn memory() {
     println!("hour_over_6_minutes_memory {:.2}", late / early);
 
     let block = world.spawn("block", Pose::default()).unwrap();
-    let stimulus = world.stimulus(block, Event::BLAST, 0, "", 1.0);
-    world.stimulate(&stimulus);
+    let mut stimulus = world.stimulus(block, Event::BLAST, 0, "", 1.0);
+    world.stimulate(block, &mut stimulus);
     let before = HEAP.stats();
-    (0..100_000).for_each(|_| world.stimulate(&stimulus));
+    (0..100_000).for_each(|_| world.stimulate(block, &mut stimulus));
     let change = HEAP.stats() - before;
     println!("allocations_per_event {}", (change.allocations + change.reallocations) as f64 / 1e5);
 }

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use brisance::internal::blast::{Absorption, Arrival, Blast, Cover, Form, Line, Scene, Solid, Surface, fold, kernel};
+use brisance::internal::blast::{
+    Absorption, Arrival, Blast, Cover, Form, Line, Scene, Solid, Surface, View, fold, kernel,
+};
 use brisance::{Charge, Side, VolumeFlags};
 use rapier3d::prelude::*;
 
@@ -20,7 +22,7 @@ const MARGIN: f32 = 0.002;
 /// The same volumes in Brisance's scene and in rapier's world.
 struct Stage {
     scene: Scene,
-    homes: Vec<Pose>,
+    homes: Vec<(u32, Pose)>,
     frame: u32,
     rapier: PhysicsWorld,
     /// As they stood when rapier's world was built.
@@ -55,7 +57,8 @@ impl Stage {
                 volume: 0,
             });
         }
-        let homes = pieces.iter().map(|piece| piece.pose).collect();
+        let movers = (0..MOVERS).map(|mover| mover * (scenes::VOLUMES / MOVERS) + mover % 7);
+        let homes = movers.map(|id| (id as u32, pieces[id].pose)).collect();
         let mut stage = Self { scene, homes, frame: 0, rapier: PhysicsWorld::new(), solids: Vec::new() };
         (0..10).for_each(|_| stage.advance());
         let mut hulls = std::collections::HashMap::new();
@@ -85,13 +88,9 @@ impl Stage {
     fn advance(&mut self) {
         self.frame += 1;
         let (sin, cos) = (self.frame as f32 * 0.075).sin_cos();
-        for id in (0..MOVERS).map(|mover| mover * (scenes::VOLUMES / MOVERS) + mover % 7) {
-            let home = self.homes[id];
-            self.scene.set_pose(
-                id as u32,
-                Pose::from_parts(home.translation + 2.0 * Vector::new(cos - 1.0, sin, 0.0), home.rotation),
-            );
-        }
+        let shift = 2.0 * Vector::new(cos - 1.0, sin, 0.0);
+        let moved = |&(id, home): &(u32, Pose)| (id, Pose::from_parts(home.translation + shift, home.rotation));
+        self.scene.set_poses(&self.homes.iter().map(moved).collect::<Vec<_>>());
     }
 
     /// A blast that has so many volumes in range.
@@ -108,11 +107,15 @@ impl Stage {
         for (_, target) in
             queries.intersect_aabb_conservative(Aabb::from_half_extents(blast.centre, Vector::splat(blast.charge.r1)))
         {
-            let Some(line) = Line::to(solid(target), blast, &Surface::Plane) else { continue };
+            let Some(line) = Line::to(solid(target), &View::new(solid(target), blast), blast, &Surface::Plane) else {
+                continue;
+            };
             let mut left = line.arrival.energy;
             hits.clear();
             for (_, collider, _) in queries.intersect_ray(Ray::new(blast.centre, line.direction), line.length, true) {
-                let Some(hit) = line.probe(solid(collider), blast) else { continue };
+                let Some(hit) = line.probe(solid(collider), &View::new(solid(collider), blast), blast) else {
+                    continue;
+                };
                 hits.push(hit);
                 left -= if hit.is_partial() { 0.0 } else { solid(collider).absorption };
                 if stops_early && left < -1e-4 {

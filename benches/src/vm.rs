@@ -11,7 +11,9 @@ use mlua::{Function, Lua};
 use crate::{Race, timed};
 
 const TANKS: usize = 256;
-const HITS: usize = 8_192;
+/// Too many for the processor to learn their branches by heart.
+const HITS: usize = 65_536;
+const ENERGIES: usize = 6;
 const VOLUMES: [&str; 4] = ["engine", "turret", "body", "track"];
 const ROUNDS: [&str; 3] = ["shell ap", "shell fg", "bullet rifle"];
 const FLAGS: [&str; 4] = ["dented", "stalled", "jammed", "shaken"];
@@ -60,26 +62,33 @@ fn dice_of(tank: usize) -> Dice {
 struct Ours {
     world: World,
     tanks: Vec<EntityId>,
+    /// By volume, round and energy.
     stimuli: Vec<Stimulus>,
+    hits: Rc<[Hit]>,
 }
 
 impl Ours {
-    fn new(hits: &[Hit]) -> Self {
+    fn new(hits: Rc<[Hit]>) -> Self {
         let volumes = VOLUMES.map(|name| format!("{{volume \"{name}\" {{sphere 1}}}}")).concat();
         let rounds = ROUNDS.map(|tags| format!("{{round \"{tags}\" {{tags \"{tags}\"}}}}")).concat();
         let text = format!("{SDL} {rounds} {{entity \"tank\" {{props \"steel\"}} {volumes}}}");
         let mut world = World::new(&Content::builder().sdl("tank.set", &text).load().unwrap(), Settings::default());
         let tanks: Vec<_> =
             (0..TANKS).map(|tank| world.spawn("tank", Pose::at([5.0 * tank as f32, 0.0, 0.0])).unwrap()).collect();
-        let stimuli = hits
-            .iter()
-            .map(|hit| world.stimulus(tanks[hit.tank], Event::PIERCE, hit.volume, ROUNDS[hit.round], hit.energy))
-            .collect();
-        Self { world, tanks, stimuli }
+        let mut stimuli = Vec::new();
+        for (volume, round) in (0..VOLUMES.len()).flat_map(|volume| ROUNDS.map(|round| (volume, round))) {
+            stimuli.extend(
+                (0..ENERGIES).map(|energy| world.stimulus(tanks[0], Event::PIERCE, volume, round, energy as f32)),
+            );
+        }
+        Self { world, tanks, stimuli, hits }
     }
 
     fn run(&mut self) {
-        self.stimuli.iter().for_each(|stimulus| self.world.stimulate(stimulus));
+        for hit in &*self.hits {
+            let stimulus = &mut self.stimuli[(hit.volume * ROUNDS.len() + hit.round) * ENERGIES + hit.energy as usize];
+            self.world.stimulate(self.tanks[hit.tank], stimulus);
+        }
     }
 
     fn flags(&self) -> Vec<[bool; 4]> {
@@ -113,7 +122,7 @@ fn lua(hits: Rc<[Hit]>, wanted: &[[bool; 4]]) -> impl FnMut() + use<> {
     let lua = Lua::new();
     let tank = |index| {
         let (mut dice, tank) = (dice_of(index), lua.create_table_from([("drawn", 0)]).unwrap());
-        tank.set("draws", (0..128).map(|_| dice.unit()).collect::<Vec<_>>()).unwrap();
+        tank.set("draws", (0..512).map(|_| dice.unit()).collect::<Vec<_>>()).unwrap();
         FLAGS.iter().for_each(|flag| tank.set(*flag, false).unwrap());
         tank
     };
@@ -136,10 +145,10 @@ pub fn races() -> Vec<Race> {
         tank: dice.below(TANKS),
         volume: dice.below(VOLUMES.len()),
         round: dice.below(ROUNDS.len()),
-        energy: 4.0 * dice.unit(),
+        energy: dice.below(ENERGIES) as f32,
     };
     let hits: Rc<[_]> = (0..HITS).map(hit).collect();
-    let mut ours = Ours::new(&hits);
+    let mut ours = Ours::new(hits.clone());
     ours.run();
     let mut tanks: Vec<_> = (0..TANKS).map(|tank| Tank { flags: [false; 4], dice: dice_of(tank) }).collect();
     hits.iter().for_each(|hit| on_pierce(&mut tanks[hit.tank], hit));

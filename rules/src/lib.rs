@@ -8,6 +8,7 @@
 //! whose API is the one that is kept stable.
 
 pub mod compile;
+mod flag;
 pub mod sdl;
 pub mod source;
 mod symbol;
@@ -15,5 +16,6 @@ mod table;
 pub mod vm;
 pub mod vocabulary;
 
+pub use flag::{Flag, Flags};
 pub use symbol::{Symbol, Tags};
 pub use table::Table;

@@ -34,12 +34,14 @@ impl Symbol {
         self.written.is_empty()
     }
 
+    #[inline]
     fn bloom_bit(self) -> u64 {
         1 << (self.folded.precomputed_hash() % 64)
     }
 }
 
 impl PartialEq for Symbol {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.folded == other.folded
     }
@@ -85,21 +87,40 @@ impl Tags {
         text.split_whitespace().map(Symbol::new).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, tag: Symbol) -> bool {
-        self.members.contains(&tag)
+        let bit = tag.bloom_bit();
+        self.bloom & bit != 0 && self.members.iter().any(|member| *member == tag)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains_all(&self, wanted: &Tags) -> bool {
-        wanted.bloom & !self.bloom == 0 && wanted.iter().all(|tag| self.contains(tag))
+        wanted.bloom & !self.bloom == 0
+            && wanted.members.iter().all(|tag| self.members.iter().any(|member| member == tag))
+    }
+
+    /// A summary for [`Self::may_be_within`].
+    #[inline]
+    pub fn digest(&self) -> u64 {
+        self.bloom
+    }
+
+    /// False only if the set of that digest lacks one of these.
+    #[inline]
+    pub fn may_be_within(&self, digest: u64) -> bool {
+        self.bloom & !digest == 0
+    }
+
+    #[inline(always)]
+    pub fn is_only(&self, tag: Symbol) -> bool {
+        matches!(*self.members, [only] if only == tag)
     }
 
     pub fn contains_any(&self, wanted: &Tags) -> bool {
         wanted.iter().any(|tag| self.contains(tag))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, tag: Symbol) {
         if !self.contains(tag) {
             self.bloom |= tag.bloom_bit();
@@ -107,12 +128,15 @@ impl Tags {
         }
     }
 
+    #[inline]
     pub fn remove(&mut self, tag: Symbol) {
-        self.members.retain(|member| *member != tag);
-        self.bloom = self.iter().fold(0, |bloom, member| bloom | member.bloom_bit());
+        if let Some(index) = self.members.iter().position(|member| *member == tag) {
+            self.members.remove(index);
+            self.bloom = self.iter().fold(0, |bloom, member| bloom | member.bloom_bit());
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, tag: Symbol, on: bool) {
         if on { self.insert(tag) } else { self.remove(tag) }
     }

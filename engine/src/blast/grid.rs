@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use wide::f32x8;
+use wide::f32x4;
 
 use crate::geometry::{Aabb, Vector};
 
-pub const LANES: usize = 8;
+/// The widest vectors have so many. Arrays are padded by as much.
+pub const MAX_LANES: usize = 16;
 /// The resolution at which a face is cut into rows and columns.
 const FINE: usize = 256;
 
@@ -19,7 +20,7 @@ pub struct Face {
 
 /// A rectangle on a face, in coordinates that run from -1 to 1.
 #[derive(Clone, Copy)]
-pub struct Shadow {
+struct Shadow {
     low: [f32; 2],
     high: [f32; 2],
 }
@@ -30,42 +31,55 @@ impl Face {
     }
 
     /// The index of the face that `direction` points through.
-    #[inline]
+    #[inline(always)]
     pub fn index_of(direction: Vector) -> usize {
         let axis = direction.abs().max_position();
         2 * axis + usize::from(direction[axis] < 0.0)
     }
 
     /// Rows are the second of the two, and are level on the upright faces: scenes are wide and low.
-    #[inline]
+    #[inline(always)]
     fn other_axes(self) -> [usize; 2] {
         [[1, 2], [0, 2], [0, 1]][self.axis]
     }
 
-    #[inline]
+    #[inline(always)]
     fn project(self, direction: Vector) -> [f32; 2] {
+        let (direction, [u, v]) = (direction.to_array(), self.other_axes());
         let depth = 1.0 / direction[self.axis].abs();
-        self.other_axes().map(|axis| direction[axis] * depth)
+        [direction[u] * depth, direction[v] * depth]
+    }
+
+    /// A bit for each face through which some of a box is seen from the origin.
+    #[inline(always)]
+    pub fn all_showing(Aabb { mins, maxs }: &Aabb) -> u32 {
+        let gap = mins.max(-*maxs).max(Vector::ZERO).max_element();
+        let shows = |reach: f32, face: u32| u32::from(reach >= gap) << face;
+        shows(maxs.x, 0)
+            | shows(-mins.x, 1)
+            | shows(maxs.y, 2)
+            | shows(-mins.y, 3)
+            | shows(maxs.z, 4)
+            | shows(-mins.z, 5)
     }
 
     /// The directions on this face in which a box lies, seen from the origin.
-    #[inline]
-    pub fn shadow(self, bounds: &Aabb) -> Option<Shadow> {
-        let (a, b) = (bounds.mins[self.axis] * self.sign, bounds.maxs[self.axis] * self.sign);
-        let (near, far) = if a < b { (a, b) } else { (b, a) };
-        let axes = self.other_axes();
-        if far <= 0.0 || axes.iter().any(|&axis| bounds.mins[axis] > far || bounds.maxs[axis] < -far) {
-            return None;
-        }
-        let (steep, flat) = (1.0 / near.max(1e-9), 1.0 / far);
-        let low = axes.map(|axis| bounds.mins[axis] * if bounds.mins[axis] < 0.0 { steep } else { flat });
-        let high = axes.map(|axis| bounds.maxs[axis] * if bounds.maxs[axis] > 0.0 { steep } else { flat });
-        Some(Shadow { low, high })
+    #[inline(always)]
+    fn shadow(self, bounds: &Aabb) -> Shadow {
+        let (mins, maxs) = (bounds.mins.to_array(), bounds.maxs.to_array());
+        let (near, far) =
+            if self.sign > 0.0 { (mins[self.axis], maxs[self.axis]) } else { (-maxs[self.axis], -mins[self.axis]) };
+        let [u, v] = self.other_axes();
+        let sides = f32x4::from([-mins[u], -mins[v], maxs[u], maxs[v]]);
+        let seen_at = |depth: f32| sides / f32x4::splat(depth).fast_max(f32x4::splat(1e-9));
+        let [left, bottom, right, top] = seen_at(near).fast_max(seen_at(far)).to_array();
+        Shadow { low: [-left, -bottom], high: [right, top] }
     }
 }
 
 /// The lines of one face, sorted by cell and stored by coordinate.
 pub struct Grid {
+    face: Face,
     /// For each axis, the column or row of each fine step. They are cut so that all hold about as
     /// many lines, since most lines of a real scene lie near the horizon.
     bands: [[u8; FINE]; 2],
@@ -73,17 +87,22 @@ pub struct Grid {
     cell_starts: Vec<u32>,
     /// The index that each line was given with.
     indices: Vec<u32>,
-    /// Half of each line, as a vector.
-    halves: [Vec<f32>; 3],
+    /// The three parts of each line's direction, where it ends, and its target's number.
+    pub coordinates: [Vec<f32>; 5],
 }
 
 impl Grid {
-    /// From the direction and length of each line.
-    pub fn new(face: Face, lines: impl ExactSizeIterator<Item = (Vector, f32)> + Clone) -> Self {
+    /// From each line's direction, end and target.
+    #[inline(always)]
+    pub fn new(face: Face, lanes: usize, lines: impl ExactSizeIterator<Item = (Vector, f32, u32)> + Clone) -> Self {
         let count = lines.len();
-        let steps: Vec<_> = lines.clone().map(|(direction, _)| face.project(direction).map(fine_step)).collect();
+        let steps: Vec<_> = lines
+            .clone()
+            .map(|(direction, ..)| face.project(direction))
+            .map(|[u, v]| [fine_step(u), fine_step(v)])
+            .collect();
         // Cells are thin, since a run of them along a row costs no more than one.
-        let rows = (count / (2 * LANES)).isqrt().clamp(1, FINE / 2);
+        let rows = (count / (4 * lanes)).isqrt().clamp(1, FINE / 2);
         let columns = (count / (2 * rows)).clamp(1, FINE);
         let bands = [0, 1].map(|axis| equal_bands(steps.iter().map(|step| step[axis]), count, [columns, rows][axis]));
         let cell_of = |[u, v]: [usize; 2]| usize::from(bands[1][v]) * columns + usize::from(bands[0][u]);
@@ -91,19 +110,22 @@ impl Grid {
         let mut cell_starts = vec![0; rows * columns + 2];
         steps.iter().for_each(|&step| cell_starts[cell_of(step) + 2] += 1);
         (2..cell_starts.len()).for_each(|cell| cell_starts[cell] += cell_starts[cell - 1]);
-        let (mut indices, mut halves) = (vec![0; count], [(); 3].map(|()| vec![0.0; count + LANES]));
-        for (index, ((direction, length), &step)) in lines.zip(&steps).enumerate() {
+        let (mut indices, mut coordinates) = (vec![0; count], [(); 5].map(|()| vec![0.0; count + MAX_LANES]));
+        for (index, ((direction, end, target), &step)) in lines.zip(&steps).enumerate() {
             let next = &mut cell_starts[cell_of(step) + 1];
             let slot = std::mem::replace(next, *next + 1) as usize;
             indices[slot] = index as u32;
-            (0..3).for_each(|axis| halves[axis][slot] = direction[axis] * length / 2.0);
+            let [x, y, z, ends, targets] = &mut coordinates;
+            targets[slot] = target as f32;
+            (x[slot], y[slot], z[slot], ends[slot]) = (direction.x, direction.y, direction.z, end);
         }
-        Self { bands, columns, cell_starts, indices, halves }
+        Self { face, bands, columns, cell_starts, indices, coordinates }
     }
 
-    /// The slots of the lines that may lie in `shadow`, a run for each row.
-    #[inline]
-    pub fn runs(&self, shadow: &Shadow) -> impl Iterator<Item = Range<usize>> {
+    /// The slots of the lines that may lie in the shadow of a box, a run for each row.
+    #[inline(always)]
+    pub fn runs(&self, bounds: &Aabb) -> impl Iterator<Item = Range<usize>> {
+        let shadow = self.face.shadow(bounds);
         let band = |axis: usize, at: f32| usize::from(self.bands[axis][fine_step(at)]);
         let (first, last) = (band(0, shadow.low[0]), band(0, shadow.high[0]));
         (band(1, shadow.low[1])..band(1, shadow.high[1]) + 1).map(move |row| {
@@ -112,18 +134,13 @@ impl Grid {
         })
     }
 
-    #[inline]
-    pub fn halves(&self, slot: usize) -> [f32x8; 3] {
-        self.halves.each_ref().map(|values| f32x8::from(*values[slot..].first_chunk::<LANES>().expect("it is padded")))
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn index(&self, slot: usize) -> usize {
         self.indices[slot] as usize
     }
 }
 
-#[inline]
+#[inline(always)]
 fn fine_step(coordinate: f32) -> usize {
     usize::from(((coordinate + 1.0) * (FINE / 2) as f32) as u8)
 }
@@ -131,10 +148,10 @@ fn fine_step(coordinate: f32) -> usize {
 fn equal_bands(steps: impl Iterator<Item = usize>, count: usize, bands: usize) -> [u8; FINE] {
     let mut histogram = [0; FINE];
     steps.for_each(|step| histogram[step] += 1);
-    let mut before = 0;
-    histogram.map(|lines| {
-        let band = (before * bands / count.max(1)).min(bands - 1);
+    let (mut band_of, mut before, pace) = ([0; FINE], 0, ((bands as u64) << 24) / (count as u64 + 1));
+    for (band, lines) in band_of.iter_mut().zip(histogram) {
+        *band = ((before * pace) >> 24) as u8;
         before += lines;
-        band as u8
-    })
+    }
+    band_of
 }

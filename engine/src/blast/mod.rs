@@ -3,15 +3,18 @@
 //! The energy at a volume is the falloff at its nearest point, less what the other volumes on
 //! that straight line take. [`plain`] is that definition, and [`kernel`] gets the same bits faster.
 
+mod fold;
 mod grid;
 pub mod kernel;
 mod line;
 pub mod plain;
+mod sieve;
 #[cfg(test)]
 mod tests;
 
 use brisance_rules::vocabulary::{Charge, Side};
-pub use line::{Hit, Line, fold};
+pub use fold::fold;
+pub use line::{Hit, Line, View};
 
 use crate::geometry::{Solid, Surface, Vector};
 
@@ -37,6 +40,8 @@ pub struct Arrival {
 
 /// The law by which a volume in the way weakens a blast.
 pub trait Cover: Sync {
+    /// Whether a volume takes its `absorption` whatever the energy and the side, so that order doesn't matter.
+    const IS_ADDITIVE: bool = false;
     /// What `solid` takes of `energy`. Finding the side that the line enters takes time, so it is
     /// left to the laws that need it.
     fn takes(&self, solid: &Solid, energy: f32, side: impl FnOnce() -> Side) -> f32;
@@ -46,6 +51,7 @@ pub trait Cover: Sync {
 pub struct Absorption;
 
 impl Cover for Absorption {
+    const IS_ADDITIVE: bool = true;
     #[inline]
     fn takes(&self, solid: &Solid, _energy: f32, _side: impl FnOnce() -> Side) -> f32 {
         solid.absorption

@@ -68,6 +68,17 @@ impl Form {
         Aabb::new(-half, half)
     }
 
+    /// Half of a box that lies inside it, about the middle of its bounds. Zero if there is none.
+    #[inline]
+    pub fn core(&self) -> Vector {
+        match *self {
+            Self::Box { half } => half,
+            Self::Cylinder { radius, half_height } => Vector::new(0.7 * radius, 0.7 * radius, half_height),
+            Self::Capsule { radius, half_length } => Vector::splat(0.57 * radius) + Vector::Z * half_length,
+            Self::Mesh(ref mesh) => mesh.core,
+        }
+    }
+
     /// What rapier collides with, and its pose in this frame. A mesh that moves is its hull.
     pub fn collider(&self, moves: bool) -> (SharedShape, Pose) {
         let shape = match *self {
@@ -87,7 +98,7 @@ impl Form {
     #[inline]
     pub fn nearest(&self, point: Vector) -> Vector {
         match *self {
-            Self::Box { half } => point.clamp(-half, half),
+            Self::Box { half } => point.max(-half).min(half),
             Self::Cylinder { radius, half_height } => {
                 point.truncate().clamp_length_max(radius).extend(point.z.clamp(-half_height, half_height))
             }

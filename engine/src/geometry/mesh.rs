@@ -19,6 +19,8 @@ pub struct MeshForm {
     pub bounds: Aabb,
     /// If it is closed and convex: its faces, each an outward normal and a distance.
     pub planes: Option<Vec<(Vector, f32)>>,
+    /// See [`Form::core`](super::Form::core).
+    pub core: Vector,
     triangles: SharedShape,
     hull: Option<SharedShape>,
     sides: Vec<Side>,
@@ -32,9 +34,16 @@ impl MeshForm {
         let is_closed = is_closed(mesh);
         let is_small = mesh.triangles().len() <= MAX_CONVEX_TRIANGLES;
         let has_bulk = |hull: &SharedShape| hull.mass_properties(1.0).mass() > 1e-9;
+        let (bounds, planes) =
+            (triangles.local_aabb(), (is_closed && is_small).then(|| convex_planes(&triangles)).flatten());
+        let room = |&(normal, distance): &(Vector, f32)| {
+            (distance - normal.dot(bounds.center())) / normal.abs().dot(bounds.half_extents())
+        };
+        let share = planes.iter().flatten().map(room).reduce(f32::min).filter(|share| share.is_finite());
         Self {
-            bounds: triangles.local_aabb(),
-            planes: (is_closed && is_small).then(|| convex_planes(&triangles)).flatten(),
+            bounds,
+            planes,
+            core: bounds.half_extents() * share.unwrap_or_default().clamp(0.0, 1.0),
             hull: SharedShape::convex_hull(&vertices).filter(has_bulk),
             triangles: SharedShape::new(triangles),
             sides: mesh.sides().to_vec(),
@@ -77,7 +86,7 @@ impl MeshForm {
         let start = (self.bounds.center() - origin).dot(direction) - self.bounds.extents().length();
         let ray = Ray::new(origin + direction * start, direction);
         let mesh = self.triangles();
-        let near = mesh.bvh().leaves(|node| super::scene::meets(node, &ray, f32::MAX, 1e-4));
+        let near = mesh.bvh().leaves(|node| super::scene::meets(&node.aabb(), &ray, f32::MAX, 1e-4));
         let mut found: SmallVec<[_; 4]> = near
             .filter_map(|index| {
                 let triangle = mesh.triangle(index);

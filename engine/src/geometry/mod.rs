@@ -3,6 +3,7 @@
 //! Rapier's own queries are stale until its next step, and see only what collides. The [`Scene`]
 //! holds every volume, and is up to date after each action.
 
+mod cells;
 mod form;
 mod mesh;
 mod scene;

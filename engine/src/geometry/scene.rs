@@ -1,15 +1,16 @@
-//! Every volume of a world, in a tree of boxes.
+//! Every volume of a world, and finding those in a place.
 
-use brisance_rules::vocabulary::VolumeFlags;
+use brisance_rules::vocabulary::{Side, VolumeFlags};
 use rapier3d::glamx::Vec2 as Vector2;
+use rapier3d::math::Matrix;
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::partitioning::{Bvh, BvhNode};
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 
+use super::cells::{Cells, Found};
 use super::{Aabb, Crossing, Form, Pose, Vector};
 
-/// A solid that moves is put back into the tree only when it has strayed this far, in metres.
-const MARGIN: f32 = 0.25;
+/// Covers the rounding of a line, in metres.
+const SLACK: f32 = 0.01;
 
 pub type SolidId = u32;
 
@@ -28,9 +29,10 @@ pub struct Solid {
 }
 
 impl Solid {
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        self.form.bounds().transform_by(&self.pose)
+        let (own, axes) = (self.form.bounds(), Matrix::from_quat(self.pose.rotation));
+        Aabb::from_half_extents(self.pose.translation + axes * own.center(), axes.abs() * own.half_extents())
     }
 
     /// Visits every crossing of the whole line, in order, with normals in the world's frame.
@@ -39,6 +41,16 @@ impl Solid {
         self.form.crossings(origin, direction, |local| {
             visit(Crossing { normal: self.pose.rotation * local.normal, ..local })
         });
+    }
+
+    /// The side by which a line from `origin` enters it; or leaves it, if it starts inside.
+    pub fn side_toward(&self, origin: Vector, direction: Vector) -> Side {
+        let (origin, direction) = (self.pose.inverse_transform_point(origin), self.pose.rotation.inverse() * direction);
+        let mut first = None;
+        self.form.crossings(origin, direction, |crossing| {
+            first = first.or((crossing.distance >= 0.0).then_some(crossing.side))
+        });
+        first.unwrap_or_else(|| crate::model::side_facing((-direction).into()))
     }
 
     pub fn nearest(&self, point: Vector) -> Vector {
@@ -85,59 +97,65 @@ impl Solid {
 }
 
 #[derive(Clone, Default)]
-pub struct Scene {
-    /// A free slot keeps its last solid, which the tree no longer leads to.
-    solids: Vec<Solid>,
-    free: Vec<SolidId>,
-    tree: Bvh,
-}
+pub struct Scene(Cells<Solid>);
 
 impl Scene {
     pub fn insert(&mut self, solid: Solid) -> SolidId {
-        let id = self.free.pop().unwrap_or(self.solids.len() as SolidId);
-        self.tree.insert(solid.bounds(), id);
-        match self.solids.get_mut(id as usize) {
-            Some(slot) => *slot = solid,
-            None => self.solids.push(solid),
-        }
-        id
+        self.0.insert(solid.bounds(), solid)
     }
 
     pub fn remove(&mut self, id: SolidId) {
-        self.tree.remove(id);
-        self.free.push(id);
+        self.0.remove(id);
     }
 
-    pub fn set_pose(&mut self, id: SolidId, pose: Pose) {
-        let solid = &mut self.solids[id as usize];
-        solid.pose = pose;
-        self.tree.reinsert_or_update_with_change_detection(solid.bounds(), id, MARGIN);
+    pub fn set_poses(&mut self, poses: &[(SolidId, Pose)]) {
+        for batch in poses.chunks(128) {
+            self.0.prefetch(batch.iter().map(|&(id, _)| id));
+            for &(id, pose) in batch {
+                self.0.update(id, |solid| {
+                    solid.pose = pose;
+                    solid.bounds()
+                });
+            }
+        }
     }
 
     pub fn set_traits(&mut self, id: SolidId, flags: VolumeFlags, absorption: f32) {
-        let solid = &mut self.solids[id as usize];
-        (solid.flags, solid.absorption) = (flags, absorption);
+        self.0.update(id, |solid| {
+            (solid.flags, solid.absorption) = (flags, absorption);
+            solid.bounds()
+        });
     }
 
     #[inline]
     pub fn get(&self, id: SolidId) -> &Solid {
-        &self.solids[id as usize]
+        self.0.get(id)
     }
 
     pub fn bounds(&self) -> Option<Aabb> {
-        (!self.tree.is_empty()).then(|| self.tree.root_aabb())
+        self.0.bounds()
     }
 
-    /// The solids with one of `flags` that may reach into `bounds`.
+    /// The solids with one of `flags` that may reach into `bounds`, in no useful order.
     pub fn within(&self, bounds: Aabb, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
-        self.search(flags, move |node| node.aabb().intersects(&bounds))
+        sift(self.0.within(&bounds, |_| true), flags, move |other| other.intersects(&bounds))
     }
 
-    /// The solids with one of `flags` that may come within `radius` of `centre`.
-    pub fn around(&self, centre: Vector, radius: f32, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
-        self.search(flags, move |node| {
-            centre.clamp(node.mins(), node.maxs()).distance_squared(centre) <= radius * radius
-        })
+    /// The solids with one of `flags` that may come within `radius` of `centre`, each with its box.
+    pub fn around(&self, centre: Vector, radius: f32, flags: VolumeFlags) -> Vec<(&Solid, &Aabb)> {
+        let is_near =
+            move |bounds: &Aabb| centre.max(bounds.mins).min(bounds.maxs).distance_squared(centre) <= radius * radius;
+        let cells = self.0.within(&Aabb::from_half_extents(centre, Vector::splat(radius)), is_near);
+        let Some(any) = cells.first().and_then(|entries| entries.first()) else { return Vec::new() };
+        let (mut near, mut count) =
+            (vec![(&any.item, &any.bounds); cells.iter().map(|entries| entries.len()).sum()], 0);
+        // One that isn't wanted is overwritten. With no branch to wait for, the loads from memory overlap.
+        for entry in cells.iter().copied().flatten() {
+            near[count] = (&entry.item, &entry.bounds);
+            count += usize::from(is_near(&entry.bounds) & entry.item.flags.intersects(flags));
+        }
+        near.truncate(count);
+        near
     }
 
     /// The solids with one of `flags` that a segment may cross.
@@ -148,16 +166,22 @@ impl Scene {
         length: f32,
         flags: VolumeFlags,
     ) -> impl Iterator<Item = &Solid> {
-        let ray = Ray::new(origin, direction);
-        self.search(flags, move |node| meets(node, &ray, length, 1e-3))
-    }
-
-    fn search(&self, flags: VolumeFlags, reaches: impl Fn(&BvhNode) -> bool) -> impl Iterator<Item = &Solid> {
-        self.tree.leaves(reaches).map(|id| self.get(id)).filter(move |solid| solid.flags.intersects(flags))
+        let (ray, end) = (Ray::new(origin, direction), origin + direction * length);
+        let swept = Aabb::new(origin.min(end), origin.max(end)).loosened(SLACK);
+        let is_met = move |bounds: &Aabb| bounds.intersects(&swept) && meets(bounds, &ray, length, SLACK);
+        sift(self.0.along(origin, end, SLACK), flags, is_met)
     }
 }
 
-/// Whether a ray comes within `slack` of a node's box.
-pub(super) fn meets(node: &BvhNode, ray: &Ray, length: f32, slack: f32) -> bool {
-    query::RayCast::intersects_local_ray(&node.aabb().loosened(slack), ray, length)
+fn sift(cells: Found<'_, Solid>, flags: VolumeFlags, reaches: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = &Solid> {
+    cells
+        .into_iter()
+        .flatten()
+        .filter(move |entry| reaches(&entry.bounds) && entry.item.flags.intersects(flags))
+        .map(|entry| &entry.item)
+}
+
+/// Whether a ray comes within `slack` of a box.
+pub(super) fn meets(bounds: &Aabb, ray: &Ray, length: f32, slack: f32) -> bool {
+    query::RayCast::intersects_local_ray(&bounds.loosened(slack), ray, length)
 }

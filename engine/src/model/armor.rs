@@ -64,6 +64,11 @@ impl Armor {
         self.thickness[side as usize]
     }
 
+    /// Whether the side makes no difference.
+    pub fn is_uniform(&self) -> bool {
+        self.thickness.iter().all(|&other| other == self.thickness[0])
+    }
+
     pub fn blast_threshold(&self, side: Side) -> f32 {
         self.blast.threshold.unwrap_or(Rating::TimesThickness(2.0 / 3.0)).of(self.on(side))
     }

@@ -10,18 +10,7 @@ use super::entity::{Marks, assign};
 use super::{Change, EntityId, Outcome, World};
 
 impl World {
-    /// The commonest actions are carried out here, where the interpreter can inline them.
-    #[inline]
     pub(super) fn act(&mut self, action: &Action, site: Site, context: &Context) -> Outcome {
-        match action {
-            Action::Set(flag, on) => self.entities[context.target].flags.set(*flag, *on),
-            _ => return self.act_at_length(action, site, context),
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn act_at_length(&mut self, action: &Action, site: Site, context: &Context) -> Outcome {
         let target = context.target;
         let entity = &mut self.entities[target];
         match action {

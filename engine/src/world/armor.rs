@@ -29,7 +29,7 @@ impl Cover for ArmorCover<'_> {
         let entity = &self.entities[EntityId::from_bits(solid.owner)];
         let (volume, state) = (&entity.kind().volumes[solid.volume as usize], &entity.volumes[solid.volume as usize]);
         let armor = &volume.traits.armor;
-        let side = if armor.thickness.iter().all(|&other| other == armor.thickness[0]) { Side::Front } else { side() };
+        let side = if armor.is_uniform() { Side::Front } else { side() };
         let force = energy * self.laws.blast_to_armor;
         match self.laws.armor {
             _ if armor.on(side) == 0.0 => 0.0,

@@ -13,7 +13,7 @@ use super::context::{Context, Impact};
 use super::entity::Entity;
 use super::{Change, EntityId, World};
 use crate::blast::{Absorption, Arrival, Blast, kernel};
-use crate::model::{ArmorLaw, Round, Vec3, side_facing};
+use crate::model::{ArmorLaw, Round, Vec3};
 
 /// A charge going off, with what its events are to know of it.
 #[derive(Clone)]
@@ -243,15 +243,8 @@ impl World {
         let impact =
             Impact { position: arrival.point.into(), direction: direction.into(), normal: Vec3::from(-direction) };
         let armor = &entity.kind().volumes[volume].traits.armor;
-        let mut side = None;
-        if armor.thickness.iter().any(|&other| other != armor.thickness[0]) {
-            let solid = self.scene.get(entity.volumes[volume].solid?);
-            solid.crossings(burst.blast.centre, direction, |crossing| {
-                side = side.or((crossing.distance >= 0.0).then_some(crossing.side))
-            });
-            side = side.or_else(|| Some(side_facing((solid.pose.rotation.inverse() * -direction).into())));
-        }
-        let side = side.unwrap_or(Side::Front);
+        let solid = self.scene.get(entity.volumes[volume].solid?);
+        let side = if armor.is_uniform() { Side::Front } else { solid.side_toward(burst.blast.centre, direction) };
         let mut context = Context {
             value: Some(arrival.energy),
             impact: Some(impact),

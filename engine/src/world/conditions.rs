@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use brisance_rules::vm::Host;
 use brisance_rules::vocabulary::{ComponentState, Condition, FactValue, Quantity, Side, Status, TerrainAspect};
 use brisance_rules::{Symbol, Tags};
 
@@ -39,33 +40,24 @@ pub static FACTS: LazyLock<Facts> = LazyLock::new(|| Facts {
 });
 
 impl World {
-    /// The commonest tests are answered here, where the interpreter can inline them.
-    #[inline]
     pub(super) fn holds(&mut self, condition: &Condition, context: &Context) -> bool {
         match condition {
-            Condition::Flag(flag) => self.entities[context.target].flags.contains(*flag),
-            Condition::Rand(chance) => self.entities[context.target].dice.unit() < *chance,
-            Condition::Above(Quantity::Value, limit) => context.value.is_some_and(|value| value > *limit),
-            Condition::Volume(tags) => {
-                self.volume_of(context).is_some_and(|volume| volume.traits.tags.contains_all(tags))
-            }
-            Condition::Stuff(choices) => {
-                context.stuff.as_ref().is_some_and(|stuff| choices.iter().any(|tags| stuff.tags.contains_all(tags)))
-            }
+            Condition::Rand(chance) => self.draw(context) < *chance,
+
             Condition::Host { index, args } => self.ask_host(*index, args, context),
             _ => self.answer(condition, context).unwrap_or(false),
         }
     }
 
+    /// For the conditions that change nothing.
     fn answer(&self, condition: &Condition, context: &Context) -> Option<bool> {
         let entity = &self.entities[context.target];
         let kind = entity.kind();
         Some(match condition {
-            Condition::Flag(_)
-            | Condition::Rand(_)
-            | Condition::Volume(_)
-            | Condition::Stuff(_)
-            | Condition::Host { .. } => unreachable!("`holds` answers these"),
+            Condition::Flag(flag) => self.is_set(*flag, context),
+            Condition::Rand(_) | Condition::Host { .. } => unreachable!("`holds` answers these"),
+            Condition::Volume(tags) => self.volume_has(tags, context),
+            Condition::Stuff(choices) => choices.iter().any(|tags| self.stuff_has(tags, context)),
             Condition::Constant(answer) => *answer,
             Condition::Tagged(tags) => entity.tags.contains_all(tags),
             Condition::Prop(props) => kind.props.contains_all(props),

@@ -38,6 +38,8 @@ pub struct Part {
     pub index: u32,
     /// Finds it again after `set_skeleton`.
     pub name: Symbol,
+    /// Of a volume's tags, so that most tests of them fail without looking it up.
+    pub digest: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -74,9 +76,13 @@ impl Context {
     pub fn point_at(&mut self, owner: EntityId, entity: &Entity, index: usize) {
         let kind = entity.kind();
         let volume = &kind.volumes[index];
-        self.volume = Some(Part { owner, index: index as u32, name: volume.name });
-        self.component =
-            volume.component.map(|index| Part { owner, index: index as u32, name: kind.components[index].name });
+        self.volume = Some(Part { owner, index: index as u32, name: volume.name, digest: volume.traits.tags.digest() });
+        self.component = volume.component.map(|index| Part {
+            owner,
+            index: index as u32,
+            name: kind.components[index].name,
+            digest: 0,
+        });
     }
 
     pub fn position(&self) -> Option<Vec3> {
@@ -88,15 +94,19 @@ impl World {
     /// The owner and the index of the context's volume.
     #[inline]
     pub(super) fn volume_in(&self, context: &Context) -> Option<(EntityId, usize)> {
-        let Part { owner, index, name } = context.volume?;
+        let Part { owner, index, name, .. } = context.volume?;
         let volumes = &self.entities.get(owner)?.kind().volumes;
         let known = volumes.get(index as usize).filter(|volume| volume.name == name).map(|_| index as usize);
         Some((owner, known.or_else(|| volumes.iter().position(|volume| volume.name == name))?))
     }
 
-    #[inline]
     pub(super) fn volume_of(&self, context: &Context) -> Option<&Volume> {
-        self.volume_in(context).map(|(owner, index)| &self.entities[owner].kind().volumes[index])
+        let part = context.volume.as_ref()?;
+        let volumes = &self.entities.get(part.owner)?.kind().volumes;
+        volumes
+            .get(part.index as usize)
+            .filter(|volume| volume.name == part.name)
+            .or_else(|| Some(&volumes[self.volume_in(context)?.1]))
     }
 
     #[inline]

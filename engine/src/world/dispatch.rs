@@ -6,9 +6,11 @@ use brisance_rules::compile::{Chain, Linkage};
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::{self, Host, Site};
 use brisance_rules::vocabulary::{Action, Condition, Event};
+use brisance_rules::{Flag, Tags};
 
 use super::context::Context;
 use super::entity::Marks;
+use super::profile::Profiled;
 use super::{EntityId, Happening, Outcome, Record, World};
 
 /// An entity that runs the same line so often in one chain of causes is in an endless loop.
@@ -18,16 +20,34 @@ const MAX_DEPTH: usize = 400;
 /// Events and nested actions that one event from outside may lead to.
 const MAX_CASCADE: u32 = 4_000_000;
 
-/// The events that are being handled, outermost first. `None` stands for nested actions.
+/// Nearly all events nest less deeply than this, and a loop shows just as well without them.
+const UNRECORDED_DEPTH: usize = 8;
+
 #[derive(Clone, Default)]
 pub struct Calls {
+    depth: usize,
+    /// The events that are being handled, outermost first. `None` stands for nested actions.
     stack: Vec<(EntityId, Option<Event>)>,
     cascade: u32,
+    /// A handler needs its linkage while the world is changing, and an atomic count costs as much as a
+    /// short handler does. So counted references are kept for the next event.
+    spares: [Option<Arc<Linkage>>; 32],
 }
 
 impl Calls {
+    #[inline(always)]
+    fn enter(&mut self) {
+        (self.depth, self.cascade) = (self.depth + 1, self.cascade + 1);
+    }
+
+    #[inline(always)]
+    fn leave(&mut self) {
+        self.depth -= 1;
+        self.cascade = if self.depth == 0 { 0 } else { self.cascade };
+    }
+
     pub fn is_busy(&self) -> bool {
-        !self.stack.is_empty()
+        self.depth > 0
     }
 }
 
@@ -36,18 +56,49 @@ impl Host for World {
     type Context = Context;
     type Fault = Box<Diagnostic>;
 
-    #[inline]
+    #[inline(never)]
     fn test(&mut self, condition: &Condition, context: &Context) -> bool {
         self.holds(condition, context)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_set(&self, flag: Flag, context: &Context) -> bool {
+        self.entities[context.target].flags.contains(flag)
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, context: &Context) -> f32 {
+        self.entities[context.target].dice.unit()
+    }
+
+    #[inline(always)]
+    fn value(&self, context: &Context) -> Option<f32> {
+        context.value
+    }
+
+    #[inline(always)]
+    fn volume_has(&self, tags: &Tags, context: &Context) -> bool {
+        let Some(part) = context.volume.as_ref().filter(|part| tags.may_be_within(part.digest)) else { return false };
+        tags.is_only(part.name) || self.volume_of(context).is_some_and(|volume| volume.traits.tags.contains_all(tags))
+    }
+
+    #[inline(always)]
+    fn stuff_has(&self, tags: &Tags, context: &Context) -> bool {
+        context.stuff.as_ref().is_some_and(|stuff| stuff.tags.contains_all(tags))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, flag: Flag, on: bool, site: Site, context: &Context) {
+        self.journal.mix(site.address.into());
+        self.entities[context.target].flags.set(flag, on);
+    }
+
+    #[inline(never)]
     fn perform(&mut self, action: &Action, site: Site, context: &Context) -> Outcome {
         self.journal.mix(site.address.into());
         self.act(action, site, context).map_err(|fault| blame(fault, site))
     }
 
-    #[inline]
     fn raise(&mut self, event: Event, site: Site, context: &Context) -> Outcome {
         let terrain = context.terrain.map(|terrain| self.terrains.linkage(terrain as usize));
         match terrain.and_then(|linkage| Some((linkage.chain(event)?, linkage.clone()))) {
@@ -55,13 +106,6 @@ impl Host for World {
             None => self.fire(event, context),
         }
         .map_err(|fault| blame(fault, site))
-    }
-
-    #[inline]
-    fn observe(&mut self, site: Site) {
-        if let Some(profile) = &mut self.profile {
-            profile.enter(site);
-        }
     }
 }
 
@@ -74,26 +118,35 @@ fn blame(mut fault: Box<Diagnostic>, site: Site) -> Box<Diagnostic> {
 
 impl World {
     /// Runs the target's handlers of `event`, from inside an action.
-    #[inline]
     pub(super) fn fire(&mut self, event: Event, context: &Context) -> Outcome {
+        self.look_up_and_handle(event, context)
+    }
+
+    #[inline(always)]
+    fn look_up_and_handle(&mut self, event: Event, context: &Context) -> Outcome {
         let linkage = &self.entities[context.target].linkage;
-        match linkage.chain(event) {
-            Some(chain) => self.handle(event, &Arc::clone(linkage), chain, context),
-            None => Ok(()),
-        }
+        let Some(chain) = linkage.chain(event) else { return Ok(()) };
+        let shelf = (Arc::as_ptr(linkage).addr() / 16 + self.calls.depth) % self.calls.spares.len();
+        let linkage = self.calls.spares[shelf]
+            .take()
+            .filter(|spare| Arc::ptr_eq(spare, linkage))
+            .unwrap_or_else(|| linkage.clone());
+        let outcome = self.handle(event, &linkage, chain, context);
+        self.calls.spares[shelf] = Some(linkage);
+        outcome
     }
 
     /// The same from a phase of the tick. A deleted entity gets nothing, and a fault is kept.
     #[inline]
     pub(super) fn emit(&mut self, event: Event, context: &Context) {
         if self.is_live(context.target) {
-            let outcome = self.fire(event, context);
+            let outcome = self.look_up_and_handle(event, context);
             self.survive(outcome);
         }
     }
 
     /// Also raises the quoted twin that Gates of Hell has for the event.
-    #[inline]
+    #[inline(always)]
     pub(super) fn emit_with_effect(&mut self, event: Event, effect: Event, context: &Context) {
         self.emit(event, context);
         if self.content.0.laws.raises_effect_events {
@@ -101,19 +154,34 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_live(&self, id: EntityId) -> bool {
         self.entities.get(id).is_some_and(|entity| !entity.is(Marks::DELETED))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn handle(&mut self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) -> Outcome {
-        let first = &linkage.handlers(chain)[0];
-        self.journal.mix(self.clock << 40 ^ context.target.to_bits() << 20 ^ u64::from(first.entry));
+        self.journal
+            .mix(self.clock << 32 ^ u64::from(linkage.handlers(chain)[0].entry) ^ context.target.to_bits() << 12);
+        let is_watched = self.journal.records.is_some() | self.debug.events | self.profile.is_some();
+        if is_watched | (self.calls.depth >= UNRECORDED_DEPTH) | (self.calls.cascade > MAX_CASCADE) {
+            return self.handle_with_care(event, linkage, chain, context);
+        }
+        self.calls.enter();
+        let outcome = vm::dispatch(self, linkage, chain, context);
+        self.calls.leave();
+        outcome
+    }
+
+    #[cold]
+    fn handle_with_care(&mut self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) -> Outcome {
         if self.journal.records.is_some() || self.debug.events {
             self.record(event, linkage, chain, context);
         }
-        self.nested(context.target, Some(event), |world| vm::dispatch(world, linkage, chain, context))
+        self.nested(context.target, Some(event), |world| match world.profile.is_some() {
+            true => Profiled::run(world, |host| vm::dispatch(host, linkage, chain, context)),
+            false => vm::dispatch(world, linkage, chain, context),
+        })
     }
 
     /// Runs the nested actions of the action at `site`, if it has any.
@@ -122,29 +190,27 @@ impl World {
     }
 
     pub(super) fn run_code(&mut self, entry: Site, context: &Context) -> Outcome {
-        self.nested(context.target, None, |world| vm::run(world, entry, context))
+        self.nested(context.target, None, |world| match world.profile.is_some() {
+            true => Profiled::run(world, |host| vm::run(host, entry, context)),
+            false => vm::run(world, entry, context),
+        })
     }
 
-    #[inline]
     fn nested(&mut self, target: EntityId, event: Option<Event>, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let depth = self.calls.stack.len();
-        self.calls.cascade = if depth == 0 { 0 } else { self.calls.cascade + 1 };
-        if depth >= LOOP_REPEATS || self.calls.cascade > MAX_CASCADE {
+        if self.calls.stack.len() >= LOOP_REPEATS || self.calls.cascade > MAX_CASCADE {
             self.check_calls(target, event)?;
         }
         self.calls.stack.push((target, event));
-        let caller = self.profile.as_ref().map(|profile| profile.running());
+        self.calls.enter();
         let outcome = run(self);
-        if let Some((profile, caller)) = self.profile.as_mut().zip(caller) {
-            profile.switch_to(caller);
-        }
+        self.calls.leave();
         self.calls.stack.pop();
         outcome
     }
 
     #[cold]
     fn check_calls(&self, target: EntityId, event: Option<Event>) -> Outcome {
-        let Calls { stack, cascade } = &self.calls;
+        let Calls { stack, cascade, .. } = &self.calls;
         let name = &self.entities[target].name;
         let repeats = event.map_or(0, |_| stack.iter().filter(|&&call| call == (target, event)).count());
         let lap_start = stack.iter().rposition(|&(_, earlier)| earlier.is_some() && earlier == event);

@@ -38,8 +38,11 @@ impl World {
         Stimulus(event, context)
     }
 
+    /// `id` is an entity of the kind that the stimulus was made for.
     #[doc(hidden)]
-    pub fn stimulate(&mut self, Stimulus(event, context): &Stimulus) {
+    pub fn stimulate(&mut self, id: EntityId, Stimulus(event, context): &mut Stimulus) {
+        context.target = id;
+        context.volume.iter_mut().for_each(|volume| volume.owner = id);
         self.emit(*event, context);
     }
     pub(crate) fn stand_in(&self, pattern: &Pattern) -> StandIn {
@@ -54,7 +57,7 @@ impl World {
         let (mut parts, mut effectors, mut rounds, mut names) =
             (vec![Tags::parse("body")], vec![Tags::default()], vec![Tags::parse("shell")], vec![Symbol::default()]);
         for address in pattern.handlers.iter().flat_map(|handler| handler.code.clone()) {
-            match (program.condition(address), program.action(address)) {
+            match (program.condition(address).as_ref(), program.action(address)) {
                 (Some(Condition::Volume(tags) | Condition::VolumeAny(tags) | Condition::Component(tags)), _) => {
                     parts.push(tags.clone())
                 }

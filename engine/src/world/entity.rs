@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, FactValue, VolumeFlags};
-use brisance_rules::{Symbol, Tags};
+use brisance_rules::{Flags, Symbol, Tags};
 use slotmap::{Key, KeyData};
 
 use super::{crew, overlap, presentation, timers};
@@ -73,7 +73,7 @@ pub struct Entity {
     pub linkage: Arc<Linkage>,
     pub dice: Dice,
     pub marks: Marks,
-    pub flags: Tags,
+    pub flags: Flags,
     pub tags: Tags,
     pub abilities: Tags,
 
@@ -189,7 +189,7 @@ impl Entity {
             linkage: blueprint.linkage.clone(),
             dice,
             marks: Marks::empty(),
-            flags: Tags::default(),
+            flags: Flags::default(),
             tags: Tags::default(),
             abilities: kind.abilities.clone(),
             state,

@@ -87,7 +87,7 @@ impl World {
 
     fn heat_within(&mut self, sphere: &Sphere) {
         let centre = sphere.centre.into();
-        let near = self.scene.around(centre, sphere.radius, VolumeFlags::all());
+        let near = self.scene.around(centre, sphere.radius, VolumeFlags::all()).into_iter().map(|(solid, _)| solid);
         let flammable = near.filter(|solid| self.can_ignite(&self.entities[EntityId::from_bits(solid.owner)]));
         let mut touched: Vec<_> = flammable
             .filter(|solid| solid.nearest(centre).distance(centre) <= sphere.radius)

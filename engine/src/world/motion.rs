@@ -7,6 +7,7 @@ use brisance_rules::vocabulary::{Event, Impulse};
 use super::context::Context;
 use super::entity::{Entity, Marks, Rare};
 use super::{Change, EntityId, Outcome, World};
+use crate::geometry::SolidId;
 use crate::model::{Isometry, MAX_LENGTH, Pose, Vec3};
 use crate::physics::{BodyPlan, BodyState, MassProperties, Mobility, mass};
 
@@ -26,6 +27,8 @@ pub struct Traffic {
     /// The bodies that were awake in this tick, in order, each with its velocity before it.
     awake: Vec<(EntityId, Vec3)>,
     driving: Vec<EntityId>,
+    /// Volumes that the scene has yet to be told of. It is empty whenever a rule runs.
+    poses: Vec<(SolidId, crate::geometry::Pose)>,
     /// Pieces that may still overlap what they came from.
     pub kin: Vec<EntityId>,
     /// Those that have moved or changed since their terrain and overlaps were looked at.
@@ -112,6 +115,7 @@ impl World {
             debris += usize::from(self.entities[*id].is(Marks::DEBRIS));
             self.follow_body(*id);
         }
+        self.update_scene();
         if debris > self.settings.debris_budget {
             self.retire_debris(awake.iter().map(|&(id, _)| id));
         }
@@ -133,25 +137,35 @@ impl World {
             state.velocity = state.velocity.cap_magnitude(limit);
             self.physics.set_state(body, &state);
         }
-        self.take_state(id, state);
+        self.note_state(id, state);
     }
 
     /// Moves an entity's volumes and riders to where `state` has it.
     pub(super) fn take_state(&mut self, id: EntityId, state: BodyState) {
+        self.note_state(id, state);
+        self.update_scene();
+    }
+
+    fn update_scene(&mut self) {
+        self.scene.set_poses(&self.traffic.poses);
+        self.traffic.poses.clear();
+    }
+
+    fn note_state(&mut self, id: EntityId, state: BodyState) {
         let entity = &mut self.entities[id];
         let from = std::mem::replace(&mut entity.state, state).pose;
         if from != state.pose {
             self.journal.mix_state(&state);
             self.journal.tell(|| Change::Moved { entity: id, from: Pose::of(&from), to: Pose::of(&state.pose) });
             for (volume, known) in entity.volumes.iter().zip(&entity.blueprint.kind.volumes) {
-                volume.solid.into_iter().for_each(|solid| self.scene.set_pose(solid, (state.pose * known.pose).into()));
+                self.traffic.poses.extend(volume.solid.map(|solid| (solid, (state.pose * known.pose).into())));
             }
         }
         self.stir(id);
         for index in 0..self.entities[id].riders.len() {
             let rider = self.entities[id].riders[index];
             let offset = self.entities[rider].link.as_ref().map(|link| link.offset).unwrap_or_default();
-            self.take_state(rider, BodyState { pose: state.pose * offset, ..state });
+            self.note_state(rider, BodyState { pose: state.pose * offset, ..state });
         }
     }
 

@@ -217,7 +217,7 @@ impl World {
         };
         let name = entity.kind().components[index].name;
         self.show_component(id, index, after);
-        let component = Some(Part { owner: id, index: index as u32, name });
+        let component = Some(Part { owner: id, index: index as u32, name, digest: 0 });
         let context = Context { target: id, component, terrain: None, ..cause.clone() };
         events.iter().try_for_each(|&event| self.fire(event, &context))
     }

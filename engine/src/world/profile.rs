@@ -3,9 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use brisance_rules::vm::{Address, Program, Site};
+use brisance_rules::source::Diagnostic;
+use brisance_rules::vm::{Address, Host, Program, Site};
+use brisance_rules::vocabulary::{Action, Condition, Event};
+use brisance_rules::{Flag, Tags};
 
-use super::World;
+use super::context::Context;
+use super::{Outcome, World};
 
 /// A part of the tick, without the rules that run in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +43,7 @@ impl Profile {
         Self { program: program.clone(), counts, times, phases, in_rules, running, since: Instant::now() }
     }
 
-    pub(super) fn running(&self) -> Option<Address> {
-        self.running
-    }
-
-    #[cold]
-    pub(super) fn enter(&mut self, site: Site) {
+    fn enter(&mut self, site: Site) {
         let is_rule = Arc::ptr_eq(site.program, &self.program);
         if is_rule {
             self.counts[site.address as usize] += 1;
@@ -53,14 +52,70 @@ impl Profile {
     }
 
     /// Charges the time so far to the instruction that was running.
-    #[cold]
-    pub(super) fn switch_to(&mut self, next: Option<Address>) {
+    fn switch_to(&mut self, next: Option<Address>) {
         let now = Instant::now();
         let spent = now - std::mem::replace(&mut self.since, now);
         if let Some(address) = std::mem::replace(&mut self.running, next) {
             self.times[address as usize] += spent;
             self.in_rules += spent;
         }
+    }
+}
+
+/// The world as a host that counts and times each instruction, so that the world itself needn't ask whether to.
+pub(super) struct Profiled<'w>(&'w mut World);
+
+impl Profiled<'_> {
+    pub fn run(world: &mut World, run: impl FnOnce(&mut Profiled) -> Outcome) -> Outcome {
+        let caller = world.profile.as_ref().and_then(|profile| profile.running);
+        let outcome = run(&mut Profiled(world));
+        world.profile.iter_mut().for_each(|profile| profile.switch_to(caller));
+        outcome
+    }
+}
+
+impl Host for Profiled<'_> {
+    type Context = Context;
+    type Fault = Box<Diagnostic>;
+
+    fn test(&mut self, condition: &Condition, context: &Context) -> bool {
+        self.0.test(condition, context)
+    }
+
+    fn is_set(&self, flag: Flag, context: &Context) -> bool {
+        self.0.is_set(flag, context)
+    }
+
+    fn draw(&mut self, context: &Context) -> f32 {
+        self.0.draw(context)
+    }
+
+    fn value(&self, context: &Context) -> Option<f32> {
+        self.0.value(context)
+    }
+
+    fn volume_has(&self, tags: &Tags, context: &Context) -> bool {
+        self.0.volume_has(tags, context)
+    }
+
+    fn stuff_has(&self, tags: &Tags, context: &Context) -> bool {
+        self.0.stuff_has(tags, context)
+    }
+
+    fn set(&mut self, flag: Flag, on: bool, site: Site, context: &Context) {
+        self.0.set(flag, on, site, context);
+    }
+
+    fn perform(&mut self, action: &Action, site: Site, context: &Context) -> Outcome {
+        self.0.perform(action, site, context)
+    }
+
+    fn raise(&mut self, event: Event, site: Site, context: &Context) -> Outcome {
+        Host::raise(self.0, event, site, context)
+    }
+
+    fn observe(&mut self, site: Site) {
+        self.0.profile.iter_mut().for_each(|profile| profile.enter(site));
     }
 }
 

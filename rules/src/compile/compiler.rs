@@ -113,7 +113,20 @@ impl<'a> Compiler<'a> {
         let entry = self.here();
         self.statements(actions, scope);
         self.emit(Op::Return, owner);
+        self.shorten_jumps(entry);
         entry
+    }
+
+    /// A jump to a jump or to the end does that itself. Jumps go forward, so one pass from the back sees to all.
+    fn shorten_jumps(&mut self, entry: Address) {
+        let code = &mut self.program.code;
+        for address in (entry as usize..code.len()).rev() {
+            if let Op::Jump(to) = code[address]
+                && let further @ (Op::Jump(_) | Op::Return) = code[to as usize]
+            {
+                code[address] = further;
+            }
+        }
     }
 
     pub(super) fn here(&self) -> Address {
@@ -129,9 +142,7 @@ impl<'a> Compiler<'a> {
     /// Points the instruction at `address` to the next one that will be emitted.
     pub(super) fn land(&mut self, address: Address) {
         let here = self.here();
-        if let Op::Test { otherwise: to, .. } | Op::Jump(to) | Op::Perform { next: to, .. } =
-            &mut self.program.code[address as usize]
-        {
+        if let Some(to) = self.program.code[address as usize].destination_mut() {
             *to = here;
         }
     }

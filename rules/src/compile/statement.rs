@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use super::compiler::{Compiler, HostWord, Scope};
+use crate::Flag;
 use crate::sdl::{Node, Nodes};
 use crate::source::{Diagnostic, did_you_mean};
-use crate::vm::Op;
+use crate::vm::{Branch, Op};
 use crate::vocabulary::{
     ACTIONS, Action, Args, CONDITIONS, Condition, Dialects, Event, Grammar, Raise, Role, Vocabulary, Word,
 };
@@ -45,8 +46,13 @@ impl Compiler<'_> {
             "raise" => self.raise(block)?,
             _ => self.build(word, grammar, block, block.rest(), scope).unwrap_or(Action::Nothing),
         };
-        if let Action::Inherited = action {
-            self.emit(Op::Inherited, block);
+        let own_opcode = match action {
+            Action::Inherited => Some(Op::Inherited),
+            Action::Set(flag, on) => Some(Op::Set { flag, on }),
+            _ => None,
+        };
+        if let Some(op) = own_opcode {
+            self.emit(op, block);
             return Some(());
         }
         let inner_scope = if word.name == "with" { Scope::Command } else { scope };
@@ -91,8 +97,8 @@ impl Compiler<'_> {
             let words = branch.take_until(Node::is_block);
             let compiled = if words.is_empty() { None } else { self.condition(block, words, scope) };
             let test = compiled.map(|(condition, wanted, word)| {
-                self.program.conditions.push(condition);
-                self.emit(Op::Test { condition: self.program.conditions.len() as u32 - 1, wanted, otherwise: 0 }, word)
+                let op = self.program.test(condition, Branch { wanted, otherwise: 0 });
+                self.emit(op, word)
             });
             self.statements(branch, scope);
             let next_else = rest.next();
@@ -120,7 +126,7 @@ impl Compiler<'_> {
         };
         let condition = if head.string().is_some() {
             self.diagnostics.accept(NOTHING.check(head, nodes))?;
-            Condition::Flag(head.symbol())
+            Condition::Flag(Flag::named(head.symbol()))
         } else if let Some((word, grammar)) = CONDITIONS.find(head.text()) {
             self.note_use(head, word.dialects, scope);
             self.build(word, grammar, head, nodes, scope)?

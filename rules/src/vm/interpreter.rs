@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Address, Op, Program};
+use super::{Address, Branch, Op, Program};
 use crate::compile::{Chain, Linkage};
 use crate::source::Place;
 use crate::vocabulary::{Action, Condition, Event};
+use crate::{Flag, Tags};
 
 /// The world that rules run against.
 pub trait Host {
@@ -15,6 +16,19 @@ pub trait Host {
     type Fault;
 
     fn test(&mut self, condition: &Condition, context: &Self::Context) -> bool;
+
+    fn is_set(&self, flag: Flag, context: &Self::Context) -> bool;
+
+    /// From 0 up to 1.
+    fn draw(&mut self, context: &Self::Context) -> f32;
+
+    fn value(&self, context: &Self::Context) -> Option<f32>;
+
+    fn volume_has(&self, tags: &Tags, context: &Self::Context) -> bool;
+
+    fn stuff_has(&self, tags: &Tags, context: &Self::Context) -> bool;
+
+    fn set(&mut self, flag: Flag, on: bool, site: Site, context: &Self::Context);
 
     fn perform(&mut self, action: &Action, site: Site, context: &Self::Context) -> Result<(), Self::Fault>;
 
@@ -51,14 +65,15 @@ pub fn run<H: Host>(host: &mut H, entry: Site, context: &H::Context) -> Result<(
 }
 
 /// Runs the handlers of one event.
-#[inline]
 pub fn dispatch<H: Host>(host: &mut H, linkage: &Linkage, chain: Chain, context: &H::Context) -> Result<(), H::Fault> {
-    linkage.handlers(chain).iter().try_for_each(|handler| {
+    for handler in linkage.handlers(chain) {
         let entry = Site { program: linkage.program(), address: handler.entry };
-        execute(host, entry, Some((linkage, handler.hidden)), context)
-    })
+        execute(host, entry, Some((linkage, handler.hidden)), context)?;
+    }
+    Ok(())
 }
 
+#[inline(always)]
 fn execute<H: Host>(
     host: &mut H,
     mut site: Site,
@@ -68,10 +83,25 @@ fn execute<H: Host>(
     let program: &Program = site.program;
     loop {
         host.observe(site);
+        let follow = |Branch { wanted, otherwise }, holds| {
+            if holds == wanted {
+                // This keeps it a branch. As a conditional move, a wrong guess would be found out
+                // only at the next dispatch, and cost half as much again.
+                std::hint::cold_path();
+                return site.address + 1;
+            }
+            otherwise
+        };
         site.address = match program.code[site.address as usize] {
-            Op::Test { condition, wanted, otherwise } => {
-                let holds = host.test(&program.conditions[condition as usize], context);
-                if holds == wanted { site.address + 1 } else { otherwise }
+            Op::Test(condition, branch) => follow(branch, host.test(&program.conditions[condition as usize], context)),
+            Op::TestFlag(flag, branch) => follow(branch, host.is_set(flag, context)),
+            Op::TestChance(chance, branch) => follow(branch, host.draw(context) < chance),
+            Op::TestValue(limit, branch) => follow(branch, host.value(context).is_some_and(|value| value > limit)),
+            Op::TestVolume(tags, branch) => follow(branch, host.volume_has(&program.tags[tags as usize], context)),
+            Op::TestStuff(tags, branch) => follow(branch, host.stuff_has(&program.tags[tags as usize], context)),
+            Op::Set { flag, on } => {
+                host.set(flag, on, site, context);
+                site.address + 1
             }
             Op::Jump(to) => to,
             Op::Perform { action, next } => {

@@ -1,9 +1,8 @@
 //! Compiled code.
 
-use std::fmt::Write;
-
 use crate::source::Place;
-use crate::vocabulary::{Action, Condition, Event};
+use crate::vocabulary::{Action, Condition, Event, Quantity};
+use crate::{Flag, Tags};
 
 /// The index of an instruction in its [`Program`].
 pub type Address = u32;
@@ -11,19 +10,56 @@ pub type Address = u32;
 /// An instruction. Jumps only go forward, so code that raises no event always ends.
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
-    /// Asks the host about a condition. Goes on if the answer is `wanted`, and jumps if not.
-    Test { condition: u32, wanted: bool, otherwise: Address },
+    /// Asks the host about a condition, and branches.
+    Test(u32, Branch),
+    /// The same for the five conditions that make up most of any script, which so are spared a
+    /// second dispatch: a flag, a chance, the event's value, and the tags of its volume and its round.
+    TestFlag(Flag, Branch),
+    TestChance(f32, Branch),
+    TestValue(f32, Branch),
+    TestVolume(u32, Branch),
+    TestStuff(u32, Branch),
+    /// Turns a flag of the target on or off.
+    Set {
+        flag: Flag,
+        on: bool,
+    },
     /// Leaves a branch that has run, for the end of its `if`.
     Jump(Address),
     /// Has the host carry out an action. Its nested actions, if any, lie between here and `next`,
     /// and run only when the host says so.
-    Perform { action: u32, next: Address },
+    Perform {
+        action: u32,
+        next: Address,
+    },
     /// Has the host raise an event on the target, with the same context.
     Raise(Event),
     /// Runs the handlers that this one's `overload` hides.
     Inherited,
     /// Ends a handler, or the nested actions of a `Perform`.
     Return,
+}
+
+/// A test goes on if its answer is `wanted`, and jumps if not.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    pub wanted: bool,
+    pub otherwise: Address,
+}
+
+impl Op {
+    pub(crate) fn destination_mut(&mut self) -> Option<&mut Address> {
+        match self {
+            Self::Test(_, branch)
+            | Self::TestFlag(_, branch)
+            | Self::TestChance(_, branch)
+            | Self::TestValue(_, branch)
+            | Self::TestVolume(_, branch)
+            | Self::TestStuff(_, branch) => Some(&mut branch.otherwise),
+            Self::Jump(to) | Self::Perform { next: to, .. } => Some(to),
+            Self::Set { .. } | Self::Raise(_) | Self::Inherited | Self::Return => None,
+        }
+    }
 }
 
 /// Instructions, with the constants that they name and the places that they came from.
@@ -33,6 +69,7 @@ pub struct Program {
     pub(crate) places: Vec<Place>,
     pub(crate) conditions: Vec<Condition>,
     pub(crate) actions: Vec<Action>,
+    pub(crate) tags: Vec<Tags>,
 }
 
 impl Program {
@@ -55,31 +92,35 @@ impl Program {
         }
     }
 
-    pub fn condition(&self, address: Address) -> Option<&Condition> {
-        match self.code[address as usize] {
-            Op::Test { condition, .. } => Some(&self.conditions[condition as usize]),
-            _ => None,
+    /// The instruction that tests `condition`.
+    pub(crate) fn test(&mut self, condition: Condition, branch: Branch) -> Op {
+        fn keep<T>(list: &mut Vec<T>, item: T) -> u32 {
+            list.push(item);
+            list.len() as u32 - 1
+        }
+
+        match condition {
+            Condition::Flag(flag) => Op::TestFlag(flag, branch),
+            Condition::Rand(chance) => Op::TestChance(chance, branch),
+            Condition::Above(Quantity::Value, limit) => Op::TestValue(limit, branch),
+            Condition::Volume(tags) => Op::TestVolume(keep(&mut self.tags, tags), branch),
+            Condition::Stuff(choices) if choices.len() == 1 => {
+                Op::TestStuff(keep(&mut self.tags, choices[0].clone()), branch)
+            }
+            other => Op::Test(keep(&mut self.conditions, other), branch),
         }
     }
 
-    /// One line for each instruction in `addresses`.
-    pub fn disassemble(&self, addresses: std::ops::Range<Address>) -> String {
-        let mut listing = String::new();
-        for address in addresses {
-            let word = self.place(address).text();
-            let instruction = match self.code[address as usize] {
-                Op::Test { wanted, otherwise, .. } => {
-                    format!("test {}{word}, else {otherwise}", if wanted { "" } else { "not " })
-                }
-                Op::Jump(to) => format!("jump {to}"),
-                Op::Perform { next, .. } if next > address + 1 => format!("perform {word}, then {next}"),
-                Op::Perform { .. } => format!("perform {word}"),
-                Op::Raise(event) => format!("raise {event}"),
-                Op::Inherited => "inherited".to_owned(),
-                Op::Return => "return".to_owned(),
-            };
-            writeln!(listing, "{address:>6}  {instruction:<40} ; {}", self.place(address)).ok();
-        }
-        listing
+    /// What the instruction at `address` tests, if it is a test.
+    pub fn condition(&self, address: Address) -> Option<Condition> {
+        Some(match self.code[address as usize] {
+            Op::Test(condition, _) => self.conditions[condition as usize].clone(),
+            Op::TestFlag(flag, _) => Condition::Flag(flag),
+            Op::TestChance(chance, _) => Condition::Rand(chance),
+            Op::TestValue(limit, _) => Condition::Above(Quantity::Value, limit),
+            Op::TestVolume(tags, _) => Condition::Volume(self.tags[tags as usize].clone()),
+            Op::TestStuff(tags, _) => Condition::Stuff([self.tags[tags as usize].clone()].into()),
+            _ => return None,
+        })
     }
 }

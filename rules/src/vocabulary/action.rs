@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::{Argument, ComponentState, Event, Query};
-use crate::{Symbol, Table, Tags};
+use crate::{Flag, Symbol, Table, Tags};
 
 /// Model units to the metre.
 pub const UNITS_PER_METRE: f32 = 20.0;
@@ -13,10 +13,11 @@ pub const UNITS_PER_METRE: f32 = 20.0;
 /// Where a variant says that it *has a body*, nested actions follow it in the bytecode.
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// The compiler turns these three into opcodes of their own.
+    /// The compiler turns these four into opcodes of their own.
     If,
     Call,
     Inherited,
+    Set(Flag, bool),
     /// Has a body.
     Delay {
         time: Spread,
@@ -41,7 +42,6 @@ pub enum Action {
     },
     With(Symbol),
 
-    Set(Symbol, bool),
     Tag(Tags, bool),
     Able(Box<[(Symbol, bool)]>),
     KillFlags {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Argument;
-use crate::{Symbol, Tags};
+use crate::{Flag, Symbol, Tags};
 
 #[derive(Clone, Debug)]
 pub enum Condition {
-    Flag(Symbol),
+    Flag(Flag),
     Constant(bool),
     Rand(f32),
     Tagged(Tags),

@@ -86,7 +86,7 @@ impl<'a> Entity<'a> {
             rotation: entity.pose().rotation,
             velocity: entity.velocity(),
             mass: entity.mass(),
-            flags: sorted(entity.flags()),
+            flags: entity.flags().collect(),
             tags: sorted(entity.tags()),
             components: entity.components().map(|(name, state)| (name, state.as_str())).collect(),
             abilities: sorted(entity.abilities()),

@@ -161,9 +161,9 @@ impl<'w> EntityRef<'w> {
         self.entity.mass.map(|mass| mass.mass())
     }
 
-    /// The flags that `set` has turned on.
+    /// The flags that `set` has turned on, in the order of the alphabet.
     pub fn flags(&self) -> impl Iterator<Item = &'static str> + use<'w> {
-        self.entity.flags.iter().map(Symbol::as_str)
+        self.entity.flags.names().into_iter().map(Symbol::as_str)
     }
 
     /// The tags that `tags` has added.
