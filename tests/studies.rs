@@ -125,6 +125,15 @@ fn odds_find_the_true_chances_and_name_seeds_that_replay() {
 }
 
 #[test]
+fn odds_fail_only_on_an_expectation_that_never_holds() {
+    let desk = desk().with("sure.scn", DUEL.replace("{outcome", "{expect \"truck\" dead} {outcome"));
+    desk.run("odds sure.scn --trials 200").expect(0).says("an expectation failed in");
+    desk.run("odds sure.scn --trials 200 --set luck=0").expect(1);
+    desk.run("odds sure.scn --trials 200 --set luck=0 --shard 1/1 --out all.json").expect(0);
+    desk.run("merge all.json").expect(1);
+}
+
+#[test]
 fn a_trial_is_the_run_of_its_seed() {
     use brisance::internal::trials::{Trials, trial_seed};
 
@@ -227,6 +236,7 @@ fn tune_finds_boundaries_and_says_when_there_is_none() {
     assert!(json["curve"][0]["trials"].as_u64() < json["trials"].as_u64());
     assert_eq!(desk.run("tune duel.scn --vary shots=0..20 --until =dies>=0.95 --json").json()["value"], 5.0);
 
+    desk.run("tune duel.scn --vary luck=0..1 --until hits>=3 --trials 200").expect(0);
     desk.run("tune cover.scn --vary charge=2..9 --until lives>=0.9").expect(1).says("out of reach");
     desk.run("tune cover.scn --vary charge=0..1 --until lives>=0.9").expect(0).says("whole range");
     desk.run("tune cover.scn --vary at:0=-12..12 --until lives>=0.9").expect(0).says("isn't monotone");

@@ -17,7 +17,7 @@ static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 const RULES: &str = r#"{patterns
   {"block" {blast_absorption 0.5} {on blast {if min_energy 0.5 {set "shaken" 0} {call "creak"}}} {on "creak" {set "shaken"}}}
   {"fountain" {on spawn {call "spout"}} {on "spout" {spawn "drop" {impulse up 5 1 rnd_dir 2}} {delay 0.1 {call "spout"}}}}
-  {"drop" {on ground_hit {hide 0.5}}}}
+  {"drop" {on spawn {hide 2}}}}
 {entity "block" {volume "body" {box 1 1 1} {position 0 0 0.5}}}
 {entity "fountain"} {entity "drop" {mass 1} {volume "body" {box 0.1 0.1 0.1} {position 0 0 0.1}}}"#;
 
@@ -41,12 +41,13 @@ fn run(world: &mut World, ticks: u64) {
     (0..ticks).for_each(|_| world.step().unwrap());
 }
 
-/// The median time of `work`, and the memory that its result holds.
-fn cost<T>(laps: usize, mut work: impl FnMut() -> T) -> [f64; 2] {
-    let (before, result) = (megabytes(), work());
-    let memory = megabytes() - before;
-    drop(result);
-    [median((0..laps).map(|_| timed(&mut work).as_secs_f64()).collect()), memory]
+fn memory_of<T>(work: impl FnOnce() -> T) -> f64 {
+    let (before, _result) = (megabytes(), work());
+    megabytes() - before
+}
+
+fn median_time(mut work: impl FnMut()) -> f64 {
+    median((0..99).map(|_| timed(&mut work).as_secs_f64()).collect())
 }
 
 /// 25,000 of the library's brick walls, whose panels fly off, under 20 shells and 200 rounds a second.
@@ -78,29 +79,31 @@ fn bombardment() {
     println!("bombardment_pieces {torn}");
 }
 
+/// Sets one large result against ten small ones that are kept together, so that both pay for fresh memory.
+fn tenfold<T>(name: &str, work: impl Fn(usize) -> T) {
+    let lap = |_| {
+        let small = timed(|| [1; 10].map(&work));
+        10.0 * timed(|| work(10)).as_secs_f64() / small.as_secs_f64()
+    };
+    println!("{name}_x10_time {:.2}", median((0..5).map(lap).collect()));
+    println!("{name}_x10_memory {:.2}", memory_of(|| work(10)) / memory_of(|| work(1)));
+}
+
 fn growth() {
     let content = Content::builder().sdl("scale.set", RULES).load().unwrap();
-    let tenfold = |name: &str, [small, large]: [[f64; 2]; 2]| {
-        println!("{name}_x10_time {:.2}\n{name}_x10_memory {:.2}", large[0] / small[0], large[1] / small[1])
-    };
-    tenfold("entities", [10_000, 100_000].map(|count| cost(5, || field(&content, "block", count, 2.0))));
-    tenfold(
-        "rules",
-        [300, 3_000]
-            .map(|patterns| Content::builder().sdl("rules.set", &load::rules(patterns)))
-            .map(|sources| cost(5, || sources.load().unwrap())),
-    );
-    let fountain = |ticks| {
+    tenfold("entities", |scale| field(&content, "block", scale * 10_000, 2.0));
+    let sources = [300, 3_000].map(|patterns| Content::builder().sdl("rules.set", &load::rules(patterns)));
+    tenfold("rules", |scale| sources[scale / 10].load().unwrap());
+    tenfold("duration", |scale| {
         let mut world = field(&content, "fountain", 4, 5.0);
-        run(&mut world, ticks);
+        run(&mut world, scale as u64 * 1_200);
         world
-    };
-    tenfold("duration", [1_800, 18_000].map(|ticks| cost(3, || fountain(ticks))));
+    });
 
     let [small, large] = [10_000, 100_000].map(|count| {
         let mut world = field(&content, "block", count, 2.0);
-        let [idle, _] = cost(99, || run(&mut world, 100));
-        let [blast, _] = cost(99, || {
+        let idle = median_time(|| run(&mut world, 100));
+        let blast = median_time(|| {
             world.blast([1.0, 1.0, 2.0], Charge { energy: 4.0, r0: 10.0, r1: 20.0 }).unwrap();
             run(&mut world, 5);
         });
@@ -111,7 +114,7 @@ fn growth() {
 
 fn memory() {
     let content = Content::builder().sdl("scale.set", RULES).load().unwrap();
-    println!("fixed_100k_mb {:.0}", cost(1, || field(&content, "block", 100_000, 2.0))[1]);
+    println!("fixed_100k_mb {:.0}", memory_of(|| field(&content, "block", 100_000, 2.0)));
 
     let (before, mut world) = (megabytes(), field(&content, "fountain", 4, 5.0));
     let [early, late] = [6, 54].map(|minutes| {

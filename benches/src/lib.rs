@@ -13,6 +13,8 @@ use std::time::{Duration, Instant};
 /// Does the work once, and says how long the part that counts took.
 pub type Runner = Box<dyn FnMut() -> Duration>;
 
+pub type SetUp = fn() -> Vec<Race>;
+
 /// Two ways to do the same work. The figure is the time of the first over that of the second.
 pub struct Race {
     pub name: &'static str,
@@ -22,7 +24,7 @@ pub struct Race {
 }
 
 /// Each group is set up only when its turn comes, and dropped after it.
-pub const GROUPS: [(&str, fn() -> Vec<Race>); 5] =
+pub const GROUPS: [(&str, SetUp); 5] =
     [("blast", blast::races), ("vm", vm::races), ("tick", tick::races), ("load", load::races), ("study", study::races)];
 
 /// Dropping the result doesn't count.

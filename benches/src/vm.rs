@@ -52,7 +52,7 @@ struct Hit {
     tank: usize,
     volume: usize,
     round: usize,
-    energy: f32,
+    energy: usize,
 }
 
 fn dice_of(tank: usize) -> Dice {
@@ -86,7 +86,7 @@ impl Ours {
 
     fn run(&mut self) {
         for hit in &*self.hits {
-            let stimulus = &mut self.stimuli[(hit.volume * ROUNDS.len() + hit.round) * ENERGIES + hit.energy as usize];
+            let stimulus = &mut self.stimuli[(hit.volume * ROUNDS.len() + hit.round) * ENERGIES + hit.energy];
             self.world.stimulate(self.tanks[hit.tank], stimulus);
         }
     }
@@ -112,7 +112,7 @@ fn on_pierce(Tank { flags: [dented, stalled, jammed, shaken], dice }: &mut Tank,
         0 if is_ap => *stalled = dice.unit() < 0.4,
         1 if !*jammed => *jammed = dice.unit() < 0.2,
         1 => *jammed = dice.unit() >= 0.1,
-        2 if hit.energy > 2.0 => *shaken = !*shaken,
+        2 if hit.energy > 2 => *shaken = !*shaken,
         _ => {}
     }
     *dented |= is_shell;
@@ -145,7 +145,7 @@ pub fn races() -> Vec<Race> {
         tank: dice.below(TANKS),
         volume: dice.below(VOLUMES.len()),
         round: dice.below(ROUNDS.len()),
-        energy: dice.below(ENERGIES) as f32,
+        energy: dice.below(ENERGIES),
     };
     let hits: Rc<[_]> = (0..HITS).map(hit).collect();
     let mut ours = Ours::new(hits.clone());

@@ -35,8 +35,8 @@ impl Symbol {
     }
 
     #[inline]
-    fn bloom_bit(self) -> u64 {
-        1 << (self.folded.precomputed_hash() % 64)
+    fn bloom_bit(self) -> u32 {
+        1 << (self.folded.precomputed_hash() % 32)
     }
 }
 
@@ -77,7 +77,7 @@ impl fmt::Debug for Symbol {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Tags {
     /// One bit per member. Most tests in real rules fail, and this refuses them without a search.
-    bloom: u64,
+    bloom: u32,
     members: SmallVec<[Symbol; 2]>,
 }
 
@@ -90,7 +90,7 @@ impl Tags {
     #[inline(always)]
     pub fn contains(&self, tag: Symbol) -> bool {
         let bit = tag.bloom_bit();
-        self.bloom & bit != 0 && self.members.iter().any(|member| *member == tag)
+        self.bloom & bit != 0 && self.members.contains(&tag)
     }
 
     #[inline(always)]
@@ -99,16 +99,10 @@ impl Tags {
             && wanted.members.iter().all(|tag| self.members.iter().any(|member| member == tag))
     }
 
-    /// A summary for [`Self::may_be_within`].
+    /// A set that contains these has every bit of their digest.
     #[inline]
-    pub fn digest(&self) -> u64 {
+    pub fn digest(&self) -> u32 {
         self.bloom
-    }
-
-    /// False only if the set of that digest lacks one of these.
-    #[inline]
-    pub fn may_be_within(&self, digest: u64) -> bool {
-        self.bloom & !digest == 0
     }
 
     #[inline(always)]

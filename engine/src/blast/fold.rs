@@ -61,7 +61,11 @@ pub(super) fn fold_after<'s, C: Cover>(
     let takes = |solid: &'s Solid, energy| cover.takes(solid, energy, || line.side_of(solid, blast));
     let may_have_seam =
         hits.iter().filter(|hit| hit.is_partial()).fold(0, |strands, hit| strands | hit.strands) == ALL_STRANDS;
-    let (mut seams, units) = (Seams::default(), Units::of(blast));
+    let units = Units::of(blast);
+    // A line that leaves one block of a wall by its edge brushes the two beside it, but has been counted.
+    let is_walled = |hit: &Hit| !hit.is_partial() && units.count(hit.solid.absorption) > 0.0;
+    let counts_edges = may_have_seam && absorbed == 0.0 && !hits.iter().any(is_walled);
+    let mut seams = Seams { counts_edges, ..Seams::default() };
     let mut energy = units.left(line.arrival.energy, absorbed);
     for hit in &*hits {
         let absorber = match hit.is_partial() {
@@ -83,6 +87,8 @@ pub(super) fn fold_after<'s, C: Cover>(
 /// The volumes along one line that have been part of a seam, and those of them that have counted.
 #[derive(Default)]
 struct Seams<'s> {
+    /// Whether volumes that meet only in an edge make a seam.
+    counts_edges: bool,
     met: SmallVec<[&'s Solid; 8]>,
     counted: SmallVec<[&'s Solid; 4]>,
 }
@@ -99,7 +105,11 @@ impl<'s> Seams<'s> {
         // Of two stretches that overlap, one ends within the other. Looking a little before the
         // end keeps out the next wall, which may begin there.
         let at = (hit.exit - 5.0 * SPREAD).max((hit.enter + hit.exit) / 2.0);
-        let seam = || hits.iter().filter(move |other| other.is_partial() && (other.enter..=other.exit).contains(&at));
+        let counts_edges = self.counts_edges;
+        let is_member = move |other: &&Hit| {
+            other.is_partial() && (other.enter..=other.exit).contains(&at) && (counts_edges || !other.clips_edge())
+        };
+        let seam = || hits.iter().filter(is_member);
         if is_among(&self.met, hit.solid) || seam().fold(0, |strands, other| strands | other.strands) != ALL_STRANDS {
             return None;
         }

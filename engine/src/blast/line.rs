@@ -73,6 +73,11 @@ impl Hit<'_> {
     pub fn is_partial(&self) -> bool {
         self.strands != ALL_STRANDS
     }
+
+    /// Whether it is too short to run along a face.
+    pub(super) fn clips_edge(&self) -> bool {
+        self.exit - self.enter < self.solid.form.bounds().half_extents().min_element().min(20.0 * SPREAD)
+    }
 }
 
 impl Line {

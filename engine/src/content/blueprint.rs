@@ -17,6 +17,8 @@ pub struct Blueprint {
     pub bulks: Vec<MassProperties>,
     /// Of the whole entity, undamaged.
     pub mass: Option<MassProperties>,
+    /// How far its volumes reach from its origin.
+    pub reach: f32,
     pub is_human: bool,
     pub is_vehicle: bool,
     /// Whether any pattern but `generic` applies to it.
@@ -38,8 +40,13 @@ impl Blueprint {
         let bulks: Vec<_> = kind.volumes.iter().zip(&forms).map(bulk).collect();
         let own = || bulks.iter().zip(&kind.volumes).filter(|(_, volume)| volume.look == ComponentState::Work);
         let mass = kind.mass.map(|mass| mass::spread(mass, own().map(|(bulk, _)| *bulk)));
+        let reach = |(volume, form): (&crate::model::Volume, &Form)| {
+            let bounds = form.bounds();
+            volume.pose.translation.vector.norm() + bounds.mins.abs().max(bounds.maxs.abs()).length()
+        };
+        let reach = kind.volumes.iter().zip(&forms).map(reach).fold(0.0, f32::max);
         let [is_human, is_vehicle] = ["human", "vehicle"].map(|prop| kind.props.contains(prop.into()));
-        Self { has_own_rules: linkage.is_specific(), kind, linkage, forms, bulks, mass, is_human, is_vehicle }
+        Self { has_own_rules: linkage.is_specific(), kind, linkage, forms, bulks, mass, reach, is_human, is_vehicle }
     }
 
     /// The model whose volumes a component in that state has: the worst one that isn't worse, and has some.

@@ -97,7 +97,7 @@ impl Loaded {
                 let patterns = || self.rules.patterns.iter().chain(&self.terrain_rules.patterns);
                 let spelt =
                     |pattern: &Pattern| format!("{}.{}", pattern.name.as_str().replace(' ', "+"), parameter.name());
-                let pattern = patterns().filter(|pattern| is_named(pattern, props)).last();
+                let pattern = patterns().rfind(|pattern| is_named(pattern, props));
                 let pattern = pattern
                     .ok_or_else(|| refuse("names no pattern".to_owned(), did_you_mean(name, patterns().map(spelt))))?;
                 Ok((written_at(pattern, *parameter).cloned(), format!("{{{} {value}}}", parameter.name())))

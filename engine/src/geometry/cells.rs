@@ -194,6 +194,7 @@ impl<T> Cells<T> {
         let (mut found, travel) = (Found::new(), to - from);
         let (axis, round) =
             (travel.abs().max_position(), |a: Vector, b: Vector| Aabb::new(a.min(b) - slack, a.max(b) + slack));
+        let pace = if travel[axis].abs() > 1e-20 { 1.0 / travel[axis] } else { 0.0 };
         for (number, level) in self.levels.iter().enumerate() {
             let size = size_of_level(number);
             let Some([first, last]) = level.keys(&round(from, to), size) else { continue };
@@ -204,7 +205,7 @@ impl<T> Cells<T> {
             // A layer of cells at a time, across the way that the line mostly goes.
             for layer in first[axis]..=last[axis] {
                 let reach = level.reach([layer; 3], size);
-                let point = |at: f32| from + travel * ((at - from[axis]) / travel[axis]).max(0.0).min(1.0);
+                let point = |at: f32| from + travel * ((at - from[axis]) * pace).clamp(0.0, 1.0);
                 let Some([mut low, mut high]) =
                     level.keys(&round(point(reach.mins[axis] - slack), point(reach.maxs[axis] + slack)), size)
                 else {
@@ -288,9 +289,9 @@ mod tests {
             }
             let (from, to, area) = (point(&mut dice), point(&mut dice), any_box(&mut dice));
             let on_line = |bounds: &Aabb| bounds.intersects_local_ray(&Ray::new(from, to - from), 1.0);
-            let searches: [(Found<_>, &dyn Fn(&Aabb) -> bool); 2] = [
-                (cells.along(from, to, 1e-3), &on_line),
-                (cells.within(&area, |_| true), &|bounds| bounds.intersects(&area)),
+            let searches = [
+                (cells.along(from, to, 1e-3), &on_line as &dyn Fn(&Aabb) -> bool),
+                (cells.within(&area, |_| true), &|bounds: &Aabb| bounds.intersects(&area)),
             ];
             for (found, fits) in searches.into_iter().filter(|_| turn % 20 == 0) {
                 let mut found: Vec<_> =

@@ -10,7 +10,7 @@ use super::TerrainGrip;
 use crate::model::Vec3;
 
 /// A touch that begins more slowly than this, in m/s, is placing or resting, and is not reported.
-const QUIET_SPEED: f32 = 0.5;
+pub(super) const QUIET_SPEED: f32 = 0.5;
 
 /// The volume that a collider stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,12 +33,38 @@ pub struct Touch {
     pub closing_speed: f32,
 }
 
+impl Touch {
+    /// `normal` points from the first of `pair` toward the second. A quiet touch is none.
+    pub(super) fn between(
+        pair: [Option<Toucher>; 2],
+        point: Vector,
+        normal: Vector,
+        closing_speed: f32,
+    ) -> Option<Self> {
+        let (first, second, normal) = match pair {
+            [Some(a), b] if b.is_none_or(|b| a < b) => (a, b, normal),
+            [a, b] => (b?, a, -normal),
+        };
+        (closing_speed >= QUIET_SPEED).then(|| Self {
+            first,
+            second,
+            point: point.into(),
+            normal: normal.into(),
+            closing_speed,
+        })
+    }
+
+    pub fn owners(&self) -> (u64, Option<u64>) {
+        (self.first.owner, self.second.map(|second| second.owner))
+    }
+}
+
 impl Toucher {
     pub(super) fn pack(self) -> u128 {
         u128::from(self.owner) << 32 | u128::from(self.volume)
     }
 
-    fn of(collider: &Collider) -> Option<Self> {
+    pub(super) fn of(collider: &Collider) -> Option<Self> {
         (collider.user_data != 0)
             .then_some(Self { owner: (collider.user_data >> 32) as u64, volume: collider.user_data as u32 })
     }
@@ -75,17 +101,7 @@ fn touch(bodies: &RigidBodySet, colliders: &ColliderSet, pair: &ContactPair) -> 
     let velocity =
         |collider: &Collider| collider.parent().map_or(Vector::ZERO, |body| bodies[body].velocity_at_point(point));
     let closing_speed = (velocity(a) - velocity(b)).dot(manifold.data.normal);
-    let (first, second, normal) = match (Toucher::of(a), Toucher::of(b)) {
-        (Some(a), b) if b.is_none_or(|b| a < b) => (a, b, manifold.data.normal),
-        (a, b) => (b?, a, -manifold.data.normal),
-    };
-    (closing_speed >= QUIET_SPEED).then(|| Touch {
-        first,
-        second,
-        point: point.into(),
-        normal: normal.into(),
-        closing_speed,
-    })
+    Touch::between([Toucher::of(a), Toucher::of(b)], point, manifold.data.normal, closing_speed)
 }
 
 pub(super) struct Hooks<'a> {

@@ -1,9 +1,11 @@
 //! Rigid bodies. No other code touches rapier's world.
 
+mod jolts;
 mod listener;
 pub mod mass;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
+use jolts::Jolts;
 use listener::{Hooks, Listener};
 pub use listener::{Touch, Toucher};
 use rapier3d::prelude::*;
@@ -19,6 +21,7 @@ const THINGS: Group = Group::GROUP_2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mobility {
+    /// It has no body, and its volumes are fixed.
     Frozen,
     Free,
     /// The host moves it.
@@ -29,7 +32,7 @@ pub struct BodyPlan {
     pub owner: u64,
     pub state: BodyState,
     pub mass: MassProperties,
-    pub mobility: Mobility,
+    pub is_driven: bool,
     pub stays_upright: bool,
     pub is_asleep: bool,
 }
@@ -76,6 +79,10 @@ pub struct Physics {
     /// Whether anything has changed since the last step. If not, and all sleeps, there is no step to take.
     is_stirred: bool,
     touches: (Sender<Touch>, Receiver<Touch>),
+    jolts: Jolts,
+    /// To be removed just before the next step. Rapier's broad phase never forgets the pairs of a
+    /// collider whose slot has been taken again by then.
+    doomed: (Vec<ColliderHandle>, Vec<BodyHandle>),
 }
 
 impl Physics {
@@ -93,7 +100,15 @@ impl Physics {
                 .collision_groups(InteractionGroups::new(GROUND, THINGS, InteractionTestMode::And));
             world.insert_collider(collider, None)
         });
-        Self { world, ground, families: FxHashMap::default(), is_stirred: false, touches: unbounded() }
+        Self {
+            world,
+            ground,
+            families: FxHashMap::default(),
+            is_stirred: false,
+            touches: unbounded(),
+            jolts: Jolts::default(),
+            doomed: Default::default(),
+        }
     }
 
     /// Whether contacts with the ground ask for the terrain's grip.
@@ -103,9 +118,10 @@ impl Physics {
     }
 
     pub fn add_body(&mut self, plan: &BodyPlan) -> BodyHandle {
-        self.is_stirred |= !plan.is_asleep && plan.mobility != Mobility::Frozen;
+        self.is_stirred |= !plan.is_asleep;
         let locked = if plan.stays_upright { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
-        let body = RigidBodyBuilder::new(body_type(plan.mobility))
+        let body_type = if plan.is_driven { RigidBodyType::KinematicPositionBased } else { RigidBodyType::Dynamic };
+        let body = RigidBodyBuilder::new(body_type)
             .pose(plan.state.pose.into())
             .linvel(plan.state.velocity.into())
             .angvel(plan.state.spin.into())
@@ -119,7 +135,7 @@ impl Physics {
     /// Its colliders go with it.
     pub fn remove_body(&mut self, body: BodyHandle) {
         self.is_stirred = true;
-        self.world.remove_body(body);
+        self.doomed.1.push(body);
     }
 
     pub fn add_collider(&mut self, plan: ColliderPlan) -> ColliderHandle {
@@ -143,7 +159,7 @@ impl Physics {
 
     pub fn remove_collider(&mut self, collider: ColliderHandle) {
         self.is_stirred = true;
-        self.world.remove_collider(collider);
+        self.doomed.0.push(collider);
     }
 
     pub fn update_collider(&mut self, collider: ColliderHandle, grip: Grip, meets: Meets) {
@@ -181,10 +197,6 @@ impl Physics {
         self.stir(body);
     }
 
-    pub fn set_mobility(&mut self, body: BodyHandle, mobility: Mobility) {
-        self.stir(body).set_body_type(body_type(mobility), true);
-    }
-
     pub fn lock_rotation(&mut self, body: BodyHandle) {
         self.world.bodies[body].lock_rotations(true, false);
     }
@@ -194,6 +206,7 @@ impl Physics {
     }
 
     pub fn set_state(&mut self, body: BodyHandle, state: &BodyState) {
+        self.jolts.note_shove(body);
         let body = self.stir(body);
         if Isometry::from(*body.position()) != state.pose {
             body.set_position(state.pose.into(), true);
@@ -239,12 +252,34 @@ impl Physics {
         self.world.active_bodies().map(|(_, body)| body.user_data as u64)
     }
 
+    /// The owner of each body that is awake, where it is, and how far it can get in `time`.
+    pub fn courses(&self, time: f32) -> impl Iterator<Item = (u64, Vec3, f32)> {
+        self.world.active_bodies().map(move |(_, body)| {
+            let steered = body.next_position().translation.distance(body.translation());
+            (body.user_data as u64, body.translation().into(), steered.max(body.linvel().length() * time))
+        })
+    }
+
+    /// Whether anything touches it, or nearly.
+    pub fn is_touched(&self, collider: ColliderHandle) -> bool {
+        let has_body = |collider| self.world.colliders.get(collider).is_some_and(|known| known.parent().is_some());
+        let mut pairs = self.world.narrow_phase.contact_pairs_with(collider);
+        pairs.any(|pair| has_body(pair.collider1) || has_body(pair.collider2))
+    }
+
     /// Advances one tick, and adds the touches that began in it to `touches`, in no fixed order.
     pub fn step(&mut self, terrain: TerrainGrip, parallel: bool, touches: &mut Vec<Touch>) {
         self.is_stirred = false;
+        self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
+        for body in self.doomed.1.drain(..) {
+            self.jolts.forget(body);
+            self.world.remove_body(body);
+        }
         self.world.set_thread_pool((!parallel).then(listener::lone_thread));
+        self.jolts.prepare(&self.world);
         self.world.step_with_events(&Hooks { families: &self.families, terrain }, &Listener(&self.touches.0));
         touches.extend(self.touches.1.try_iter());
+        self.jolts.find(&self.world, touches);
     }
 }
 
@@ -267,16 +302,10 @@ impl Clone for Physics {
             ground: self.ground,
             families: self.families.clone(),
             is_stirred: self.is_stirred,
+            jolts: self.jolts.clone(),
+            doomed: self.doomed.clone(),
             touches: unbounded(),
         }
-    }
-}
-
-fn body_type(mobility: Mobility) -> RigidBodyType {
-    match mobility {
-        Mobility::Frozen => RigidBodyType::Fixed,
-        Mobility::Free => RigidBodyType::Dynamic,
-        Mobility::Driven => RigidBodyType::KinematicPositionBased,
     }
 }
 

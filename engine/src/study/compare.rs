@@ -48,7 +48,7 @@ pub fn compare(a: &Trials, b: &Trials, trials: u64, progress: &Progress) -> Resu
             is_real: change.p_value(question.is_chance).min(p_of_never) * (tested.max(1) as f64) < FALSE_ALARMS,
             sides: [in_a, in_b].map(|tally| tally.mean(Z_95).map(|mean| mean.value)),
             never: [in_a, in_b].map(|tally| 1.0 - tally.count as f64 / counted.trials as f64),
-            change: change.mean(Z_95),
+            change: if question.is_chance { change.shift(Z_95) } else { change.mean(Z_95) },
             question,
         }
     };

@@ -38,11 +38,14 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
         names.into_iter().filter(|_| checks_names).for_each(|names| inspector.names(names, true, place));
     }
     for query in script.queries().filter(|_| checks_names) {
-        inspector.names(query.names, false, &query.place);
+        // A sweep may well start at `repeat 0`, and count none.
+        let is_measure = script.measures.iter().any(|(.., measured)| std::ptr::eq(measured, query));
+        inspector.names(query.names, is_measure, &query.place);
         if let Condition::Sees(others) = query.condition {
             inspector.names(others, false, &query.place);
         }
         inspector.mortality(query);
+        inspector.components(query);
     }
 }
 
@@ -118,6 +121,9 @@ impl<'a> Inspector<'a> {
         };
         let help = match rest {
             Some(_) if name_matches(first, "ground") => return,
+            _ if kinds.is_empty() && self.placements(first, true).next().is_some() => {
+                Some("its `repeat` is 0".to_owned())
+            }
             _ if kinds.is_empty() => {
                 let spelt = |placement: &Placement| {
                     if placement.repeats.is_empty() {
@@ -145,6 +151,23 @@ impl<'a> Inspector<'a> {
                 .at(place.clone())
                 .help(help),
         );
+    }
+
+    fn components(&mut self, query: &Query) {
+        let Condition::Components { tags: Some(tags), .. } = &query.condition else { return };
+        let kinds: Vec<_> = self
+            .placements(query.names.as_str(), false)
+            .filter_map(|placement| self.content.blueprint(placement.kind).value.clone())
+            .collect();
+        let components = || kinds.iter().flat_map(|blueprint| &blueprint.kind.components);
+        if !kinds.is_empty()
+            && !query.names.as_str().contains('/')
+            && !components().any(|component| component.tags.contains_all(tags))
+        {
+            let message = format!("`{}` has no component tagged \"{tags}\"", query.names);
+            let help = did_you_mean(&tags.to_string(), components().map(|component| component.name.as_str()));
+            self.diagnostics.push(Diagnostic::warning("unknown-component", message).at(query.place.clone()).help(help));
+        }
     }
 
     fn mortality(&mut self, query: &Query) {

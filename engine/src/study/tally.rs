@@ -67,6 +67,16 @@ impl Tally {
         Some(Estimate { value, low: value - half, high: value + half })
     }
 
+    /// For a tally of paired differences of chances: their mean, with the interval of Agresti and Min.
+    /// Unlike the normal one it has a width when few trials differ, or all.
+    pub fn shift(&self, z: f64) -> Option<Estimate> {
+        let value = (self.count > 0).then(|| self.total() / self.count as f64)?;
+        let n = self.count as f64 + 2.0;
+        let (middle, half) =
+            (self.total() / n, z * (self.squares() + 1.0 - self.total() * self.total() / n).sqrt() / n);
+        Some(Estimate { value, low: (middle - half).clamp(-1.0, value), high: (middle + half).clamp(value, 1.0) })
+    }
+
     fn standard_error(&self) -> f64 {
         let n = self.count as f64;
         let scatter = self.squares() - self.total() * self.total() / n;
@@ -103,6 +113,7 @@ mod tests {
         assert_eq!(rounded(yeses(81, 263).chance(Z_95)), Some([0.308, 0.2553, 0.3662]));
         assert_eq!(rounded(yeses(0, 20).chance(Z_95)), Some([0.0, 0.0, 0.1611]));
         assert_eq!(rounded(tally([1.0, 2.0, 3.0, 4.0]).mean(Z_95)), Some([2.5, 1.2348, 3.7652]));
+        assert_eq!(rounded(yeses(20, 20).shift(Z_95)), Some([1.0, 0.7595, 1.0]));
         assert_eq!(rounded(tally([]).mean(Z_95)), None);
     }
 }

@@ -190,7 +190,9 @@ impl Search<'_> {
             }
         }
         let estimate = question.estimate(&counted.tallies[index], Z_95);
-        let meets_goal = estimate.is_some_and(|estimate| self.goal.margin(estimate.value) >= -1e-9);
+        // What never comes about takes more time, and more hits, than any goal.
+        let meets_goal = estimate
+            .map_or(self.goal.is_at_least && counted.trials > 0, |estimate| self.goal.margin(estimate.value) >= -1e-9);
         let warnings = scenario.warnings().iter().cloned().chain(counted.warnings).collect();
         Ok(Probe {
             point: Point { setting, trials: counted.trials, estimate, meets_goal },

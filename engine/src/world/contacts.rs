@@ -11,9 +11,9 @@ impl World {
     /// Two entities get one event a tick, for the hardest of their touches.
     pub(super) fn run_contacts(&mut self) {
         let mut touches = std::mem::take(&mut self.touches);
-        let pair = |touch: &Touch| (touch.first.owner, touch.second.map(|second| second.owner));
-        touches.sort_unstable_by_key(|touch| (pair(touch), !touch.closing_speed.to_bits(), touch.first, touch.second));
-        touches.dedup_by_key(|touch| pair(touch));
+        touches
+            .sort_unstable_by_key(|touch| (touch.owners(), !touch.closing_speed.to_bits(), touch.first, touch.second));
+        touches.dedup_by_key(|touch| touch.owners());
         for touch in touches.drain(..) {
             match touch.second {
                 Some(second) => self.collide(&touch, second),

@@ -39,7 +39,7 @@ pub struct Part {
     /// Finds it again after `set_skeleton`.
     pub name: Symbol,
     /// Of a volume's tags, so that most tests of them fail without looking it up.
-    pub digest: u64,
+    pub digest: u32,
 }
 
 #[derive(Clone, Copy)]

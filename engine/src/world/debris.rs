@@ -19,15 +19,20 @@ impl World {
     /// Otherwise the solver would shoot it away.
     pub(super) fn join_family(&mut self, piece: EntityId, parent: EntityId) {
         let family = self.entities[parent].rare().family.unwrap_or(parent);
-        let entity = &mut self.entities[piece];
-        if let Some(body) = entity.body {
-            entity.rare_mut().family = Some(family);
+        self.entities[piece].rare_mut().family = Some(family);
+        self.rejoin_family(piece);
+    }
+
+    /// For a piece that has just got its body.
+    pub(super) fn rejoin_family(&mut self, piece: EntityId) {
+        let entity = &self.entities[piece];
+        if let Some((family, body)) = entity.rare().family.zip(entity.body) {
             self.physics.set_family(body, Some(family.to_bits()));
             self.traffic.kin.push(piece);
         }
     }
 
-    pub(super) fn leave_family(&mut self, piece: EntityId) {
+    fn leave_family(&mut self, piece: EntityId) {
         let entity = &mut self.entities[piece];
         if let Some((_, body)) = entity.rare().family.zip(entity.body) {
             entity.rare_mut().family = None;
@@ -38,10 +43,10 @@ impl World {
     pub(super) fn release_kin(&mut self) {
         let mut kin = std::mem::take(&mut self.traffic.kin);
         kin.retain(|&piece| {
-            let Some(entity) = self.entities.get(piece).filter(|entity| entity.rare().family.is_some()) else {
+            let Some(body) = self.entities.get(piece).and_then(|entity| entity.rare().family.and(entity.body)) else {
                 return false;
             };
-            let is_held = entity.body.is_some_and(|body| !self.physics.is_awake(body)) || self.overlaps_family(piece);
+            let is_held = !self.physics.is_awake(body) || self.overlaps_family(piece);
             if !is_held {
                 self.leave_family(piece);
             }

@@ -77,8 +77,16 @@ impl Host for World {
     }
 
     #[inline(always)]
+    fn digests(&self, context: &Context) -> [u32; 2] {
+        [
+            context.volume.as_ref().map_or(0, |part| part.digest),
+            context.stuff.as_ref().map_or(0, |stuff| stuff.tags.digest()),
+        ]
+    }
+
+    #[inline(always)]
     fn volume_has(&self, tags: &Tags, context: &Context) -> bool {
-        let Some(part) = context.volume.as_ref().filter(|part| tags.may_be_within(part.digest)) else { return false };
+        let Some(part) = &context.volume else { return false };
         tags.is_only(part.name) || self.volume_of(context).is_some_and(|volume| volume.traits.tags.contains_all(tags))
     }
 

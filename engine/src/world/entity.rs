@@ -7,7 +7,7 @@ use brisance_rules::vocabulary::{ComponentFlags, ComponentState, FactValue, Volu
 use brisance_rules::{Flags, Symbol, Tags};
 use slotmap::{Key, KeyData};
 
-use super::{crew, overlap, presentation, timers};
+use super::{crew, fixtures, overlap, presentation, timers};
 use crate::content::Blueprint;
 use crate::dice::Dice;
 use crate::geometry::SolidId;
@@ -81,6 +81,7 @@ pub struct Entity {
     pub mass: Option<MassProperties>,
     pub mobility: Mobility,
     pub body: Option<BodyHandle>,
+    pub clearing: fixtures::Clearing,
     pub terrain: Option<usize>,
 
     pub volumes: Vec<VolumeState>,
@@ -196,6 +197,7 @@ impl Entity {
             mass: blueprint.mass,
             mobility: if kind.motion.is_frozen || kind.mass.is_none() { Mobility::Frozen } else { Mobility::Free },
             body: None,
+            clearing: Default::default(),
             terrain: None,
             volumes: VolumeState::all_of(kind),
             components: kind.components.iter().enumerate().map(condition).collect(),

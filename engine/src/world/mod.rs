@@ -15,6 +15,7 @@ mod debug;
 mod dispatch;
 mod drill;
 mod entity;
+mod fixtures;
 mod health;
 mod heat;
 mod journal;
@@ -99,6 +100,7 @@ pub struct World {
     /// Grows whenever a rule changes what a round can hit.
     scene_version: u64,
     physics: Physics,
+    fixtures: fixtures::Fixtures,
     touches: Vec<Touch>,
     traffic: motion::Traffic,
     /// How many volumes have the `overlap` flag.
@@ -141,6 +143,7 @@ impl World {
             terrains: Arc::new(terrains),
             scene: Scene::default(),
             scene_version: 0,
+            fixtures: Default::default(),
             touches: Vec::new(),
             traffic: Default::default(),
             sensors: 0,

@@ -41,10 +41,8 @@ impl World {
         let entity = &self.entities[id];
         let stand_in =
             || (entity.mobility == Mobility::Driven).then(|| mass::spread(STAND_IN_MASS, std::iter::empty()));
-        let Some(mass) = entity.mass.or_else(stand_in).filter(|_| entity.link.is_none() && !entity.is(Marks::DELETED))
-        else {
-            return;
-        };
+        let may_move = entity.mobility != Mobility::Frozen && entity.link.is_none() && !entity.is(Marks::DELETED);
+        let Some(mass) = entity.mass.or_else(stand_in).filter(|_| may_move) else { return };
         let (motion, state) = (entity.kind().motion, entity.state);
         let stands = || {
             self.surface
@@ -60,12 +58,13 @@ impl World {
             owner: id.to_bits(),
             state,
             mass,
-            mobility: entity.mobility,
+            is_driven: entity.mobility == Mobility::Driven,
             stays_upright: motion.stays_upright,
             is_asleep,
         };
         let is_tuned = entity.rare().gravity_scale.is_some() || entity.rare().damping > 0.0;
         self.entities[id].body = Some(self.physics.add_body(&plan));
+        self.rejoin_family(id);
         if is_tuned {
             self.tune_body(id, |_| {});
         }
@@ -73,11 +72,13 @@ impl World {
 
     /// The caller refreshes the volumes afterwards.
     pub(super) fn remove_body(&mut self, id: EntityId) {
-        self.leave_family(id);
         let entity = &mut self.entities[id];
         let colliders = entity.volumes.iter_mut().filter_map(|volume| volume.collider.take());
         colliders.for_each(|collider| self.physics.remove_collider(collider));
-        entity.body.take().into_iter().for_each(|body| self.physics.remove_body(body));
+        if let Some(body) = entity.body.take() {
+            self.physics.set_family(body, None);
+            self.physics.remove_body(body);
+        }
         if entity.rare().speck.is_some() {
             entity.rare_mut().speck = None;
         }
@@ -102,6 +103,7 @@ impl World {
                 .is_some_and(|entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros())
         });
         if !self.physics.is_still() {
+            self.lend_fixtures();
             let terrains = &self.terrains;
             self.physics.step(&|point| terrains.grip_at(point), self.settings.parallel, &mut self.touches);
             awake.extend(self.physics.awake().map(|owner| (EntityId::from_bits(owner), Vec3::zeros())));
@@ -130,8 +132,7 @@ impl World {
             !state.pose.translation.vector.iter().chain(&state.pose.rotation.coords).all(|x| x.abs() <= MAX_LENGTH);
         if is_lost {
             // Falling on for ever would cost time, and at last precision.
-            self.set_mobility(id, Mobility::Frozen);
-            return self.physics.set_state(body, &self.entities[id].state);
+            return self.set_mobility(id, Mobility::Frozen);
         }
         if let Some(limit) = entity.rare().speed_limit.filter(|&limit| state.velocity.norm() > limit) {
             state.velocity = state.velocity.cap_magnitude(limit);
@@ -271,7 +272,7 @@ impl World {
             [impulse.offset, impulse.extra].map(|spreads| Vec3::from(spreads.map(|spread| dice.draw(spread))));
         gain += extra / entity.mass.map_or(STAND_IN_MASS, |mass| mass.mass());
         let point = context.position().filter(|_| !impulse.at_centre).unwrap_or(entity.centre()) + offset;
-        let was_still = entity.body.is_some_and(|body| !self.physics.is_awake(body));
+        let was_still = entity.body.is_none_or(|body| !self.physics.is_awake(body));
         if self.push(context.target, gain, Some(point)) && was_still {
             for rider in self.entities[context.target].riders.clone() {
                 self.fire(Event::LINKER_SIMULATION, &Context::of(rider).between(rider, context.target))?;
@@ -308,11 +309,9 @@ impl World {
         if entity.mobility != mobility && entity.mobility != Mobility::Driven && entity.mass.is_some() {
             entity.mobility = mobility;
             entity.state = BodyState { pose: entity.state.pose, ..BodyState::default() };
-            if let Some(body) = entity.body {
-                self.physics.set_state(body, &entity.state);
-                self.physics.set_mobility(body, mobility);
-            }
-            self.stir(id);
+            self.remove_body(id);
+            self.add_body(id, false);
+            self.refresh_volumes(id);
         }
     }
 
@@ -361,12 +360,7 @@ impl World {
             .impact
             .and_then(|impact| level(entity.position() - impact.position).or_else(|| level(impact.direction)));
         let away = away.or_else(|| level(entity.dice.direction())).unwrap_or(Vec3::x());
-        if entity.mass.is_none() {
-            entity.mass = Some(mass::spread(STAND_IN_MASS, present_bulks(entity)));
-            self.remove_body(id);
-            self.add_body(id, false);
-            self.refresh_volumes(id);
-        }
+        entity.mass = entity.mass.or_else(|| Some(mass::spread(STAND_IN_MASS, present_bulks(entity))));
         self.set_mobility(id, Mobility::Free);
         let entity = &self.entities[id];
         let spin = Vec3::z().cross(&away) * TOPPLING_SPIN;

@@ -54,34 +54,37 @@ impl World {
         let in_force = flags.unwrap_or(VolumeFlags::empty());
         self.sensors = self.sensors + usize::from(in_force.contains(VolumeFlags::OVERLAP)) - usize::from(was_sensor);
 
-        let solidity = if entity.link.is_some() { VolumeFlags::empty() } else { in_force };
-        let meets = Meets {
-            things: solidity.contains(VolumeFlags::CONTACT),
-            ground: solidity.contains(VolumeFlags::CONTACT_GROUND) && entity.body.is_some(),
-        };
-        let grip = grip(entity, Some(volume));
+        let meets = meets(entity, in_force);
         match collider {
             _ if !meets.things && !meets.ground => {
                 collider.take().into_iter().for_each(|collider| self.physics.remove_collider(collider))
             }
-            Some(known) => self.physics.update_collider(known, grip, meets),
-            None => {
-                let (shape, offset) = form.collider(entity.mass.is_some());
-                let pose = if entity.body.is_some() { Pose::from(volume.pose) } else { pose } * offset;
-                let toucher = Toucher { owner: id.to_bits(), volume: index as u32 };
-                collider = Some(self.physics.add_collider(ColliderPlan {
-                    toucher,
-                    shape,
-                    pose,
-                    body: entity.body,
-                    grip,
-                    meets,
-                }));
-            }
+            Some(known) => self.physics.update_collider(known, grip(entity, Some(volume)), meets),
+            None if entity.body.is_none() => self.fixtures.note_new(),
+            None => {}
         }
+        let lacks_collider = collider.is_none() && entity.body.is_some() && (meets.things || meets.ground);
         let state = &mut self.entities[id].volumes[index];
         (state.solid, state.collider) = (solid, collider);
+        if lacks_collider {
+            self.add_collider(id, index);
+        }
         self.scene_version += 1;
+    }
+
+    pub(super) fn add_collider(&mut self, id: EntityId, index: usize) {
+        let entity = &self.entities[id];
+        let volume = &entity.kind().volumes[index];
+        let (shape, offset) = entity.blueprint.forms[index].collider(entity.mass.is_some());
+        let plan = ColliderPlan {
+            toucher: Toucher { owner: id.to_bits(), volume: index as u32 },
+            shape,
+            pose: Pose::from(if entity.body.is_some() { volume.pose } else { entity.volume_pose(index) }) * offset,
+            body: entity.body,
+            grip: grip(entity, Some(volume)),
+            meets: meets(entity, self.flags_in_force(entity, index).unwrap_or(VolumeFlags::empty())),
+        };
+        self.entities[id].volumes[index].collider = Some(self.physics.add_collider(plan));
     }
 
     /// `None` for a volume that isn't in the world at all.
@@ -345,4 +348,9 @@ fn grip(entity: &Entity, volume: Option<&Volume>) -> Grip {
             .or_else(|| material?.restitution)
             .unwrap_or(USUAL_GRIP.restitution),
     }
+}
+
+fn meets(entity: &Entity, flags: VolumeFlags) -> Meets {
+    let has = |flag| entity.link.is_none() && flags.contains(flag);
+    Meets { things: has(VolumeFlags::CONTACT), ground: has(VolumeFlags::CONTACT_GROUND) && entity.body.is_some() }
 }

@@ -107,18 +107,10 @@ impl World {
         self.cue_here(cue, None, site, context);
         let entity = &mut self.entities[id];
         let Some(length) = lookup(&entity.kind().animations, name) else {
-            return match control {
-                AnimationControl::Play { callback: Some(event), .. } => {
-                    self.start_timer(
-                        id,
-                        0.0,
-                        Key::State(key),
-                        None,
-                        Job::EndAnimation { name, key, callback: Some(event) },
-                    );
-                }
-                _ => (),
-            };
+            if let AnimationControl::Play { callback: callback @ Some(_), .. } = control {
+                self.start_timer(id, 0.0, Key::State(key), None, Job::EndAnimation { name, key, callback });
+            }
+            return;
         };
         let playbacks = &mut entity.rare_mut().animations;
         let known = playbacks.iter().position(|known| known.name == name).map(|index| playbacks.remove(index));

@@ -94,6 +94,10 @@ impl Host for Profiled<'_> {
         self.0.value(context)
     }
 
+    fn digests(&self, context: &Context) -> [u32; 2] {
+        self.0.digests(context)
+    }
+
     fn volume_has(&self, tags: &Tags, context: &Context) -> bool {
         self.0.volume_has(tags, context)
     }

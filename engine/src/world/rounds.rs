@@ -81,7 +81,7 @@ impl Flight {
     }
 
     /// A shaped charge's jet, which ends after `reach` metres.
-    pub fn as_jet(self, reach: f32, cause: Option<Arc<Cause>>) -> Self {
+    pub fn into_jet(self, reach: f32, cause: Option<Arc<Cause>>) -> Self {
         Self { reach, has_burst: true, cause, ..self }
     }
 }

@@ -116,7 +116,8 @@ impl World {
         let entity = &self.entities[context.target];
         let kind = entity.kind();
         let root = match tear.bone {
-            Some(name) if kind.bone(name).is_none() => {
+            // The games' scripts try every bone that any of their models has.
+            Some(name) if kind.bone(name).is_none() && !kind.is_from_game => {
                 let message = format!("`{}` has no bone \"{name}\" to tear off", kind.name);
                 self.journal
                     .warn("unknown-bone", name, || Diagnostic::error("unknown-bone", message).at(site.place().clone()));

@@ -18,6 +18,9 @@ use crate::dice::Dice;
 use crate::model::{Placement, Round, Vec3, checked_vector};
 use crate::physics::BodyState;
 
+/// Nothing is dug in deeper on purpose, in metres.
+const BURIAL: f32 = 0.5;
+
 impl World {
     /// Creates a placement's entities with their crews, and returns them for [`Self::announce_placed`].
     pub(crate) fn place(&mut self, placement: &Placement) -> Vec<EntityId> {
@@ -25,11 +28,22 @@ impl World {
         let mut place_one = |name: String, pose| {
             let state = BodyState { pose, velocity: placement.velocity, ..BodyState::default() };
             let id = self.create(Birth { marks: Marks::PLACED, ..Birth::new(name, blueprint.clone(), state) })?;
+            self.warn_if_buried(id, placement);
             placement.facts.iter().for_each(|&(name, value)| self.state_fact(Some(id), name, value));
             self.fill_seats(id, placement.crew.as_deref(), 0).map(|()| id)
         };
         let placed: Outcome<Vec<_>> = placement.copies().map(|(name, pose)| place_one(name, pose)).collect();
         placed.map_err(|fault| self.survive(Err(fault.at(placement.place.clone()).into()))).unwrap_or_default()
+    }
+
+    fn warn_if_buried(&mut self, id: EntityId, placement: &Placement) {
+        let entity = &self.entities[id];
+        let Some(ground) = self.surface.height(entity.position().into()) else { return };
+        if entity.position().z < ground - BURIAL && entity.middle().z < ground - BURIAL {
+            let message = format!("`{}` is placed under the ground, which is at z = {ground:.2} there", entity.name);
+            self.journal
+                .warn("buried", placement.name, || Diagnostic::error("buried", message).at(placement.place.clone()));
+        }
     }
 
     pub(crate) fn announce_placed(&mut self, placed: &[EntityId]) {

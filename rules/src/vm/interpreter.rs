@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Address, Branch, Op, Program};
-use crate::compile::{Chain, Linkage};
+use super::{Address, Branch, Op, Program, TagSet};
+use crate::compile::{Chain, Linkage, LinkedHandler};
 use crate::source::Place;
 use crate::vocabulary::{Action, Condition, Event};
 use crate::{Flag, Tags};
@@ -23,6 +23,9 @@ pub trait Host {
     fn draw(&mut self, context: &Self::Context) -> f32;
 
     fn value(&self, context: &Self::Context) -> Option<f32>;
+
+    /// The digests of the tags of the event's volume and of its round; 0 for one that it lacks.
+    fn digests(&self, context: &Self::Context) -> [u32; 2];
 
     fn volume_has(&self, tags: &Tags, context: &Self::Context) -> bool;
 
@@ -65,43 +68,62 @@ pub fn run<H: Host>(host: &mut H, entry: Site, context: &H::Context) -> Result<(
 }
 
 /// Runs the handlers of one event.
+#[inline(always)]
 pub fn dispatch<H: Host>(host: &mut H, linkage: &Linkage, chain: Chain, context: &H::Context) -> Result<(), H::Fault> {
     for handler in linkage.handlers(chain) {
         let entry = Site { program: linkage.program(), address: handler.entry };
-        execute(host, entry, Some((linkage, handler.hidden)), context)?;
+        execute(host, entry, Some((linkage, handler)), context)?;
     }
     Ok(())
 }
+
+#[inline(never)]
+fn inherit<H: Host>(host: &mut H, (linkage, handler): Running, context: &H::Context) -> Result<(), H::Fault> {
+    dispatch(host, linkage, handler.hidden, context)
+}
+
+type Running<'l> = (&'l Linkage, &'l LinkedHandler);
 
 #[inline(always)]
 fn execute<H: Host>(
     host: &mut H,
     mut site: Site,
-    hidden: Option<(&Linkage, Chain)>,
+    running: Option<Running>,
     context: &H::Context,
 ) -> Result<(), H::Fault> {
-    let program: &Program = site.program;
+    let (program, [volume, stuff]): (&Program, _) = (site.program, host.digests(context));
+    let (code, tags) = (program.code(), |set: TagSet| &program.tags[set.index as usize]);
     loop {
         host.observe(site);
+        let next = site.address + 1;
         let follow = |Branch { wanted, otherwise }, holds| {
             if holds == wanted {
                 // This keeps it a branch. As a conditional move, a wrong guess would be found out
                 // only at the next dispatch, and cost half as much again.
                 std::hint::cold_path();
-                return site.address + 1;
+                return next;
             }
             otherwise
         };
-        site.address = match program.code[site.address as usize] {
+        // Most scripts are ladders of volumes, and a plain test is foreseen better than the jump of a `match`.
+        if let Op::TestVolume(set, Branch { wanted: true, otherwise }) = code[site.address as usize]
+            && set.digest & !volume != 0
+        {
+            site.address = otherwise;
+            continue;
+        }
+        site.address = match code[site.address as usize] {
             Op::Test(condition, branch) => follow(branch, host.test(&program.conditions[condition as usize], context)),
             Op::TestFlag(flag, branch) => follow(branch, host.is_set(flag, context)),
             Op::TestChance(chance, branch) => follow(branch, host.draw(context) < chance),
             Op::TestValue(limit, branch) => follow(branch, host.value(context).is_some_and(|value| value > limit)),
-            Op::TestVolume(tags, branch) => follow(branch, host.volume_has(&program.tags[tags as usize], context)),
-            Op::TestStuff(tags, branch) => follow(branch, host.stuff_has(&program.tags[tags as usize], context)),
+            Op::TestVolume(set, branch) => follow(branch, host.volume_has(tags(set), context)),
+            Op::TestStuff(set, branch) => {
+                follow(branch, set.digest & !stuff == 0 && host.stuff_has(tags(set), context))
+            }
             Op::Set { flag, on } => {
                 host.set(flag, on, site, context);
-                site.address + 1
+                next
             }
             Op::Jump(to) => to,
             Op::Perform { action, next } => {
@@ -110,11 +132,11 @@ fn execute<H: Host>(
             }
             Op::Raise(event) => {
                 host.raise(event, site, context)?;
-                site.address + 1
+                next
             }
             Op::Inherited => {
-                hidden.map_or(Ok(()), |(linkage, chain)| dispatch(host, linkage, chain, context))?;
-                site.address + 1
+                running.map_or(Ok(()), |running| inherit(host, running, context))?;
+                next
             }
             Op::Return => return Ok(()),
         };

@@ -4,4 +4,4 @@ mod interpreter;
 mod program;
 
 pub use interpreter::{Host, Site, dispatch, run};
-pub use program::{Address, Branch, Op, Program};
+pub use program::{Address, Branch, Op, Program, TagSet};

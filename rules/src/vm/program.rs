@@ -17,8 +17,8 @@ pub enum Op {
     TestFlag(Flag, Branch),
     TestChance(f32, Branch),
     TestValue(f32, Branch),
-    TestVolume(u32, Branch),
-    TestStuff(u32, Branch),
+    TestVolume(TagSet, Branch),
+    TestStuff(TagSet, Branch),
     /// Turns a flag of the target on or off.
     Set {
         flag: Flag,
@@ -38,6 +38,14 @@ pub enum Op {
     Inherited,
     /// Ends a handler, or the nested actions of a `Perform`.
     Return,
+}
+
+/// Some tags of a [`Program`]. Their digest is at hand, since it answers most tests.
+#[derive(Clone, Copy, Debug)]
+
+pub struct TagSet {
+    pub(super) index: u32,
+    pub(super) digest: u32,
 }
 
 /// A test goes on if its answer is `wanted`, and jumps if not.
@@ -99,14 +107,13 @@ impl Program {
             list.len() as u32 - 1
         }
 
+        let mut set = |tags: Tags| TagSet { digest: tags.digest(), index: keep(&mut self.tags, tags) };
         match condition {
             Condition::Flag(flag) => Op::TestFlag(flag, branch),
             Condition::Rand(chance) => Op::TestChance(chance, branch),
             Condition::Above(Quantity::Value, limit) => Op::TestValue(limit, branch),
-            Condition::Volume(tags) => Op::TestVolume(keep(&mut self.tags, tags), branch),
-            Condition::Stuff(choices) if choices.len() == 1 => {
-                Op::TestStuff(keep(&mut self.tags, choices[0].clone()), branch)
-            }
+            Condition::Volume(tags) => Op::TestVolume(set(tags), branch),
+            Condition::Stuff(choices) if choices.len() == 1 => Op::TestStuff(set(choices[0].clone()), branch),
             other => Op::Test(keep(&mut self.conditions, other), branch),
         }
     }
@@ -118,8 +125,8 @@ impl Program {
             Op::TestFlag(flag, _) => Condition::Flag(flag),
             Op::TestChance(chance, _) => Condition::Rand(chance),
             Op::TestValue(limit, _) => Condition::Above(Quantity::Value, limit),
-            Op::TestVolume(tags, _) => Condition::Volume(self.tags[tags as usize].clone()),
-            Op::TestStuff(tags, _) => Condition::Stuff([self.tags[tags as usize].clone()].into()),
+            Op::TestVolume(tags, _) => Condition::Volume(self.tags[tags.index as usize].clone()),
+            Op::TestStuff(tags, _) => Condition::Stuff([self.tags[tags.index as usize].clone()].into()),
             _ => return None,
         })
     }

@@ -138,7 +138,11 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         Some(share) => shard::write(&study, share, args.trials, fingerprint(), args.out.as_deref(), common.json)?,
         None => study.report(&args.view, common.json)?,
     }
-    Ok(if is_stopped { Status::Interrupted } else { Status::Fine })
+    Ok(match args.shard {
+        _ if is_stopped => Status::Interrupted,
+        Some(_) => Status::Fine,
+        None => study.status(),
+    })
 }
 
 /// Each range with each bearing; or one `None`, if this is no armour map.
@@ -157,6 +161,12 @@ impl Study {
             all.merge(Counted { warnings: std::mem::take(&mut point.counted.warnings), ..Counted::default() })
         });
         output::show(&all.warnings);
+    }
+
+    /// An expectation that only sometimes fails is one more chance to report.
+    fn status(&self) -> Status {
+        let always_failed = |point: &Point| point.counted.failed.examples[0].is_none() && point.counted.trials > 0;
+        if self.points.iter().all(always_failed) { Status::Negative } else { Status::Fine }
     }
 
     fn report(&self, view: &View, as_json: bool) -> Result<(), Failure> {

@@ -79,7 +79,7 @@ impl FromStr for Share {
         let share = text
             .split_once('/')
             .and_then(|(index, of)| Some(Self { index: index.parse().ok()?, of: of.parse().ok()? }));
-        share.filter(Self::is_sound).ok_or("expected I/N, with I from 1 to N".to_owned())
+        share.filter(Self::is_sound).ok_or("expected I/N, with I from 1 to N, or from 0 to N - 1".to_owned())
     }
 }
 
@@ -164,7 +164,7 @@ pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
             }
         }
     }
-    study.report(&args.view, common.json).map(|()| Status::Fine)
+    study.report(&args.view, common.json).map(|()| study.status())
 }
 
 fn read(path: &Path) -> Result<Contents, Failure> {

@@ -7,7 +7,7 @@ use brisance::{ComponentState, EntityRef, Report};
 use crate::output::{counted, trimmed};
 
 /// With more entities than this, copies that fared alike share a row.
-const FEW: usize = 40;
+const FEW: usize = 30;
 const MAX_ROWS: usize = 80;
 const MAX_MARKS: usize = 4;
 

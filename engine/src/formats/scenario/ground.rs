@@ -16,7 +16,9 @@ pub fn read(root: Node, fields: &mut Fields) -> Ground {
     let mut ground = root.child("ground").and_then(|block| relief(block, fields)).unwrap_or_default();
     for (index, block) in root.rest().keyed("dig").enumerate() {
         fields.only(block.rest(), "`dig`", "from to depth");
-        fields.require(!matches!(ground.relief, Relief::None), block, "needs a ground");
+        if matches!(ground.relief, Relief::None) {
+            fields.diagnostics.push(block.warning("no-effect", "there is no ground to dig in"));
+        }
         fields.require(index != MAX_TRENCHES, block, &format!("can be used {MAX_TRENCHES} times at most"));
         fields.require(block.child("depth").is_some(), block, "lacks `{depth N}`");
         let depth = block
