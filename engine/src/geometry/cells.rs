@@ -16,9 +16,9 @@ const LEVELS: usize = 10;
 
 type Key = [i32; 3];
 
-/// The item lies between the others, so that reading those two brings it all into the cache.
+/// Aligned, so that it takes two lines of the cache: one with its first field, and one with its last.
 #[derive(Clone)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Entry<T> {
     pub bounds: Aabb,
     pub item: T,

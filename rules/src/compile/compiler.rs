@@ -142,9 +142,7 @@ impl<'a> Compiler<'a> {
     /// Points the instruction at `address` to the next one that will be emitted.
     pub(super) fn land(&mut self, address: Address) {
         let here = self.here();
-        if let Some(to) = self.program.code[address as usize].destination_mut() {
-            *to = here;
-        }
+        self.program.code[address as usize].aim(here);
     }
 
     pub(super) fn note_use(&mut self, word: Node, home: Dialects, scope: Scope) {

@@ -105,18 +105,24 @@ fn execute<H: Host>(
             }
             otherwise
         };
-        // Most scripts are ladders of volumes, and a plain test is foreseen better than the jump of a `match`.
-        if let Op::TestVolume(set, Branch { wanted: true, otherwise }) = code[site.address as usize]
-            && set.digest & !volume != 0
-        {
-            site.address = otherwise;
-            continue;
-        }
+
         site.address = match code[site.address as usize] {
             Op::Test(condition, branch) => follow(branch, host.test(&program.conditions[condition as usize], context)),
             Op::TestFlag(flag, branch) => follow(branch, host.is_set(flag, context)),
             Op::TestChance(chance, branch) => follow(branch, host.draw(context) < chance),
             Op::TestValue(limit, branch) => follow(branch, host.value(context).is_some_and(|value| value > limit)),
+            Op::TestVolume(set, branch) if branch.wanted && set.digest & !volume != 0 => {
+                // Most scripts are ladders of volumes, whose rungs needn't be dispatched one by one.
+                let mut otherwise = branch.otherwise;
+                while let Op::TestVolume(set, branch) = code[otherwise as usize]
+                    && branch.wanted
+                    && set.digest & !volume != 0
+                {
+                    host.observe(Site { address: otherwise, ..site });
+                    otherwise = branch.otherwise;
+                }
+                otherwise
+            }
             Op::TestVolume(set, branch) => follow(branch, host.volume_has(tags(set), context)),
             Op::TestStuff(set, branch) => {
                 follow(branch, set.digest & !stuff == 0 && host.stuff_has(tags(set), context))
@@ -140,5 +146,9 @@ fn execute<H: Host>(
             }
             Op::Return => return Ok(()),
         };
+        if let Op::Return = code[site.address as usize] {
+            host.observe(site);
+            return Ok(());
+        }
     }
 }

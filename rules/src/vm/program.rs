@@ -50,22 +50,24 @@ pub struct TagSet {
 
 /// A test goes on if its answer is `wanted`, and jumps if not.
 #[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed)] // So that an instruction takes 16 bytes.
 pub struct Branch {
     pub wanted: bool,
     pub otherwise: Address,
 }
 
 impl Op {
-    pub(crate) fn destination_mut(&mut self) -> Option<&mut Address> {
+    /// Has it go on at `address`, if it jumps.
+    pub(crate) fn aim(&mut self, address: Address) {
         match self {
             Self::Test(_, branch)
             | Self::TestFlag(_, branch)
             | Self::TestChance(_, branch)
             | Self::TestValue(_, branch)
             | Self::TestVolume(_, branch)
-            | Self::TestStuff(_, branch) => Some(&mut branch.otherwise),
-            Self::Jump(to) | Self::Perform { next: to, .. } => Some(to),
-            Self::Set { .. } | Self::Raise(_) | Self::Inherited | Self::Return => None,
+            | Self::TestStuff(_, branch) => branch.otherwise = address,
+            Self::Jump(to) | Self::Perform { next: to, .. } => *to = address,
+            Self::Set { .. } | Self::Raise(_) | Self::Inherited | Self::Return => {}
         }
     }
 }
