@@ -264,3 +264,58 @@ fn the_reference_page_is_current() {
         "run `BRISANCE_BLESS=1 cargo test reference`"
     );
 }
+
+/// The volume that a closed mesh holds.
+fn bulk(mesh: &Mesh) -> f32 {
+    let cone = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| mesh.vertices()[index as usize]);
+        (0..3).map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3])).sum::<f32>() / 6.0
+    };
+    mesh.triangles().iter().map(cone).sum()
+}
+
+#[test]
+fn shards_keep_volume_mass_and_momentum_and_are_finer_at_the_impact() {
+    use std::f32::consts::PI;
+
+    let wedge = "mesh {vertices -1 -1 -1 2 -1 -1 -1 2 -1 -1 -1 2} {triangles 0 2 1 0 1 3 0 3 2 1 2 3}";
+    let shapes = [
+        ("box 2 1 1", 2.0),
+        ("sphere 1", PI * 4.0 / 3.0),
+        ("cylinder 1 1", PI),
+        ("capsule 1 3", PI * 7.0 / 3.0),
+        (wedge, 4.5),
+    ];
+    for ((shape, whole), count) in shapes.into_iter().flat_map(|shape| [2, 30, 500].map(|count| (shape, count))) {
+        let text = format!(
+            r#"{{patterns {{"rock" {{on bullet_hit {{bullet_detonate}} {{shatter {count}}}}}}}}} {{round "shot"}}
+               {{entity "rock" {{mass 900}} {{volume "body" {{{shape}}}}}}}"#
+        );
+        let content = content(&text);
+        let shatter = |seed| {
+            let mut settings = Settings::default();
+            (settings.gravity, settings.seed) = (0.0, seed);
+            let mut world = World::new(&content, settings);
+            let rock = world.spawn("rock", Pose::at([0.0, 0.0, 9.0])).unwrap();
+            world.run(rock, "{impulse fy 1800 cx 4 com}").unwrap();
+            world.shoot(&Shot::new("shot", [-5.0, 0.0, 9.0], [0.0, 0.0, 9.0])).unwrap();
+            let shards = run(&mut world, 1).into_iter().find_map(|change| match change {
+                Change::Shattered { shards, .. } => Some(shards),
+                _ => None,
+            });
+            (world, shards.unwrap())
+        };
+        let (world, shards) = shatter(1);
+        let pieces = || shards.iter().map(|(id, mesh)| (world.entity(*id).unwrap(), bulk(mesh)));
+        let sums = [
+            (pieces().map(|(_, bulk)| bulk).sum::<f32>(), whole),
+            (pieces().map(|(piece, _)| piece.mass().unwrap()).sum(), 900.0),
+            (pieces().map(|(piece, _)| piece.mass().unwrap() * piece.velocity()[1]).sum(), 1800.0),
+        ];
+        assert_eq!(shards.len(), count, "{shape}");
+        assert!(sums.iter().all(|(sum, wanted)| (sum / wanted - 1.0).abs() < 0.005), "{shape} in {count}: {sums:?}");
+        let near = pieces().filter(|(piece, _)| piece.pose().position[0] < -0.25).count();
+        assert!(count == 2 || near > count / 2, "{shape}: {near} of {count}");
+        assert!(shatter(1).1 == shards && shatter(2).1 != shards);
+    }
+}

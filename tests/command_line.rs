@@ -52,6 +52,18 @@ fn run_gives_the_documented_json_trace_and_hashes() {
 }
 
 #[test]
+fn recording_changes_nothing_and_a_bad_output_is_refused_first() {
+    let desk = Desk::new().with("old.html", "old");
+    let hash = |options| desk.run(&format!("run @examples/depot.scn --json {options}")).expect(0).json()["hash"].take();
+    assert_eq!(hash(""), hash("--report r.html --gltf r.glb --trace t.jsonl --hashes h.txt"));
+    assert!(desk.read("r.html").contains("</html>") && std::fs::read(desk.path("r.glb")).unwrap().starts_with(b"glTF"));
+
+    let refused = desk.run("run @examples/depot.scn --debug event --report old.html --gltf nowhere/r.glb");
+    assert!(!refused.expect(2).says("nowhere/r.glb").stderr.contains("blast"));
+    assert_eq!(desk.read("old.html"), "old");
+}
+
+#[test]
 fn the_summary_and_the_debug_views_explain_a_run() {
     let desk = Desk::new().with("cart.scn", CART);
     desk.run("run cart.scn").expect(0).says("wheel broken").says("1 passed").says("times real time");

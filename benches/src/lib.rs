@@ -3,6 +3,7 @@
 pub mod blast;
 pub mod load;
 mod scenes;
+pub mod structure;
 pub mod study;
 pub mod tick;
 pub mod vm;
@@ -24,8 +25,14 @@ pub struct Race {
 }
 
 /// Each group is set up only when its turn comes, and dropped after it.
-pub const GROUPS: [(&str, SetUp); 5] =
-    [("blast", blast::races), ("vm", vm::races), ("tick", tick::races), ("load", load::races), ("study", study::races)];
+pub const GROUPS: [(&str, SetUp); 6] = [
+    ("blast", blast::races),
+    ("vm", vm::races),
+    ("tick", tick::races),
+    ("load", load::races),
+    ("detach", structure::races),
+    ("study", study::races),
+];
 
 /// Dropping the result doesn't count.
 pub fn timed<T>(work: impl FnOnce() -> T) -> Duration {

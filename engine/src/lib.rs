@@ -37,6 +37,7 @@ mod formats;
 mod geometry;
 mod model;
 mod physics;
+mod structure;
 mod study;
 mod world;
 
@@ -60,7 +61,7 @@ pub mod internal {
 
     pub use crate::dice::Dice;
     pub use crate::study::{check, compare, cost, drill, tally, trials, tune};
-    pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target};
+    pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target, replay};
 
     /// The compiled rules for entities and for terrains.
     pub fn rules_of(content: &crate::Content) -> [&rules::compile::Rules; 2] {

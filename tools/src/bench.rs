@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::options::{self, Common};
 use crate::output::{self, Failure, Status, counted, figure};
+use crate::report::ReportArgs;
 
 const ROWS: usize = 20;
 
@@ -30,6 +31,8 @@ pub struct Args {
     /// List every handler and every branch that never ran
     #[arg(long)]
     all: bool,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 /// What `--json` prints and `--save` writes. Times are in milliseconds.
@@ -77,10 +80,12 @@ struct Gap {
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     let against = args.against.as_deref().map(|path| output::open(path, "a saved benchmark")).transpose()?;
-    args.save.iter().try_for_each(|path| output::ensure_writable(path))?;
+    output::ensure_writable(args.save.iter().chain(args.report.path()))?;
     let (loading, cost) = measure(args, common)?;
     output::show(&cost.warnings);
+    let ticks = slowest_ticks(&cost.ticks);
     let mut benchmark = Benchmark::new(loading, cost);
+    args.report.write("bench", &args.paths[0], || serde_json::json!({"benchmark": benchmark, "ticks": ticks}))?;
     args.save.iter().try_for_each(|path| output::save(path, &output::json(&benchmark)))?;
     benchmark.against = against;
     if common.json {
@@ -109,6 +114,13 @@ fn measure(args: &Args, common: &Common) -> Result<(Duration, Cost), Failure> {
         return Err(Failure::call("there are no rules here to measure"));
     }
     Ok((loading, cost::of_rules(&content, common.seed.unwrap_or(1))))
+}
+
+/// A plot has room for so many. Of neighbours that have to share, the slowest counts.
+fn slowest_ticks(ticks: &[(f64, Duration)]) -> Vec<(f64, f64)> {
+    let slowest =
+        ticks.chunks(ticks.len().div_ceil(1500).max(1)).filter_map(|near| near.iter().max_by_key(|(_, time)| *time));
+    slowest.map(|&(start, time)| (start, milliseconds(time))).collect()
 }
 
 fn milliseconds(time: Duration) -> f64 {

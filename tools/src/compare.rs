@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::options::{self, Common, Setting};
 use crate::output::{self, Failure, Status, counted, figure};
 use crate::progress;
+use crate::report::ReportArgs;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("other").required(true).multiple(true).args(["b", "overlay", "b_set", "b_mod"]))]
@@ -33,9 +34,12 @@ pub struct Args {
     /// Exit with status 1 if anything has changed
     #[arg(long)]
     fail_on_change: bool,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
+    output::ensure_writable(args.report.path())?;
     let a = common.load(&args.a)?;
     let b = Scenario::load(args.b.as_ref().unwrap_or(&args.a), &extras_of_b(args, common))?;
     let is_new =
@@ -49,6 +53,11 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     output::show(&comparison.warnings);
     let has_changed = comparison.differences.iter().any(|difference| difference.is_real)
         || comparison.unmatched.iter().any(|only| !only.is_empty());
+    args.report.write(
+        "compare",
+        &args.a,
+        || json!({"comparison": json(&comparison, seed, has_changed), "units": a.units()}),
+    )?;
     if common.json {
         output::print_json(json(&comparison, seed, has_changed))?;
     } else {
@@ -73,7 +82,7 @@ fn extras_of_b(args: &Args, common: &Common) -> ContentBuilder {
 fn json(comparison: &Comparison, seed: u64, has_changed: bool) -> Value {
     let entry = |Difference { question, sides: [a, b], never, change, is_real }: &Difference| {
         let (difference, low, high) = (change.map(|e| e.value), change.map(|e| e.low), change.map(|e| e.high));
-        json!({"label": question.title(), "a": a, "b": b, "difference": difference, "low": low, "high": high, "never": never, "changed": is_real})
+        json!({"label": question.title(), "chance": question.is_chance, "a": a, "b": b, "difference": difference, "low": low, "high": high, "never": never, "changed": is_real})
     };
     let own = |is_chance: bool| -> Map<_, _> {
         let differences = comparison

@@ -7,6 +7,7 @@ mod odds;
 mod options;
 mod output;
 mod progress;
+mod report;
 mod run;
 mod tune;
 

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use brisance::Diagnostic;
 use brisance::internal::rules::source::printable;
@@ -176,21 +176,44 @@ fn refuse_source(path: &Path) -> Result<(), Failure> {
 
 /// Writes a whole file, so that no reader ever finds half of it.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let beside = path.with_added_extension(format!("{}.part", std::process::id()));
     refuse_source(path)?;
-    // A pipe or a device can't be replaced.
-    if path.exists() && !path.is_file() {
+    if !is_replaceable(path) {
         return std::fs::write(path, bytes).map_err(Failure::writing(path));
     }
-    std::fs::write(&beside, bytes).and_then(|()| std::fs::rename(&beside, path)).map_err(Failure::writing(path))
+    let draft = beside(path);
+    let saved = std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(&draft, path));
+    saved.inspect_err(|_| _ = std::fs::remove_file(&draft)).map_err(Failure::writing(path))
 }
 
-/// Finds out before a long study whether its result could be saved.
-pub fn ensure_writable(path: &Path) -> Result<(), Failure> {
-    let existed = path.exists();
-    refuse_source(path)?;
-    File::options().append(true).create(true).open(path).map_err(Failure::writing(path))?;
-    if existed { Ok(()) } else { std::fs::remove_file(path).map_err(Failure::writing(path)) }
+/// Finds out before the work whether its results could all be saved.
+pub fn ensure_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+    let mut seen = Vec::new();
+    for path in paths {
+        refuse_source(path)?;
+        // A new file is written beside an old one, so it is the folder that has to allow it.
+        let tried = if is_replaceable(path) { beside(path) } else { path.clone() };
+        if is_replaceable(path) || path.is_dir() {
+            File::create(&tried).and_then(|_| std::fs::remove_file(&tried)).map_err(Failure::writing(path))?;
+        }
+        if path.is_file() {
+            File::options().append(true).open(path).map_err(Failure::writing(path))?;
+        }
+        let full = std::path::absolute(path).map_err(Failure::writing(path))?;
+        if is_replaceable(path) && seen.contains(&full) {
+            return Err(Failure::call(format!("\"{}\" is named twice", path.display())));
+        }
+        seen.push(full);
+    }
+    Ok(())
+}
+
+/// A pipe or a device isn't.
+fn is_replaceable(path: &Path) -> bool {
+    path.is_file() || !path.exists()
+}
+
+fn beside(path: &Path) -> PathBuf {
+    path.with_added_extension(format!("{}.part", std::process::id()))
 }
 
 /// Reads a JSON document that an earlier call has saved as `what`.

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::options::{self, Common};
 use crate::output::{self, Failure, Status, figure};
 use crate::progress;
+use crate::report::ReportArgs;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").required(true).args(["until", "goal"]), group = clap::ArgGroup::new("limit").args(["at_least", "at_most"]))]
@@ -33,6 +34,8 @@ pub struct Args {
     /// The most runs for one setting. Those far from the answer get fewer
     #[arg(long, value_name = "N", default_value = "4000", value_parser = options::trial_count)]
     trials: u64,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 fn knob_and_range(text: &str) -> Result<(String, [f64; 2]), String> {
@@ -54,6 +57,7 @@ fn goal(text: &str) -> Result<(String, bool, f64), String> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
+    output::ensure_writable(args.report.path())?;
     let in_words = || {
         (
             args.goal.clone().unwrap_or_default(),
@@ -77,6 +81,11 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         figure(threshold, tuned.is_chance)
     );
     let remarks = remarks(&tuned, &goal, knob, range, is_stopped);
+    let page = || {
+        let units = load(tuned.best.setting).map(|scenario| scenario.units()).unwrap_or_default();
+        json!({"tuned": json(&tuned, knob, &label), "goal": goal, "threshold": threshold, "isChance": tuned.is_chance, "remarks": remarks, "units": units})
+    };
+    args.report.write("tune", &args.file, page)?;
     if common.json {
         remarks.iter().for_each(|remark| output::note(remark));
         output::print_json(json(&tuned, knob, &label))?;

@@ -11,10 +11,12 @@ pub mod plain;
 mod sieve;
 #[cfg(test)]
 mod tests;
+pub mod trace;
 
 use brisance_rules::vocabulary::{Charge, Side};
 pub use fold::fold;
 pub use line::{Hit, Line, View};
+pub use trace::Account;
 
 use crate::geometry::{Solid, Surface, Vector};
 

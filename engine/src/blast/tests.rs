@@ -88,6 +88,10 @@ fn kernel_agrees_with_the_plain_definition_on_any_thread_count() {
         let expected = blasts.map(|blast| plain::resolve(&scene, ground, &blast, &Absorption));
         let expected_brittle = blasts.map(|blast| plain::resolve(&scene, ground, &blast, &Brittle));
         assert_eq!(kernel::resolve_all(&scene, ground, &blasts, &Absorption, false), expected, "seed {seed}");
+        let traced = super::trace::accounts(&scene, ground, &blasts[0], &Brittle)
+            .into_iter()
+            .filter_map(|account| account.arrival);
+        assert_eq!(traced.collect::<Vec<_>>(), expected_brittle[0], "seed {seed}");
         // The narrowest vectors, as on a processor without the wider ones.
         let narrow =
             kernel::resolve_on(fearless_simd::Level::baseline(), &scene, ground, &blasts[1], &Absorption, false);

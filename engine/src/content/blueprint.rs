@@ -5,9 +5,13 @@ use std::sync::Arc;
 use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::ComponentState;
 
-use crate::geometry::Form;
-use crate::model::Kind;
+use crate::geometry::{Convex, Form};
+use crate::model::{Build, Kind, Volume};
 use crate::physics::{MassProperties, mass};
+use crate::structure::Frame;
+
+/// What a structure with no `mass` weighs, in kg/m³.
+const MASONRY_DENSITY: f32 = 2000.0;
 
 pub struct Blueprint {
     pub kind: Kind,
@@ -17,6 +21,8 @@ pub struct Blueprint {
     pub bulks: Vec<MassProperties>,
     /// Of the whole entity, undamaged.
     pub mass: Option<MassProperties>,
+    /// The bonds of a structure.
+    pub frame: Option<Arc<Frame>>,
     /// How far its volumes reach from its origin.
     pub reach: f32,
     pub is_human: bool,
@@ -28,11 +34,28 @@ pub struct Blueprint {
 impl Blueprint {
     pub fn new(kind: Kind, linkage: Arc<Linkage>) -> Self {
         let forms = kind.volumes.iter().map(|volume| Form::new(&volume.shape)).collect();
-        Self::with_forms(kind, linkage, forms)
+        let mut blueprint = Self::with_forms(kind, linkage, forms);
+        blueprint.frame = blueprint.bond().map(Arc::new);
+        blueprint
+    }
+
+    fn bond(&self) -> Option<Frame> {
+        let mass = match self.kind.build {
+            Build::Solid => return None,
+            Build::Standing { mass } => mass,
+            Build::Fallen => self.kind.mass,
+        };
+        let own = self.bulks.iter().zip(&self.kind.volumes).filter(|(_, volume)| volume.look == ComponentState::Work);
+        let density =
+            mass.map_or(MASONRY_DENSITY, |mass| mass / own.map(|(bulk, _)| bulk.mass()).sum::<f32>().max(1e-9));
+        let block = |((volume, form), bulk): ((&Volume, &Form), &MassProperties)| {
+            (density * bulk.mass(), bulk.local_com, Convex::of(form).map(|shape| shape.moved(&volume.pose.into())))
+        };
+        Some(Frame::new(&self.kind.volumes.iter().zip(&self.forms).zip(&self.bulks).map(block).collect::<Vec<_>>()))
     }
 
     pub fn with_forms(kind: Kind, linkage: Arc<Linkage>, forms: Vec<Form>) -> Self {
-        let bulk = |(volume, form): (&crate::model::Volume, _)| {
+        let bulk = |(volume, form): (&Volume, _)| {
             // A volume that takes part in nothing only marks a place.
             let density = if volume.traits.flags.is_empty() { 0.0 } else { volume.traits.density };
             mass::bulk(form, &volume.pose, density)
@@ -40,13 +63,24 @@ impl Blueprint {
         let bulks: Vec<_> = kind.volumes.iter().zip(&forms).map(bulk).collect();
         let own = || bulks.iter().zip(&kind.volumes).filter(|(_, volume)| volume.look == ComponentState::Work);
         let mass = kind.mass.map(|mass| mass::spread(mass, own().map(|(bulk, _)| *bulk)));
-        let reach = |(volume, form): (&crate::model::Volume, &Form)| {
+        let reach = |(volume, form): (&Volume, &Form)| {
             let bounds = form.bounds();
             volume.pose.translation.vector.norm() + bounds.mins.abs().max(bounds.maxs.abs()).length()
         };
         let reach = kind.volumes.iter().zip(&forms).map(reach).fold(0.0, f32::max);
         let [is_human, is_vehicle] = ["human", "vehicle"].map(|prop| kind.props.contains(prop.into()));
-        Self { has_own_rules: linkage.is_specific(), kind, linkage, forms, bulks, mass, reach, is_human, is_vehicle }
+        Self {
+            has_own_rules: linkage.is_specific(),
+            kind,
+            linkage,
+            forms,
+            bulks,
+            mass,
+            frame: None,
+            reach,
+            is_human,
+            is_vehicle,
+        }
     }
 
     /// The model whose volumes a component in that state has: the worst one that isn't worse, and has some.

@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = embed! {
     "set/interaction/tank.inc"
     "set/interaction/building.inc"
     "set/interaction/construction.inc"
+    "set/interaction/structure.inc"
     "set/interaction/terrain/terrain.inc"
     "set/material.set"
     "set/entities.set"
@@ -34,6 +35,7 @@ const FILES: &[(&str, &str)] = embed! {
     "set/entities/ordnance.inc"
     "set/entities/vehicles.inc"
     "set/entities/buildings.inc"
+    "set/entities/structures.inc"
 };
 
 /// A reader of the library, with the features and knobs of `user`. Resources that have no rules of

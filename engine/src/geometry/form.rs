@@ -79,6 +79,27 @@ impl Form {
         }
     }
 
+    /// A box less so much on every side, but no more than a twentieth. Other forms stay as they are.
+    pub fn inset(&self, depth: f32) -> Self {
+        match *self {
+            Self::Box { half } => Self::Box { half: (half - depth).max(half * 0.95) },
+            _ => self.clone(),
+        }
+    }
+
+    pub fn is_convex(&self) -> bool {
+        !matches!(self, Self::Mesh(mesh) if mesh.planes.is_none())
+    }
+
+    /// Points of it that lie furthest down, to each side and in the middle. On a slope one of them meets the ground first.
+    pub fn lowest(&self, pose: &Pose) -> [Vector; 5] {
+        let (shape, offset) = self.collider(true);
+        let furthest = |way: Vector| {
+            shape.as_support_map().map_or(pose.translation, |map| map.support_point(&(*pose * offset), way))
+        };
+        [Vector::ZERO, Vector::X, -Vector::X, Vector::Y, -Vector::Y].map(|side| furthest(side * 0.5 - Vector::Z))
+    }
+
     /// What rapier collides with, and its pose in this frame. A mesh that moves is its hull.
     pub fn collider(&self, moves: bool) -> (SharedShape, Pose) {
         let shape = match *self {

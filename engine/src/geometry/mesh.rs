@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use brisance_rules::vocabulary::Side;
 use rapier3d::parry::query::{PointQuery, Ray};
-use rapier3d::parry::shape::{SharedShape, TriMesh};
+use rapier3d::parry::shape::{ConvexPolyhedron, SharedShape, TriMesh};
 use smallvec::SmallVec;
 
 use super::{Aabb, Crossing, Pose, Vector};
@@ -53,6 +53,10 @@ impl MeshForm {
 
     fn triangles(&self) -> &TriMesh {
         self.triangles.as_trimesh().expect("it was made from one")
+    }
+
+    pub fn hull(&self) -> Option<&ConvexPolyhedron> {
+        self.hull.as_ref()?.as_convex_polyhedron()
     }
 
     pub fn collider(&self, moves: bool) -> (SharedShape, Pose) {

@@ -4,11 +4,13 @@
 //! holds every volume, and is up to date after each action.
 
 mod cells;
+mod convex;
 mod form;
 mod mesh;
 mod scene;
 mod surface;
 
+pub use convex::Convex;
 pub use form::{Crossing, Form};
 pub use rapier3d::math::{Pose, Vector};
 pub use rapier3d::parry::bounding_volume::Aabb;

@@ -4,7 +4,7 @@ use rapier3d::parry::query::Ray;
 use rapier3d::parry::shape::{SharedShape, TriMeshFlags};
 
 use super::Vector;
-use crate::model::{Ground, MAX_LENGTH, Relief};
+use crate::model::{Ground, MAX_LENGTH, Mesh, Relief};
 
 /// How far a meshed ground reaches past its hills and trenches, in metres. It gets there in steps,
 /// because a huge triangle beside a small one spoils contacts.
@@ -33,6 +33,31 @@ impl Surface {
             Self::Plane => Some(SharedShape::halfspace(Vector::Z)),
             Self::Mesh(shape) => Some(shape.clone()),
         }
+    }
+
+    /// Its triangles, to draw. A fine height field is sampled on a coarser grid. A plane has none.
+    pub fn outline(&self, ground: &Ground) -> Option<Mesh> {
+        const MOST_LINES: usize = 100;
+
+        let Self::Mesh(shape) = self else { return None };
+        let own = shape.as_trimesh()?;
+        let (Relief::Hills(hills), true) = (&ground.relief, own.indices().len() > 2 * MOST_LINES * MOST_LINES) else {
+            return Mesh::new(own.vertices().iter().map(|&vertex| vertex.into()).collect(), own.indices()).ok();
+        };
+        let [xs, ys] = hills.lines().map(|lines| {
+            let (first, last) = (lines[0], lines[lines.len() - 1]);
+            let within = (0..MOST_LINES).map(|step| first + (last - first) * step as f32 / (MOST_LINES - 1) as f32);
+            [first - SKIRT[2]].into_iter().chain(within).chain([last + SKIRT[2]]).collect::<Vec<_>>()
+        });
+        let vertex = |x, y| [x, y, self.height(Vector::new(x, y, 0.0)).unwrap_or_default()];
+        let (row, vertices) =
+            (xs.len() as u32, ys.iter().flat_map(|&y| xs.iter().map(move |&x| vertex(x, y))).collect());
+        let corners = (0..row * (row - 1)).filter(|corner| corner % row + 1 < row);
+        Mesh::new(
+            vertices,
+            &corners.flat_map(|at| [[at, at + 1, at + row + 1], [at, at + row + 1, at + row]]).collect::<Vec<_>>(),
+        )
+        .ok()
     }
 
     /// Round all that rises above the plain.

@@ -16,6 +16,7 @@ pub struct Kind {
     pub abilities: Tags,
     /// With none, it never moves.
     pub mass: Option<f32>,
+    pub build: Build,
     pub motion: Motion,
     pub chassis: Option<Symbol>,
     pub vitality: Option<Vitality>,
@@ -39,6 +40,17 @@ pub struct Kind {
     pub is_from_game: bool,
     /// Where it is defined.
     pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Build {
+    /// Its volumes stay together whatever becomes of those between them.
+    #[default]
+    Solid,
+    /// A structure. It is fixed, so the mass that it is given is only shared out among its pieces.
+    Standing { mass: Option<f32> },
+    /// What has fallen off one.
+    Fallen,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,6 +105,8 @@ pub struct Traits {
     pub material: Option<Arc<Material>>,
     /// Relative to the kind's other volumes.
     pub density: f32,
+    /// It holds a structure up, wherever it is.
+    pub is_anchor: bool,
     pub armor: Armor,
 }
 
@@ -168,7 +182,7 @@ pub struct Worn {
 impl Default for Traits {
     fn default() -> Self {
         let (tags, flags, armor) = Default::default();
-        Self { tags, component: None, flags, material: None, density: 1.0, armor }
+        Self { tags, component: None, flags, material: None, density: 1.0, is_anchor: false, armor }
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Cost {
     pub handlers: Vec<HandlerCost>,
     /// The tick's parts. `rules` is left out of the others.
     pub phases: [(&'static str, Duration); 5],
+    /// For a scenario: when each busy tick of its first run began, in seconds, and how long it took.
+    pub ticks: Vec<(f64, Duration)>,
     /// For rules alone: linking each pattern's props.
     pub linking: Option<Duration>,
     /// Of the patterns that came into play.
@@ -52,9 +54,16 @@ pub struct Gap {
 pub fn of_scenario(scenario: &Scenario, seed: u64, runs: u64) -> Result<Cost, Error> {
     let content = &scenario.content;
     let (mut profile, mut props, mut warnings) = (Profile::new(&content.0.rules.program), Vec::new(), Vec::new());
+    let mut ticks = Vec::new();
     for number in 0..runs {
         let mut run = scenario.start(if number == 0 { seed } else { trial_seed(seed, number) });
         run.world_mut().resume_profile(profile);
+        run.observe(false, false);
+        while number == 0 && run.skip_idle_ticks() {
+            let (time, start) = (run.world().time(), Instant::now());
+            run.step()?;
+            ticks.push((time, start.elapsed()));
+        }
         let mut report = run.finish()?;
         profile = report.take_profile().expect("it was given one");
         props.extend(
@@ -64,6 +73,7 @@ pub fn of_scenario(scenario: &Scenario, seed: u64, runs: u64) -> Result<Cost, Er
         warnings = report.take_warnings();
     }
     Ok(Cost {
+        ticks,
         warnings,
         ..Cost::new(content, &profile, |pattern| props.iter().any(|props| props.contains_all(&pattern.props)))
     })
@@ -88,9 +98,9 @@ impl Cost {
             ("rules", profile.in_rules),
             ("other", timers + contacts + tears),
         ];
-        let (handlers, never_ran, warnings) = Default::default();
+        let (handlers, ticks, never_ran, warnings) = Default::default();
         let mut cost =
-            Self { handlers, phases, linking: None, instructions: 0, instructions_run: 0, never_ran, warnings };
+            Self { handlers, phases, ticks, linking: None, instructions: 0, instructions_run: 0, never_ran, warnings };
         let has_run =
             |pattern: &Pattern| pattern.handlers.iter().any(|handler| profile.counts[handler.code.start as usize] > 0);
         for pattern in content

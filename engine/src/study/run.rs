@@ -10,6 +10,7 @@ use brisance_rules::vocabulary::{Quantifier, Query};
 
 use super::Scenario;
 use crate::model::{Measure, Script, Settings};
+use crate::world::replay::Replay;
 use crate::world::{EntityId, Record, Verdict};
 use crate::{Diagnostic, EntityRef, Error, World};
 
@@ -188,13 +189,22 @@ impl Run {
         }
     }
 
-    /// From now on the world keeps a record of each event and cue, and no list of changes.
+    /// Before the first step: gives up the list of changes, perhaps for a record of each event and cue, or for a replay.
     #[doc(hidden)]
-    pub fn observe(&mut self, traces: bool) {
-        self.world.mute_changes();
+    pub fn observe(&mut self, traces: bool, replays: bool) {
+        if replays {
+            self.world.start_recording()
+        } else {
+            self.world.mute_changes()
+        }
         if traces {
             self.world.keep_records();
         }
+    }
+
+    #[doc(hidden)]
+    pub fn take_replay(&mut self) -> Option<Replay> {
+        self.world.finish_recording()
     }
 
     #[doc(hidden)]
@@ -240,6 +250,15 @@ impl Report {
     /// One error for each expectation that didn't hold.
     pub fn failures(&self) -> Vec<Diagnostic> {
         self.world.verdicts().iter().filter(|verdict| !verdict.holds).map(describe_failure).map(Diagnostic).collect()
+    }
+
+    /// Each expectation that was judged: its time, its text, its place, and whether it held.
+    #[doc(hidden)]
+    pub fn verdicts(&self) -> impl Iterator<Item = (f64, &'static str, String, bool)> {
+        self.world
+            .verdicts()
+            .iter()
+            .map(|Verdict { time, query, holds, .. }| (*time, query.text.as_str(), query.place.to_string(), *holds))
     }
 
     /// Each `outcome`'s label, and whether it came about.

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::{Report, Run, soundness};
 use crate::formats::scenario;
-use crate::model::Script;
+use crate::model::{Measure, Script};
 use crate::{Content, ContentBuilder, Diagnostic, Error};
 
 /// A `.scn` file with all the rules and kinds that it names. Cloning it is cheap.
@@ -31,6 +31,17 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    /// Each measure's label, and what it is counted in.
+    #[doc(hidden)]
+    pub fn units(&self) -> Vec<(&'static str, &'static str)> {
+        let unit = |measure: &Measure| match measure {
+            Measure::Count => "entities",
+            Measure::Share => "share",
+            Measure::Time => "s",
+            Measure::Hits => "hits",
+        };
+        self.script.measures.iter().map(|(label, measure, _)| (label.as_str(), unit(measure))).collect()
+    }
     /// Reads a scenario. `extras` are laid over what it names: further resources, features, knobs
     /// and host's words. An error holds every fault that was found.
     pub fn load(path: impl AsRef<Path>, extras: &ContentBuilder) -> Result<Self, Error> {

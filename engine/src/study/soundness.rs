@@ -239,6 +239,8 @@ fn kills(program: &Program, code: std::ops::Range<Address>, whom: Whom) -> bool 
                 | Action::Spawn(_)
                 | Action::SpawnHuman(_)
                 | Action::Tear(_)
+                | Action::Detach(_)
+                | Action::Shatter(_)
                 | Action::TakeOff(_),
             ) => body.end,
             _ => address + 1,

@@ -51,6 +51,8 @@ impl World {
             Action::SpawnHuman(breed) => self.spawn_human(*breed, site, context)?,
             Action::TakeOff(holder) => self.take_off(*holder, site, context)?,
             Action::Tear(_) => self.request_tear(site, context),
+            Action::Detach(tags) => self.detach(tags.as_ref(), site, context)?,
+            Action::Shatter(count) => self.shatter(*count, site, context)?,
             Action::Delete => self.remove(target)?,
             Action::Hide(seconds) => self.fade(target, *seconds),
             Action::Die => self.die(target)?,

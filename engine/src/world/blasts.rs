@@ -11,8 +11,9 @@ use super::cause::Cause;
 use super::conditions::FACTS;
 use super::context::{Context, Impact};
 use super::entity::Entity;
+use super::replay::{Recorder, Wave};
 use super::{Change, EntityId, World};
-use crate::blast::{Absorption, Arrival, Blast, kernel};
+use crate::blast::{Absorption, Arrival, Blast, Cover, kernel};
 use crate::model::{ArmorLaw, Round, Vec3};
 
 /// A charge going off, with what its events are to know of it.
@@ -80,7 +81,12 @@ impl Front {
     }
 
     /// That arrival, and the later ones on the same entity.
-    fn same_entity(&self, first: usize) -> impl Iterator<Item = usize> + Clone {
+    fn same_entity(&self, first: usize) -> impl Iterator<Item = usize> {
+        self.same_source(first).filter(move |&index| self.arrivals[index].owner == self.arrivals[first].owner)
+    }
+
+    /// The same, by the entities that there were when it went off.
+    fn same_source(&self, first: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(first), |&index| {
             Some(self.notes[index].next as usize).filter(|&next| next < self.notes.len())
         })
@@ -100,22 +106,20 @@ impl World {
             return;
         }
         let pending = std::mem::take(&mut self.blasts.pending);
-        let blasts: Vec<_> = pending.iter().map(|(burst, _)| burst.blast).collect();
-        let (laws, parallel) = (&self.content.0.laws, self.settings.parallel);
-        let resolved = if laws.armor == ArmorLaw::Absorbs {
-            self.debug_blasts(&blasts, &Absorption);
-            kernel::resolve_all(&self.scene, &self.surface, &blasts, &Absorption, parallel)
-        } else {
-            let cover = ArmorCover { entities: &self.entities, laws };
-            self.debug_blasts(&blasts, &cover);
-            kernel::resolve_all(&self.scene, &self.surface, &blasts, &cover, parallel)
+        let mut recorder = self.recorder.take();
+        let resolved = match self.content.0.laws.armor {
+            ArmorLaw::Absorbs => self.resolve(&pending, &Absorption, recorder.as_deref_mut()),
+            _ => self.resolve(
+                &pending,
+                &ArmorCover { entities: &self.entities, laws: &self.content.0.laws },
+                recorder.as_deref_mut(),
+            ),
         };
+        self.recorder = recorder;
         for ((burst, start), mut arrivals) in pending.into_iter().zip(resolved) {
-            if laws.posture_shelters {
+            if self.content.0.laws.posture_shelters {
                 arrivals.retain_mut(|arrival| {
-                    let stretch = self.shelter(&self.entities[EntityId::from_bits(arrival.owner)]);
-                    arrival.energy -=
-                        burst.blast.falloff(arrival.distance) - burst.blast.falloff(arrival.distance * stretch);
+                    arrival.energy -= self.spared_by_posture(&burst.blast, arrival);
                     arrival.energy > 0.0
                 });
             }
@@ -123,9 +127,34 @@ impl World {
         }
     }
 
+    fn resolve(
+        &self,
+        pending: &[(Burst, u64)],
+        cover: &impl Cover,
+        recorder: Option<&mut Recorder>,
+    ) -> Vec<Vec<Arrival>> {
+        let blasts: Vec<_> = pending.iter().map(|(burst, _)| burst.blast).collect();
+        self.debug_blasts(&blasts, cover);
+        if let Some(recorder) = recorder {
+            for &(Burst { blast, .. }, tick) in pending {
+                recorder.explain(self, Wave { tick, blast, speed: self.front_speed() }, cover);
+            }
+        }
+        kernel::resolve_all(&self.scene, &self.surface, &blasts, cover, self.settings.parallel)
+    }
+
+    fn front_speed(&self) -> f32 {
+        self.settings.front_speed.unwrap_or(self.content.0.laws.front_speed)
+    }
+
+    pub(super) fn spared_by_posture(&self, blast: &Blast, arrival: &Arrival) -> f32 {
+        let stretch = self.shelter(&self.entities[EntityId::from_bits(arrival.owner)]);
+        blast.falloff(arrival.distance) - blast.falloff(arrival.distance * stretch)
+    }
+
     /// How much further off a blast counts for a soldier who ducks.
     fn shelter(&self, entity: &Entity) -> f32 {
-        if !entity.blueprint.is_human {
+        if !(entity.blueprint.is_human && self.content.0.laws.posture_shelters) {
             return 1.0;
         }
         match (self.is_so(entity, FACTS.in_cover), self.is_lying(entity)) {
@@ -139,8 +168,7 @@ impl World {
 
     /// Delivers the arrivals that are due, earliest first, as far as the budget goes.
     pub(super) fn advance_fronts(&mut self) {
-        let speed = self.settings.front_speed.unwrap_or(self.content.0.laws.front_speed);
-        let ticks_per_metre = self.settings.rate / f64::from(speed);
+        let ticks_per_metre = self.settings.rate / f64::from(self.front_speed());
         let (budget, mut due) = (self.settings.event_budget, std::mem::take(&mut self.blasts.due));
         for (number, front) in self.blasts.fronts.iter().enumerate() {
             let timed = |index: usize| {
@@ -174,9 +202,29 @@ impl World {
         self.scene.get(solid).flags.contains(VolumeFlags::BLAST).then_some((id, index))
     }
 
+    /// Points an arrival whose volume has gone into a piece at that piece, with the others that are meant for it.
+    fn follow_heir(&mut self, number: usize, first: usize) -> Option<()> {
+        let heir = |&(id, volume): &(EntityId, u32)| self.entities.get(id)?.volumes.get(volume as usize)?.heir;
+        let last_heir = |arrival: &Arrival| {
+            std::iter::successors(heir(&(EntityId::from_bits(arrival.owner), arrival.volume)), heir).last()
+        };
+        let front = &mut self.blasts.fronts[number];
+        let (piece, _) = last_heir(&front.arrivals[first])?;
+        let others = if self.entities.get(piece)?.volumes.len() > 1 { usize::MAX } else { 1 };
+        for index in front.same_source(first).take(others).collect::<Vec<_>>() {
+            if let Some((_, volume)) = last_heir(&front.arrivals[index]).filter(|&(id, _)| id == piece) {
+                (front.arrivals[index].owner, front.arrivals[index].volume) = (piece.to_bits(), volume);
+                (front.notes[index].is_entity_told, front.notes[index].is_component_told) = (false, false);
+            }
+        }
+        Some(())
+    }
+
     fn arrive(&mut self, number: usize, index: usize) -> Option<()> {
+        self.follow_heir(number, index);
         let arrival = |world: &Self| world.blasts.fronts[number].arrivals[index];
-        let (id, _) = self.still_exposed(&arrival(self))?;
+        let (id, volume) = self.still_exposed(&arrival(self))?;
+        self.record_arrival(id, volume, arrival(self).energy);
         if !self.blasts.fronts[number].notes[index].is_entity_told {
             let strongest = self.tell_all(number, index, |_| true, |note| note.is_entity_told = true);
             let (context, _) = self.blast_context(number, strongest)?;

@@ -156,6 +156,7 @@ impl World {
                 FactValue::Text(_) => return None,
             },
             Quantity::Health => entity.health_at(self.time())?,
+            Quantity::Intact => entity.intact(),
             Quantity::Blast => entity.strongest_blast,
         })
     }

@@ -13,6 +13,7 @@ impl World {
         let mut touches = std::mem::take(&mut self.touches);
         touches
             .sort_unstable_by_key(|touch| (touch.owners(), !touch.closing_speed.to_bits(), touch.first, touch.second));
+        self.land_pieces(&touches);
         touches.dedup_by_key(|touch| touch.owners());
         for touch in touches.drain(..) {
             match touch.second {

@@ -4,10 +4,15 @@ use brisance_rules::vocabulary::VolumeFlags;
 
 use super::entity::Marks;
 use super::{EntityId, World};
+use crate::model::Vec3;
 use crate::physics::Mobility;
 
 /// A piece that is no deeper in its family than this, in metres, can be pushed out gently.
 const CLEAR_DEPTH: f32 = 0.02;
+/// A piece that is thrown so fast, in m/s, passes through its family for so many seconds at least.
+/// Between neighbours that fit it exactly, it would otherwise wedge.
+const KICK_SPEED: f32 = 2.0;
+const KICK_TIME: f64 = 0.1;
 /// Debris that is slower, in m/s, can be frozen where it is without anyone noticing.
 const RESTING_SPEED: f32 = 1.0;
 /// How long flying debris takes to fade, in seconds.
@@ -40,13 +45,23 @@ impl World {
         }
     }
 
+    pub(super) fn note_kick(&mut self, id: EntityId, gain: Vec3) {
+        let entity = &mut self.entities[id];
+        if entity.born == self.clock && gain.norm() >= KICK_SPEED && entity.rare().origin.is_some() {
+            entity.marks.insert(Marks::KICKED);
+        }
+    }
+
     pub(super) fn release_kin(&mut self) {
         let mut kin = std::mem::take(&mut self.traffic.kin);
         kin.retain(|&piece| {
             let Some(body) = self.entities.get(piece).and_then(|entity| entity.rare().family.and(entity.body)) else {
                 return false;
             };
-            let is_held = !self.physics.is_awake(body) || self.overlaps_family(piece);
+            let entity = &self.entities[piece];
+            let is_leaving =
+                entity.is(Marks::KICKED) && ((self.clock - entity.born) as f64) < KICK_TIME * self.settings.rate;
+            let is_held = is_leaving || !self.physics.is_awake(body) || self.overlaps_family(piece);
             if !is_held {
                 self.leave_family(piece);
             }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{EntityId, Happening, Record, World, name_matches};
 use crate::ballistics::Plate;
-use crate::blast::{Blast, Cover, plain};
+use crate::blast::{Blast, Cover, trace};
 use crate::geometry::Crossing;
 use crate::model::Volume;
 
@@ -71,7 +71,7 @@ impl World {
         for blast in blasts.iter().filter(|_| self.debug.blasts) {
             let (charge, [x, y, z]) = (blast.charge, blast.centre.to_array());
             tracing::debug!(target: target::BLAST, "{:.3} s  {} kg at {x:.2} {y:.2} {z:.2}, full to {} m, none at {} m", self.time(), charge.energy, charge.r0, charge.r1);
-            for account in plain::accounts(&self.scene, &self.surface, blast, cover) {
+            for account in trace::accounts(&self.scene, &self.surface, blast, cover) {
                 let (name, volume) = call(account.unshielded.owner, account.unshielded.volume);
                 if !self.debug.shows(name) {
                     continue;

@@ -171,7 +171,7 @@ impl World {
     pub(super) fn handle(&mut self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) -> Outcome {
         self.journal
             .mix(self.clock << 32 ^ u64::from(linkage.handlers(chain)[0].entry) ^ context.target.to_bits() << 12);
-        let is_watched = self.journal.records.is_some() | self.debug.events | self.profile.is_some();
+        let is_watched = self.journal.records.is_some() | self.debug.events | self.is_followed();
         if is_watched | (self.calls.depth >= UNRECORDED_DEPTH) | (self.calls.cascade > MAX_CASCADE) {
             return self.handle_with_care(event, linkage, chain, context);
         }
@@ -181,13 +181,22 @@ impl World {
         outcome
     }
 
+    /// Whether someone wants to know of each instruction.
+    #[inline(always)]
+    fn is_followed(&self) -> bool {
+        self.profile.is_some() | self.recorder.is_some()
+    }
+
     #[cold]
     fn handle_with_care(&mut self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) -> Outcome {
         if self.journal.records.is_some() || self.debug.events {
             self.record(event, linkage, chain, context);
         }
-        self.nested(context.target, Some(event), |world| match world.profile.is_some() {
-            true => Profiled::run(world, |host| vm::dispatch(host, linkage, chain, context)),
+        self.nested(context.target, Some(event), |world| match world.is_followed() {
+            true => {
+                let what = world.recorder.is_some().then(|| world.describe(event, linkage, chain, context));
+                Profiled::run(world, context.target, what, |host| vm::dispatch(host, linkage, chain, context))
+            }
             false => vm::dispatch(world, linkage, chain, context),
         })
     }
@@ -198,8 +207,8 @@ impl World {
     }
 
     pub(super) fn run_code(&mut self, entry: Site, context: &Context) -> Outcome {
-        self.nested(context.target, None, |world| match world.profile.is_some() {
-            true => Profiled::run(world, |host| vm::run(host, entry, context)),
+        self.nested(context.target, None, |world| match world.is_followed() {
+            true => Profiled::run(world, context.target, None, |host| vm::run(host, entry, context)),
             false => vm::run(world, entry, context),
         })
     }
@@ -251,15 +260,14 @@ impl World {
         Err(fault.into())
     }
 
-    #[cold]
-    fn record(&mut self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) {
+    fn describe(&self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) -> Happening {
         let first = &linkage.handlers(chain)[0];
         let meaning = match event {
             Event::BLAST | Event::BLAST_HIT | Event::BLAST_WREAKED => "energy",
             Event::CONTACT | Event::GROUND_HIT | Event::HIT => "speed",
             _ => "value",
         };
-        let what = Happening::Event {
+        Happening::Event {
             spelling: first.spelling,
             is_custom: first.is_custom,
             volume: context.volume.map(|volume| volume.name),
@@ -267,8 +275,13 @@ impl World {
             effector: self.effector_of(context).map(|effector| effector.name.clone()),
             name: context.name,
             value: context.value.map(|value| (meaning, if meaning == "speed" { value.abs() } else { value })),
-        };
-        let place = Some(linkage.program().place(first.entry).clone());
+        }
+    }
+
+    #[cold]
+    fn record(&mut self, event: Event, linkage: &Linkage, chain: Chain, context: &Context) {
+        let what = self.describe(event, linkage, chain, context);
+        let place = Some(linkage.program().place(linkage.handlers(chain)[0].entry).clone());
         self.write_record(Record {
             time: self.time(),
             entity: self.entities[context.target].name.clone(),

@@ -13,6 +13,7 @@ use crate::dice::Dice;
 use crate::geometry::SolidId;
 use crate::model::{Isometry, Kind, Vec3};
 use crate::physics::{BodyHandle, BodyState, ColliderHandle, MassProperties, Mobility};
+use crate::structure::Support;
 
 slotmap::new_key_type! {
     /// The handle of an entity. Once that is gone, the handle names nothing, not even a successor.
@@ -59,6 +60,8 @@ bitflags::bitflags! {
         const RESTED = 1 << 18;
         /// Its terrain and its overlaps have to be looked at.
         const STIRRED = 1 << 19;
+/// It was thrown as it came into the world.
+const KICKED = 1 << 20;
     }
 }
 
@@ -85,6 +88,7 @@ pub struct Entity {
     pub terrain: Option<usize>,
 
     pub volumes: Vec<VolumeState>,
+    pub support: Option<Box<Support>>,
     pub components: Vec<ComponentCondition>,
     pub health: Option<Health>,
     pub strongest_blast: f32,
@@ -126,6 +130,8 @@ pub struct Rare {
     pub family: Option<EntityId>,
     /// The collider of a body that has no volume to stand on.
     pub speck: Option<ColliderHandle>,
+    /// The one volume that a piece is made of, or made from.
+    pub origin: Option<(EntityId, u32)>,
     /// Where a pillar stood.
     pub stood: Option<Isometry>,
 }
@@ -135,6 +141,8 @@ pub struct VolumeState {
     pub flags: VolumeFlags,
     /// It has been torn or cut off.
     pub is_lost: bool,
+    /// The volume of a piece that it has become.
+    pub heir: Option<(EntityId, u32)>,
     /// It has given way once. That counts only for a volume with no component.
     pub has_broken: bool,
     pub solid: Option<SolidId>,
@@ -164,6 +172,7 @@ impl VolumeState {
         let fresh = |flags| Self {
             flags,
             is_lost: false,
+            heir: None,
             has_broken: false,
             solid: None,
             collider: None,
@@ -200,6 +209,7 @@ impl Entity {
             clearing: Default::default(),
             terrain: None,
             volumes: VolumeState::all_of(kind),
+            support: None,
             components: kind.components.iter().enumerate().map(condition).collect(),
             health: kind.vitality.as_ref().map(|vitality| Health { value: vitality.initial, since: now }),
             strongest_blast: 0.0,
@@ -255,6 +265,11 @@ impl Entity {
 
     pub fn present_volumes(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.volumes.len()).filter(|&index| self.has_volume(index))
+    }
+
+    /// The share of its volumes that it hasn't lost.
+    pub fn intact(&self) -> f32 {
+        1.0 - self.volumes.iter().filter(|volume| volume.is_lost).count() as f32 / self.volumes.len().max(1) as f32
     }
 
     pub fn volume_pose(&self, index: usize) -> Isometry {

@@ -89,6 +89,10 @@ impl Journal {
         }
     }
 
+    pub fn take_pending(&mut self) -> Vec<Change> {
+        std::mem::take(&mut self.pending)
+    }
+
     pub fn end_tick(&mut self) {
         self.delivered.clear();
         std::mem::swap(&mut self.pending, &mut self.delivered);

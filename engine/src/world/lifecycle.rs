@@ -73,6 +73,7 @@ impl World {
         self.journal.mix_state(&state);
         self.journal.tell(|| Change::Spawned { entity: id, kind: kind.as_str(), pose: Pose::of(&state.pose), parent });
         self.add_body(id, true);
+        self.erect(id);
         self.refresh_volumes(id);
         Ok(id)
     }

@@ -25,10 +25,13 @@ mod names;
 mod ordnance;
 mod overlap;
 mod parts;
+mod pieces;
 mod presentation;
 mod profile;
+pub mod replay;
 mod rounds;
 mod spawn;
+mod structures;
 mod tear;
 mod terrain;
 mod throws;
@@ -114,11 +117,14 @@ pub struct World {
     blasts: blasts::Blasts,
     fires: Vec<heat::Sphere>,
     tears: Vec<tear::Request>,
+    /// The structures of which something may have come loose.
+    unsettled: Vec<EntityId>,
 
     calls: dispatch::Calls,
     journal: journal::Journal,
     debug: DebugViews,
     profile: Option<Box<Profile>>,
+    recorder: Option<Box<replay::Recorder>>,
 }
 
 impl World {
@@ -154,10 +160,12 @@ impl World {
             blasts: Default::default(),
             fires: Vec::new(),
             tears: Vec::new(),
+            unsettled: Vec::new(),
             calls: Default::default(),
             journal: Default::default(),
             debug: DebugViews::default(),
             profile: None,
+            recorder: None,
             settings: Arc::new(settings),
         };
         world.physics.ask_terrain(world.terrains.has_grip());
@@ -174,6 +182,7 @@ impl World {
         self.is_stepping = true;
         self.free_departed();
         self.timed(Phase::Timers, Self::run_timers);
+        self.record_changes();
         self.clock += 1;
         self.timed(Phase::Physics, Self::move_bodies);
         self.timed(Phase::Contacts, |world| {
@@ -188,11 +197,13 @@ impl World {
         });
         self.timed(Phase::Tears, |world| {
             world.carry_out_tears();
+            world.settle_structures();
             world.notice_changes_of_place();
         });
         self.tick += 1;
         self.is_stepping = false;
         self.roster.end_tick();
+        self.record_changes();
         self.journal.end_tick();
         self.take_faults()
     }
@@ -218,8 +229,11 @@ impl World {
 
     /// The first tick in which anything can happen by itself; `None` if there will never be one.
     pub(crate) fn next_activity(&self) -> Option<u64> {
-        let is_quiet =
-            self.flights.is_empty() && self.fires.is_empty() && self.tears.is_empty() && self.blasts.is_idle();
+        let is_quiet = self.flights.is_empty()
+            && self.fires.is_empty()
+            && self.tears.is_empty()
+            && self.unsettled.is_empty()
+            && self.blasts.is_idle();
         if is_quiet && self.is_at_rest() { self.timers.next_due() } else { Some(self.tick) }
     }
 

@@ -300,6 +300,7 @@ impl World {
         }
         state.velocity = (state.velocity + gain).cap_magnitude(entity.rare().speed_limit.unwrap_or(f32::MAX));
         self.set_state(id, state);
+        self.note_kick(id, gain);
         true
     }
 

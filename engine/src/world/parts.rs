@@ -13,10 +13,12 @@ use super::context::{Context, Part};
 use super::entity::{Entity, Marks, VolumeState};
 use super::{Change, EntityId, Outcome, World};
 use crate::geometry::{Pose, Solid};
-use crate::model::{ArmorLaw, Destruction, Volume};
+use crate::model::{ArmorLaw, Build, Destruction, Volume};
 use crate::physics::{ColliderPlan, Grip, Meets, SharedShape, Toucher, mass};
 
 const USUAL_GRIP: Grip = Grip { friction: 1.0, restitution: 0.3 };
+/// What a fallen piece lacks on each face, in metres. A span that fitted its gap exactly would wedge in it.
+const CRUMBLED_JOINT: f32 = 0.01;
 
 impl World {
     pub(super) fn refresh_volumes(&mut self, id: EntityId) {
@@ -26,7 +28,7 @@ impl World {
     }
 
     /// Brings a volume's solid and collider into line with its state.
-    fn refresh_volume(&mut self, id: EntityId, index: usize) {
+    pub(super) fn refresh_volume(&mut self, id: EntityId, index: usize) {
         let entity = &self.entities[id];
         let (volume, form) = (&entity.kind().volumes[index], &entity.blueprint.forms[index]);
         let VolumeState { mut solid, mut collider, .. } = entity.volumes[index];
@@ -70,12 +72,17 @@ impl World {
             self.add_collider(id, index);
         }
         self.scene_version += 1;
+        self.review_bearing(id, index);
     }
 
     pub(super) fn add_collider(&mut self, id: EntityId, index: usize) {
         let entity = &self.entities[id];
         let volume = &entity.kind().volumes[index];
-        let (shape, offset) = entity.blueprint.forms[index].collider(entity.mass.is_some());
+        let form = &entity.blueprint.forms[index];
+        let (shape, offset) = match entity.kind().build {
+            Build::Fallen => form.inset(CRUMBLED_JOINT).collider(true),
+            _ => form.collider(entity.mass.is_some()),
+        };
         let plan = ColliderPlan {
             toucher: Toucher { owner: id.to_bits(), volume: index as u32 },
             shape,
@@ -132,7 +139,7 @@ impl World {
         }
     }
 
-    fn switch_volume(&mut self, id: EntityId, index: usize, flags: VolumeFlags, on: bool) {
+    pub(super) fn switch_volume(&mut self, id: EntityId, index: usize, flags: VolumeFlags, on: bool) {
         let known = self.entities[id].volumes[index].flags;
         self.set_volume_flags(id, index, if on { known | flags } else { known - flags });
     }
@@ -315,6 +322,7 @@ impl World {
         };
         self.blasts.renumber_volumes(id, renumber);
         self.journal.tell(|| Change::Model { entity: id, kind: name.as_str() });
+        self.erect(id);
         self.refresh_volumes(id);
     }
 

@@ -9,7 +9,7 @@ use brisance_rules::vocabulary::{Action, Condition, Event};
 use brisance_rules::{Flag, Tags};
 
 use super::context::Context;
-use super::{Outcome, World};
+use super::{EntityId, Happening, Outcome, World};
 
 /// A part of the tick, without the rules that run in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,13 +62,20 @@ impl Profile {
     }
 }
 
-/// The world as a host that counts and times each instruction, so that the world itself needn't ask whether to.
+/// The world as a host that counts, times or records each instruction, so that the world itself needn't ask whether to.
 pub(super) struct Profiled<'w>(&'w mut World);
 
 impl Profiled<'_> {
-    pub fn run(world: &mut World, run: impl FnOnce(&mut Profiled) -> Outcome) -> Outcome {
+    pub fn run(
+        world: &mut World,
+        target: EntityId,
+        what: Option<Happening>,
+        run: impl FnOnce(&mut Profiled) -> Outcome,
+    ) -> Outcome {
         let caller = world.profile.as_ref().and_then(|profile| profile.running);
+        world.begin_moment(target, what);
         let outcome = run(&mut Profiled(world));
+        world.end_moment();
         world.profile.iter_mut().for_each(|profile| profile.switch_to(caller));
         outcome
     }
@@ -120,6 +127,7 @@ impl Host for Profiled<'_> {
 
     fn observe(&mut self, site: Site) {
         self.0.profile.iter_mut().for_each(|profile| profile.enter(site));
+        self.0.record_instruction(site);
     }
 }
 

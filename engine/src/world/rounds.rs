@@ -44,6 +44,8 @@ pub struct Flight {
     /// It has just been fired or has glanced off, so nothing lies behind it.
     is_fresh: bool,
     met: SmallVec<[EntityId; 2]>,
+    /// The volume that it last went into. What that breaks into doesn't stop it again.
+    pierced: Option<(EntityId, u32)>,
     /// The faces of the last tick's stretch.
     crossed: SmallVec<[(u64, u32, bool); 4]>,
     dice: Dice,
@@ -73,6 +75,7 @@ impl Flight {
             ricochets: 0,
             has_burst: false,
             is_fresh: true,
+            pierced: None,
             met,
             crossed,
             dice,
@@ -113,9 +116,12 @@ impl World {
                     continue;
                 }
                 done.push(face);
-                match self.cross(flight, &face, origin + direction * face.crossing.distance, direction) {
-                    Fate::Ends => return false,
-                    Fate::Glances => return true,
+                let point = origin + direction * face.crossing.distance;
+                match self.cross(flight, &face, point, direction) {
+                    fate @ (Fate::Ends | Fate::Glances) => {
+                        self.record_flight(origin, point);
+                        return matches!(fate, Fate::Glances);
+                    }
                     Fate::GoesOn if self.scene_version != version => continue 'search,
                     Fate::GoesOn => {}
                 }
@@ -124,6 +130,7 @@ impl World {
         }
         flight.crossed = done.iter().map(identity).collect();
         flight.position += direction * length;
+        self.record_flight(origin, origin + direction * length.min(flight.reach - flight.flown));
         flight.velocity.z -= flight.gravity * tick;
         (flight.flown, flight.age, flight.is_fresh) = (flight.flown + length, flight.age + tick, false);
         if let Some((_, normal)) = ground.filter(|_| flight.flown <= flight.reach) {
@@ -151,7 +158,8 @@ impl World {
         let was_crossed = flight.crossed.contains(&identity(face));
         let is_new = flight.is_fresh
             || if was_crossed { before.min(distance) > SAME_CROSSING } else { before.max(distance) > -SAME_CROSSING };
-        is_new && !is_done && !(is_own && flight.ricochets == 0)
+        let is_spent = flight.pierced.is_some() && self.entities[id].rare().origin == flight.pierced;
+        is_new && !is_done && !is_spent && !(is_own && flight.ricochets == 0)
     }
 
     fn is_out_of_play(&self, flight: &Flight) -> bool {
@@ -220,6 +228,7 @@ impl World {
         } else if !solid.is_some_and(|solid| self.scene.get(solid).flags.contains(VolumeFlags::BULLET)) {
             HitResult::Pierced
         } else {
+            flight.pierced = Some((id, face.volume));
             self.test_plate(flight, &plate, penetration, &context)
         };
         self.debug_plate(id, volume, crossing, &plate, penetration, result.verb());

@@ -9,15 +9,11 @@ use brisance_rules::{Symbol, Tags};
 
 use super::context::Context;
 use super::dispatch::LOOP_REPEATS;
-use super::entity::Marks;
-use super::motion::present_bulks;
-use super::{Change, EntityId, Outcome, World};
-use crate::content::Blueprint;
-use crate::model::{Kind, Motion};
-use crate::physics::{BodyState, mass};
 
-/// What a piece of something fixed weighs, in kg/m³.
-const USUAL_DENSITY: f32 = 800.0;
+use super::{Change, Outcome, World};
+use crate::content::Blueprint;
+use crate::model::{Build, Kind, Motion};
+
 /// Neither a piece nor what is left has less than this share of the mass.
 const LEAST_SHARE: f32 = 1e-3;
 
@@ -73,21 +69,14 @@ impl World {
         for flags in kind.volumes.iter_mut().map(|volume| &mut volume.traits.flags).filter(|flags| !flags.is_empty()) {
             flags.insert(VolumeFlags::CONTACT_GROUND);
         }
-        let bulk: f32 = part.volumes.iter().map(|&index| whole.bulks[index].mass()).sum();
-        let share =
-            (bulk / present_bulks(entity).map(|bulk| bulk.mass()).sum::<f32>().max(1e-9)).clamp(LEAST_SHARE, 1.0);
-        let parent_mass = entity.mass.map(|mass| mass.mass());
-        let by_share = parent_mass.filter(|_| bulk > 0.0 || kind.mass.is_none()).map(|mass| mass * share);
-        kind.mass = Some(by_share.or(kind.mass).unwrap_or(bulk * USUAL_DENSITY).clamp(0.01, 1e9));
+        let (parent_mass, by_bulk) = (entity.mass.map(|mass| mass.mass()), entity.mass_of(&part.volumes));
+        let by_share = parent_mass.map(|mass| by_bulk.clamp(mass * LEAST_SHARE, mass));
+        let mass = by_share.filter(|_| by_bulk > 0.0).or(kind.mass).or(by_share).unwrap_or(by_bulk);
+        kind.mass = Some(mass.clamp(0.01, 1e9));
 
         let (linkage, forms) =
             (self.content.0.linkage(&kind.props), part.volumes.iter().map(|&index| whole.forms[index].clone()));
-        let blueprint = Arc::new(Blueprint::with_forms(kind, linkage, forms.collect()));
-        let mut state = BodyState { pose: entity.state.pose * origin, ..entity.state };
-        if let Some((own, parents)) = blueprint.mass.zip(entity.mass) {
-            state.velocity = entity.state.velocity_at(state.centre(&own), &parents);
-        }
-        let piece = self.create_child(parent, blueprint, state)?;
+        let piece = self.create_piece(parent, Blueprint::with_forms(kind, linkage, forms.collect()), origin)?;
         let names = part.volumes.iter().map(|&index| whole.kind.volumes[index].name.as_str()).collect();
         let bone = part.root.map(|_| part.name.as_str());
         self.journal.tell(|| Change::Torn { entity: parent, piece, bone, volumes: names, is_copy: tear.copies });
@@ -100,8 +89,9 @@ impl World {
             inner.component = inner.component.or(context.component);
         }
         if !tear.copies {
+            self.bequeath(parent, &part.volumes, piece);
             self.lose(parent, part.root, &part.volumes)?;
-            self.lighten(parent, parent_mass.map(|mass| mass * (1.0 - share).max(LEAST_SHARE)));
+            self.lighten(parent, parent_mass.zip(by_share).map(|(mass, share)| (mass - share).max(mass * LEAST_SHARE)));
         }
         self.announce(piece)?;
         self.run_body(site, &inner)?;
@@ -145,23 +135,18 @@ impl World {
             return Kind { name: part.name, props: tear.props.clone(), ..Kind::default() };
         };
         if let Some(defined) = self.find_kind(name) {
-            return Kind { motion: Motion::default(), seats: Vec::new(), areas: Vec::new(), ..defined.kind.clone() };
+            return Kind {
+                build: Build::Solid,
+                motion: Motion::default(),
+                seats: Vec::new(),
+                areas: Vec::new(),
+                ..defined.kind.clone()
+            };
         }
         let mut kind = Kind::named(name);
         kind.props.extend(Tags::parse(&format!("part {}", name.as_str().replace('_', " "))).iter());
         let message = format!("the torn piece \"{name}\" has no definition, so it gets the props \"{}\"", kind.props);
         self.journal.warn("stand-in", name, || Diagnostic::error("stand-in", message).at(site.place().clone()));
         kind
-    }
-
-    /// What is left keeps the motion that it had, about its new centre of mass.
-    fn lighten(&mut self, id: EntityId, left: Option<f32>) {
-        let entity = &self.entities[id];
-        let Some((before, left)) = entity.mass.zip(left).filter(|_| !entity.is(Marks::DELETED)) else { return };
-        let after = mass::spread(left, present_bulks(entity));
-        let state =
-            BodyState { velocity: entity.state.velocity_at(entity.state.centre(&after), &before), ..entity.state };
-        self.set_mass(id, after);
-        self.set_state(id, state);
     }
 }

@@ -48,13 +48,15 @@ pub enum Parameter {
     Restitution,
     BlastAbsorption,
     InflammationTime,
+    Strength,
 }
 
 impl Parameter {
-    pub const ALL: [Self; 4] = [Self::Friction, Self::Restitution, Self::BlastAbsorption, Self::InflammationTime];
+    pub const ALL: [Self; 5] =
+        [Self::Friction, Self::Restitution, Self::BlastAbsorption, Self::InflammationTime, Self::Strength];
 
     pub fn name(self) -> &'static str {
-        ["friction", "restitution", "blast_absorption", "inflammation_time"][self as usize]
+        ["friction", "restitution", "blast_absorption", "inflammation_time", "strength"][self as usize]
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -56,7 +56,7 @@ impl Compiler<'_> {
             return Some(());
         }
         let inner_scope = if word.name == "with" { Scope::Command } else { scope };
-        self.perform(action, block, word.grammar.ends_with("{..}").then_some(inner_scope))
+        self.perform(action, block, word.grammar.contains("{..}").then_some(inner_scope))
     }
 
     fn check_scope(&mut self, block: Node, word: &Word<Action>, scope: Scope) -> Option<()> {

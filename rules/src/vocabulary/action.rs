@@ -69,6 +69,9 @@ pub enum Action {
     Spawn(Box<Spawn>),
     SpawnHuman(Symbol),
     Tear(Box<Tear>),
+    /// With no tags, the context's volume.
+    Detach(Option<Tags>),
+    Shatter(usize),
     TakeOff(Symbol),
     Delete,
     Hide(f32),

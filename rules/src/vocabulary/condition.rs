@@ -76,6 +76,8 @@ pub enum Quantity {
     Explosives,
     WaterLevel,
     Health,
+    /// The share of its volumes that it hasn't lost.
+    Intact,
     Blast,
 }
 

@@ -59,6 +59,7 @@ pub static EVENTS: &[EventWord] = events! {
     "break" "" ALL Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME]
         "A component stops working; in `as2`, also when it is destroyed. The context is that of the cause.";
     "destroy" "" GOH Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME] "A component is destroyed.";
+    "collapse" "" OWN Sim Chosen [EFFECTOR] "On a piece that has come off a structure for lack of support. The effector is that structure.";
     "repair" "" ALL Sim Documented [COMPONENT] "A component works again.";
     "operatable" "on/off" ALL Sim Documented [] "The answer of the `operatable` condition has changed.";
     "crew" "in/out" LATER Sim Inferred [EFFECTOR BONE NAME] "On a vehicle: a seat is taken or left. The effector is the occupant.";
@@ -116,7 +117,7 @@ known_events! {
     SPAWN "spawn", BULLET_HIT "bullet_hit", PIERCE "pierce", BLAST_HIT "blast_hit", BLAST "blast",
     BLAST_WREAKED "blast_wreaked", BREAK_ARMOR "break_armor", BREAK_ARMOR_AGAIN "break_armor_again",
     CONTACT "contact", GROUND_HIT "ground_hit", OVERLAP_BEGIN "overlap begin", OVERLAP_END "overlap end",
-    BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",
+    COLLAPSE "collapse", BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",
     CREW_IN "crew in", CREW_OUT "crew out", COLLECT_IN "collect in", COLLECT_OUT "collect out",
     BOARD_IN "board in", BOARD_OUT "board out", SEAT "seat", MOVE_ON "move on", MOVE_OFF "move off",
     HIT "hit", DETONATE "detonate",

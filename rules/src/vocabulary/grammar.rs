@@ -14,7 +14,7 @@ use crate::source::{Diagnostic, did_you_mean};
 /// | `[x]`, `(x, y)` | maybe `x`; `x` or else `y`. Commas work in square brackets too |
 /// | `x*`, `x+` | any number of `x`; at least one |
 /// | `{x}`, `{..}` | a block that holds `x`; any number of blocks |
-/// | `goh: x` | `x`, which only that dialect has; also `classic:` |
+/// | `goh: x` | `x`, which only that dialect has; also `classic:`, and `own:` for Brisance |
 #[derive(Clone, Debug)]
 pub struct Grammar {
     term: Term,

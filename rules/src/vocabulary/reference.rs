@@ -14,7 +14,7 @@ Every event, condition and action. [The language](language.md) says how they fit
 - **Form.** `S` is a quoted string, `N` a number, `W` a bare word or a string. `B` is an optional number that means \
 \"on\" unless it is 0. `R` is a number with an optional spread: `5 2` is drawn evenly from 3 to 7. `[x]` is optional, \
 `a/b` and `(a, b)` are choices, `x*` and `x+` repeat, and `{..}` stands for nested actions. What follows `goh:` or \
-`classic:` is that dialect's alone.
+`classic:` is that dialect's alone, and what follows `own:` Brisance's.
 - **Home** is where the word comes from. The `classic` dialect takes every word, `as2` and `goh` only their own. A \
 scenario's timeline takes them all, and alone takes those marked *timeline*.
 - **Kind.** *sim*: the simulation does it. *state*: it is stored, for a condition or the host. *cue*: it is passed to \

@@ -6,7 +6,7 @@ pub mod shard;
 mod sweep;
 mod table;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use brisance::Scenario;
@@ -17,6 +17,7 @@ use self::sweep::Sweep;
 use crate::options::{self, Common, Setting};
 use crate::output::{self, Failure, Status};
 use crate::progress;
+use crate::report::ReportArgs;
 
 const MAX_POINTS: usize = 10_000;
 
@@ -40,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', requires = "around", value_parser = distance)]
     ranges: Vec<f32>,
     /// Run only one of N shares of the trials, and write a partial result for `merge`
-    #[arg(long, value_name = "I/N", conflicts_with = "csv")]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["csv", "path"])]
     shard: Option<shard::Share>,
     /// Write the shard to this file instead of standard output
     #[arg(long, short, visible_alias = "output", value_name = "FILE", requires = "shard")]
@@ -57,6 +58,8 @@ pub struct View {
     /// Also write a row for each setting to this file
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
     /// List every entity, however many there are
     #[arg(long)]
     all: bool,
@@ -84,7 +87,7 @@ fn distance(text: &str) -> Result<f32, String> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    args.view.csv.iter().chain(&args.out).try_for_each(|path| output::ensure_writable(path))?;
+    output::ensure_writable(args.view.files().chain(&args.out))?;
     let settings = sweep::grid(&args.vary, MAX_POINTS).map_err(Failure::call)?;
     let load = |knobs: &Vec<Setting>| {
         Scenario::load(
@@ -136,7 +139,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     study.show_warnings();
     match args.shard.filter(|_| !is_stopped) {
         Some(share) => shard::write(&study, share, args.trials, fingerprint(), args.out.as_deref(), common.json)?,
-        None => study.report(&args.view, common.json)?,
+        None => study.report(&args.view, common.json, &args.file, scenarios[0].units())?,
     }
     Ok(match args.shard {
         _ if is_stopped => Status::Interrupted,
@@ -154,6 +157,12 @@ fn approaches(args: &Args, scenario: &Scenario) -> Result<Vec<Option<[f32; 2]>>,
     Ok(ranges.into_iter().flat_map(|range| bearings.clone().map(move |bearing| Some([range, bearing]))).collect())
 }
 
+impl View {
+    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.csv.iter().chain(self.report.path())
+    }
+}
+
 impl Study {
     fn show_warnings(&mut self) {
         let mut all = Counted::default();
@@ -169,7 +178,12 @@ impl Study {
         if self.points.iter().all(always_failed) { Status::Negative } else { Status::Fine }
     }
 
-    fn report(&self, view: &View, as_json: bool) -> Result<(), Failure> {
+    fn report(&self, view: &View, as_json: bool, file: &Path, units: Vec<(&str, &str)>) -> Result<(), Failure> {
+        view.report.write(
+            "odds",
+            file,
+            || serde_json::json!({"study": json::json(self), "around": self.around, "units": units}),
+        )?;
         view.csv.iter().try_for_each(|path| output::save(path, &csv::csv(self)))?;
         if as_json { output::print_json(json::json(self)) } else { output::print(&table::table(self, view.all)) }
     }

@@ -120,6 +120,7 @@ pub(super) fn write(
 }
 
 pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
+    output::ensure_writable(args.view.files())?;
     let mut shards =
         args.shards.iter().map(|path| Ok((read(path)?, path.display()))).collect::<Result<Vec<_>, Failure>>()?;
     let (first, first_name) = &shards[0];
@@ -164,7 +165,7 @@ pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
             }
         }
     }
-    study.report(&args.view, common.json).map(|()| study.status())
+    study.report(&args.view, common.json, Path::new("merged shards"), Vec::new()).map(|()| study.status())
 }
 
 fn read(path: &Path) -> Result<Contents, Failure> {

@@ -2,6 +2,7 @@
 
 mod json;
 mod pace;
+mod page;
 mod summary;
 mod trace;
 
@@ -15,6 +16,7 @@ use brisance::{DebugViews, Diagnostic, Run};
 use self::pace::Pace;
 use crate::options::Common;
 use crate::output::{self, Failure, Status};
+use crate::report::{self, ReportArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +28,11 @@ pub struct Args {
     /// Write the hash of the world after each tick, one a line
     #[arg(long, value_name = "FILE")]
     hashes: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
+    /// Also write the run as an animated scene, which Blender imports
+    #[arg(long, value_name = "FILE.glb")]
+    gltf: Option<PathBuf>,
     /// Explain the run on standard error as it goes
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<View>,
@@ -66,6 +73,9 @@ struct Logs<'a> {
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     let scenario = common.load(&args.file)?;
+    output::ensure_writable(
+        [args.trace.as_ref(), args.hashes.as_ref(), args.report.path(), args.gltf.as_ref()].into_iter().flatten(),
+    )?;
     let seed = common.seed.unwrap_or(scenario.seed());
     let mut logs = Logs {
         trace: Log::open(&args.trace, args)?,
@@ -74,7 +84,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         warnings: Vec::new(),
     };
     let mut run = scenario.start(seed);
-    run.observe(args.trace.is_some());
+    run.observe(args.trace.is_some(), args.report.path().or(args.gltf.as_ref()).is_some());
     debug(args, &mut run);
 
     let mut pace = Pace::default();
@@ -83,9 +93,14 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     logs.catch_up(&mut run, true)?;
     played?;
 
-    let report = run.into_report();
+    let (replay, report) = (run.take_replay(), run.into_report());
     let (failures, timing) = (report.failures(), pace.timing(report.world()));
     output::show(&failures);
+    if let Some(replay) = &replay {
+        let warnings: Vec<_> = scenario.warnings().iter().chain(&logs.warnings).collect();
+        args.report.write("run", &args.file, || page::page(&report, replay, seed, &warnings))?;
+        args.gltf.iter().try_for_each(|path| output::save(path, &report::gltf::glb(replay)))?;
+    }
     if common.json {
         let diagnostics = scenario.warnings().iter().chain(&logs.warnings).chain(&failures);
         output::print_json(json::Json::new(
@@ -131,9 +146,7 @@ fn debug(args: &Args, run: &mut Run) {
 impl<'a> Log<'a> {
     fn open(path: &'a Option<PathBuf>, args: &Args) -> Result<Option<Self>, Failure> {
         let Some(path) = path else { return Ok(None) };
-        if args.trace == args.hashes
-            || path.canonicalize().is_ok_and(|path| args.file.canonicalize().is_ok_and(|scenario| scenario == path))
-        {
+        if path.canonicalize().is_ok_and(|path| args.file.canonicalize().is_ok_and(|scenario| scenario == path)) {
             return Err(Failure::call(format!("\"{}\" is named twice", path.display())));
         }
         Ok(Some(Self { path, file: output::create(path)? }))

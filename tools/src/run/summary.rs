@@ -12,7 +12,7 @@ const MAX_ROWS: usize = 80;
 const MAX_MARKS: usize = 4;
 
 /// Entities of one kind that fared alike.
-struct Row<'a> {
+pub struct Row<'a> {
     stem: String,
     entities: Vec<EntityRef<'a>>,
     state: &'static str,
@@ -27,11 +27,11 @@ pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> Stri
         trimmed(world.time(), 3),
         world.content().dialect()
     );
-    let rows = rows(&entities, !lists_all && entities.len() > FEW);
+    let rows = rows(&entities, lists_all);
     let shown = if lists_all { rows.len() } else { MAX_ROWS };
     if !rows.is_empty() {
         text += "\nentity\tkind\tstate\thealth\tblast kg\thits\tdamage and marks\n";
-        text.extend(rows.iter().take(shown).map(Row::line));
+        text.extend(rows.iter().take(shown).map(|row| row.cells().join("\t") + "\n"));
     }
     if rows.len() > shown {
         let left_out = rows[shown..].iter().map(|row| row.entities.len()).sum();
@@ -56,7 +56,8 @@ pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> Stri
     }
 }
 
-fn rows<'a>(entities: &[EntityRef<'a>], merges: bool) -> Vec<Row<'a>> {
+pub fn rows<'a>(entities: &[EntityRef<'a>], lists_all: bool) -> Vec<Row<'a>> {
+    let merges = !lists_all && entities.len() > FEW;
     let (mut rows, mut index) = (Vec::<Row>::new(), std::collections::HashMap::new());
     for &entity in entities {
         let row =
@@ -72,25 +73,35 @@ fn rows<'a>(entities: &[EntityRef<'a>], merges: bool) -> Vec<Row<'a>> {
     rows
 }
 
-/// `cart_12/wheel_1` gives `cart_*/wheel_*`.
+/// `cart_12/wheel_1` gives `cart_*/wheel_*`. A piece of a piece counts as one of the first.
 fn stem(name: &str) -> String {
     let star = |part: &str| match part.rsplit_once('_') {
         Some((stem, number)) if number.parse::<u64>().is_ok() => format!("{stem}_*"),
         _ => part.to_owned(),
     };
-    name.split('/').map(star).collect::<Vec<_>>().join("/")
+    match (name.split_once('/'), name.rsplit_once('/')) {
+        (Some((first, _)), Some((_, last))) => format!("{}/{}", star(first), star(last)),
+        _ => star(name),
+    }
 }
 
 fn state(entity: EntityRef) -> &'static str {
-    let is_damaged = entity.components().any(|(_, state)| state != ComponentState::Work);
+    let is_damaged =
+        share_left(entity).is_some() || entity.components().any(|(_, state)| state != ComponentState::Work);
     match () {
         () if !entity.exists() => "gone",
         () if entity.is_dead() => "dead",
         () if entity.is_knocked_out() => "knocked out",
+        () if share_left(entity) == Some(0.0) => "razed",
         () if is_damaged => "damaged",
         () if entity.health() < entity.max_health() => "hurt",
         () => "whole",
     }
+}
+
+/// Of something fixed that has lost volumes. A vehicle's components say more.
+fn share_left(entity: EntityRef) -> Option<f32> {
+    Some(entity.intact()).filter(|&share| share < 1.0 && entity.exists() && entity.mass().is_none())
 }
 
 fn damage(entity: EntityRef) -> String {
@@ -108,7 +119,9 @@ fn damage(entity: EntityRef) -> String {
         marks.splice(MAX_MARKS.., [format!("and {} more", marks.len() - MAX_MARKS)]);
     }
     let burning = entity.state("burn").filter(|_| entity.exists()).map(|_| "burning".to_owned());
+    let lost = share_left(entity).filter(|&share| share > 0.0).map(|share| format!("{:.0}% left", 100.0 * share));
     let parts = [
+        lost,
         in_state(ComponentState::Destroyed),
         in_state(ComponentState::Broken),
         burning,
@@ -118,13 +131,17 @@ fn damage(entity: EntityRef) -> String {
 }
 
 impl Row<'_> {
-    fn line(&self) -> String {
+    pub fn first_name(&self) -> &str {
+        self.entities[0].name()
+    }
+
+    pub fn cells(&self) -> [String; 7] {
         let (first, count) = (self.entities[0], self.entities.len());
         let name = if count == 1 { first.name().to_owned() } else { format!("{} ({count})", self.stem) };
         let health = self.range(|entity| entity.health(), 0);
         let blast = self.range(|entity| Some(entity.strongest_blast()).filter(|&energy| energy > 0.0), 2);
         let hits = self.range(|entity| Some(entity.hits() as f32).filter(|&hits| hits > 0.0), 0);
-        format!("{name}\t{}\t{}\t{health}\t{blast}\t{hits}\t{}\n", first.kind(), self.state, self.damage)
+        [name, first.kind().to_owned(), self.state.to_owned(), health, blast, hits, self.damage.clone()]
     }
 
     fn range(&self, figure: impl Fn(&EntityRef) -> Option<f32>, decimals: usize) -> String {

@@ -26,7 +26,9 @@
 
   {on contact
     {if effector "vehicle" {if min_speed 10 {health_damage_crush "killed" "crushed"}}
-     else effector "big part" {if min_speed 12 {health_damage_count 80 ("_outcomes")}}}}
+     else effector "big part" {if min_speed 12 {health_damage_count 80 ("_outcomes")}}
+     else effector "rubble" {if min_speed 8 {health_damage_count 150 ("_outcomes")}}
+     else effector "debris" {if min_speed 20 {health_damage_count 25 ("_outcomes")}}}}
   {on ground_hit {if min_speed 50 {health_damage_count 120 ("_outcomes")}
                   else min_speed 32 {health_damage_count 30 ("_outcomes")}}}
   {on blow opponent {health_damage_blow ("_outcomes")}}

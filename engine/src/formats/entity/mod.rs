@@ -1,6 +1,7 @@
 //! Kinds of entity. One reader takes a scenario's `{entity}` and a game's `.def`, `.ext` and `.mdl`.
 
 mod armor;
+mod courses;
 mod gear;
 mod geometry;
 mod volume;
@@ -15,10 +16,10 @@ use self::volume::Draft;
 use super::fields::body;
 use super::round::words;
 use super::{Catalog, Fields};
-use crate::model::{Component, Kind, Toughness, Vitality};
+use crate::model::{Build, Component, Kind, Toughness, Vitality};
 
 const KEYS: &str = "props mass health filling bone component volume armor seat area animation able carries item \
-    frozen upright chassis extension placer extender perks simulation";
+    frozen upright structure chassis extension placer extender perks simulation";
 const MAX_EXTENSION_DEPTH: usize = 8;
 const MAX_MASS: f32 = 1e9;
 
@@ -96,6 +97,9 @@ impl<'a> KindReader<'a> {
                 kind.mass = (mass > 0.0).then_some(mass.max(1e-4));
             }
             "frozen" => self.may_move = Some(!fields.switch(item)?),
+            "structure" => {
+                kind.build = if fields.switch(item)? { Build::Standing { mass: None } } else { Build::Solid }
+            }
             "upright" => kind.motion.stays_upright = fields.switch(item)?,
             "simulation" => self.may_move = Some(fields.switch(item.child("able")?)?),
             "simulatorid" => match fields.name(item)?.folded() {
@@ -181,6 +185,9 @@ impl<'a> KindReader<'a> {
         kind.outfit.material = kind.outfit.material.take().or_else(|| self.catalog.sets.material_among(&kind.props));
         kind.outfit.traits = self.drafts.iter().map(|draft| (draft.name, draft.traits.clone())).collect();
         kind.motion.is_pillar |= kind.props.contains("pillar".into());
+        if let Build::Standing { mass } = &mut kind.build {
+            *mass = kind.mass.take();
+        }
         kind.motion.is_frozen = self.may_move == Some(false);
         kind.motion.starts_asleep |= kind.motion.stays_upright;
         for draft in std::mem::take(&mut self.drafts) {

@@ -8,13 +8,14 @@ use brisance_rules::source::{Diagnostic, Place, did_you_mean};
 use brisance_rules::vocabulary::{Args, Side, VolumeFlags};
 
 use super::KindReader;
+use super::courses::{Courses, MAX_BLOCKS};
 use super::geometry::{Affine, RawShape};
 use crate::formats::fields::body;
 use crate::formats::round::words;
-use crate::model::{Flaw, Material, Traits};
+use crate::model::{Build, Flaw, Material, Traits};
 
 const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
-    material density disabled";
+    material density disabled anchor bricks panels";
 
 /// A volume, as far as it has been described.
 pub struct Draft {
@@ -23,6 +24,7 @@ pub struct Draft {
     shape: Option<RawShape>,
     /// Whether a shape was written, even one that couldn't be read.
     has_shape: bool,
+    courses: Option<Courses>,
     frame: Affine,
     bone: Option<Symbol>,
     is_disabled: bool,
@@ -49,6 +51,7 @@ impl KindReader<'_> {
                 traits: Traits::default(),
                 shape: None,
                 has_shape: false,
+                courses: None,
                 frame: Affine::default(),
                 bone: None,
                 is_disabled: false,
@@ -75,6 +78,12 @@ impl KindReader<'_> {
             "material" => traits.material = fields.name(item).map(|name| self.material(item, name)),
             "density" => traits.density = fields.amount(item)?.min(1e6),
             "disabled" => draft.is_disabled = fields.switch(item)?,
+            "anchor" => traits.is_anchor = fields.switch(item)?,
+            "bricks" | "panels" => {
+                let size = fields.vector(item)?;
+                fields.require(size.min() >= 0.02, item, "takes the three sizes of one block, each 0.02 m at least")?;
+                draft.courses = Some(Courses { size, is_staggered: item.has_key("bricks") });
+            }
             "able" => self.flags(&mut traits.flags, item),
             "thickness" => {
                 let args = fields.args(item, "[hollow] [N] {front/rear/back/top/bottom/left/right N}*")?;
@@ -161,7 +170,21 @@ impl KindReader<'_> {
         if draft.is_disabled {
             volume.traits.flags = VolumeFlags::empty();
         }
-        self.kind.volumes.push(volume);
+        if volume.traits.is_anchor && matches!(self.kind.build, Build::Solid) {
+            self.fields
+                .diagnostics
+                .push(fault("no-effect", "is an anchor, but its entity is no `{structure}`".into()).demoted());
+        }
+        let Some(courses) = draft.courses else {
+            self.kind.volumes.push(volume);
+            return Some(());
+        };
+        let blocks = courses.lay(&volume, MAX_BLOCKS.saturating_sub(self.kind.volumes.len()));
+        self.kind.volumes.extend(
+            self.fields
+                .diagnostics
+                .accept(blocks.map_err(|why| fault("bad-volume", format!("can't be laid: {why}"))))?,
+        );
         Some(())
     }
 }

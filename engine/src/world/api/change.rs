@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brisance_rules::vocabulary::{Argument, Charge, ComponentState, VolumeFlags};
 
-use crate::model::Pose;
+use crate::model::{Mesh, Pose};
 use crate::world::EntityId;
 
 /// One change to a world. A host can keep its own picture of the world from these alone.
@@ -19,9 +19,13 @@ pub enum Change {
     /// It has left the world. It can be read until the next step.
     #[non_exhaustive]
     Deleted { entity: EntityId, user_data: u64 },
-    /// `piece`, just spawned, has taken a bone and those volumes from `entity`; or a copy of them.
+    /// `piece`, just spawned, has taken those volumes from `entity`, perhaps with a bone; or a copy of them.
+    /// It was torn off or detached, or it fell.
     #[non_exhaustive]
     Torn { entity: EntityId, piece: EntityId, bone: Option<&'static str>, volumes: Vec<&'static str>, is_copy: bool },
+    /// A volume of `entity` has become those shards, just spawned. Each comes with its shape about its own origin.
+    #[non_exhaustive]
+    Shattered { entity: EntityId, volume: &'static str, shards: Vec<(EntityId, Arc<Mesh>)> },
     /// It has moved.
     #[non_exhaustive]
     Moved { entity: EntityId, from: Pose, to: Pose },

@@ -213,6 +213,11 @@ impl<'w> EntityRef<'w> {
         })
     }
 
+    /// The share of its volumes that haven't been torn off, detached or shattered, and haven't fallen.
+    pub fn intact(&self) -> f32 {
+        self.entity.intact()
+    }
+
     /// What it sits in or is attached to.
     pub fn carrier(&self) -> Option<EntityId> {
         self.entity.link.as_ref().map(|link| link.carrier)

@@ -5,6 +5,8 @@ use crate::source::did_you_mean;
 use crate::vocabulary::*;
 use crate::{Symbol, Table, Tags};
 
+const MAX_SHARDS: f32 = 1000.0;
+
 pub fn cue(args: &mut Args) -> Action {
     Action::Present(args.cue(), Presentation::Nothing)
 }
@@ -98,7 +100,19 @@ pub fn tear(args: &mut Args) -> Action {
     }))
 }
 
+pub fn shatter(args: &mut Args) -> Action {
+    let count = args.number();
+    if !(2.0..=MAX_SHARDS).contains(&count) || count.fract() != 0.0 {
+        let message = format!("`shatter` makes a whole number of shards from 2 to {MAX_SHARDS}, not {count}");
+        args.faults.extend(args.nodes().next().map(|number| number.error("bad-argument", message)));
+    }
+    Action::Shatter(count as usize)
+}
+
 pub fn volumes(args: &mut Args, tags: Option<Tags>) -> Action {
+    if args.has("detach") {
+        return Action::Detach(tags);
+    }
     let mut flags = VolumeFlags::empty();
     for name in args.nodes().skip_while(|node| node.string().is_some()).skip(1) {
         match VolumeFlags::named(name.text()) {

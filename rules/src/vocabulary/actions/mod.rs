@@ -70,10 +70,13 @@ pub static ACTIONS: Vocabulary<Action> = words! {
     "inactive" "B" LATER Sim Inferred "While it is on, blasts, rounds and contacts pass the entity by." => |a| Inactive(a.switch());
 
     // Its parts.
-    "volume" "enable/disable W*" ALL Sim Documented [VOLUME]
-        "Switches flags of the event's volume: visible, bullet, overlap, obstacle, contact, contact_ground, blast, the later games' others, or `all`."
+    "volume" "(enable/disable W*, own: detach {..})" ALL Sim Documented [VOLUME]
+        "Switches flags of the event's volume: visible, bullet, overlap, obstacle, contact, contact_ground, blast, the later games' others, or `all`. \
+        `detach` frees it as debris, on which the body runs."
         => |a| volumes(a, None);
-    "volumes" "[S] enable/disable W*" ALL Sim Documented "The same for every volume with those tags." => |a| volumes(a, Some(a.tags()));
+    "volumes" "[S] (enable/disable W*, own: detach {..})" ALL Sim Documented "The same for every volume with those tags." => |a| volumes(a, Some(a.tags()));
+    "shatter" "N {..}" OWN Sim Chosen [VOLUME]
+        "Splits the event's volume, or the entity's only one, into that many convex shards. The body runs on each." => shatter;
     "restore_volume_states" "" GOH Sim Documented "Gives every volume the flags that it started with." => |_| RestoreVolumes;
     "component" "(break/destroy/repair, goh: multiple, classic: enable/disable work/repair/break_by_pierce+)" ALL Sim Documented [COMPONENT]
         "Changes the event's component, and raises `break`, `destroy` or `repair` if its state changes." => |a| components(a, None);

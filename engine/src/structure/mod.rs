@@ -1,0 +1,12 @@
+//! Structures and shards: geometry in, what comes loose out.
+
+mod frame;
+mod load;
+mod shards;
+mod support;
+#[cfg(test)]
+mod tests;
+
+pub use frame::{Frame, TOUCHING};
+pub use shards::shards;
+pub use support::Support;

@@ -1,0 +1,58 @@
+use std::sync::Arc;
+
+use super::*;
+use crate::dice::Dice;
+use crate::geometry::{Convex, Form, Pose, Vector};
+
+const GRAVITY: Vector = Vector::new(0.0, 0.0, -9.81);
+
+/// A wall of half-metre cubes, 30 long and 20 high, on its lowest course.
+fn wall() -> Support {
+    let cube = |index: usize| {
+        let centre = Vector::new((index % 30) as f32, 0.0, (index / 30) as f32) * 0.5;
+        (
+            250.0,
+            centre,
+            Convex::of(&Form::Box { half: Vector::splat(0.25) })
+                .map(|cube| cube.moved(&Pose::from_translation(centre))),
+        )
+    };
+    let frame = Frame::new(&(0..600).map(cube).collect::<Vec<_>>());
+    assert_eq!(frame.bonds.len(), 29 * 20 + 30 * 19);
+    Support::new(Arc::new(frame), vec![true; 600], (0..600).map(|index| index < 30).collect())
+}
+
+#[test]
+fn what_the_local_check_lets_stand_has_an_anchor_and_most_losses_need_no_more() {
+    let (mut dice, mut quick) = (Dice::new(1, "losses"), 0);
+    for _ in 0..10 {
+        let mut wall = wall();
+        assert_eq!(wall.weigh(GRAVITY, 1e7), None);
+        for _ in 0..300 {
+            let Some(block) = Some(dice.below(600)).filter(|&block| wall.bears(block)) else { continue };
+            wall.set_bearing(block, false, Some(1e7));
+            let loose = wall.loose_parts().concat();
+            assert!(wall.is_unsettled || loose.is_empty());
+            quick += usize::from(!wall.is_unsettled);
+            if wall.is_unsettled {
+                loose.into_iter().for_each(|block| wall.set_bearing(block, false, None));
+                wall.weigh(GRAVITY, 1e7);
+                wall.is_unsettled = false;
+            }
+        }
+    }
+    assert!(quick > 1000, "{quick}");
+}
+
+#[test]
+fn a_loss_that_overloads_a_section_is_noticed() {
+    let mut wall = wall();
+    let needed = wall.weigh(GRAVITY, 0.0).unwrap();
+    assert!((needed / (19.0 * 0.5 * 2000.0 * 9.81 / 10.0) - 1.0).abs() < 1e-3, "{needed}");
+    for (margin, is_noticed) in [(1.01, true), (9.0, false)] {
+        let mut wall = wall.clone();
+        assert_eq!(wall.weigh(GRAVITY, margin * needed), None);
+        wall.set_bearing(44, false, Some(margin * needed));
+        assert_eq!([wall.is_unsettled, wall.weigh(GRAVITY, margin * needed).is_some()], [is_noticed; 2]);
+    }
+}

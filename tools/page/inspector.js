@@ -1,0 +1,152 @@
+// One entity: its state now, its events with the lines that they ran, and the blasts that came its way.
+import { figure, html, link, remark } from "./dom.js";
+import { asOf, IS, isThere } from "./replay.js";
+
+/** @typedef {import("./replay.js").Actor} Actor */
+
+const MAX_SUGGESTIONS = 50;
+
+export class Inspector {
+  /** @type {Actor | undefined} */
+  actor;
+  /** @type {[number, HTMLElement][]} */
+  timed = [];
+  state = html("p");
+  body = html("div", {}, remark("Click an entity in the picture or in the table, or type its name."));
+
+  /**
+   * @param {import("./replay.js").Replay} replay
+   * @param {import("./player.js").Player} player
+   * @param {(actor: Actor) => void} choose
+   */
+  constructor(replay, player, choose) {
+    this.replay = replay;
+    this.player = player;
+    const suggestions = html("datalist", { id: "names" });
+    const input = () => {
+      const wanted = search.value.toLowerCase();
+      const matches = replay.actors.filter(({ name }) => name.toLowerCase().includes(wanted));
+      suggestions.replaceChildren(
+        ...matches.slice(0, MAX_SUGGESTIONS).map(({ name }) => html("option", { value: name })),
+      );
+      const exact = matches.find(({ name }) => name.length === wanted.length);
+      if (exact) choose(exact);
+    };
+    const search = html("input", {
+      type: "search",
+      list: "names",
+      placeholder: "Find an entity",
+      "aria-label": "Find an entity",
+      input,
+    });
+    this.node = html("section", { id: "inspector", "aria-label": "Entity" }, search, suggestions, this.body);
+    player.listeners.push(() => this.update());
+  }
+
+  /**
+   * @param {Actor} actor
+   * @param {string} [volume] The one that was clicked.
+   */
+  show(actor, volume) {
+    this.actor = actor;
+    this.timed = [];
+    const exposures = actor.exposures.map((exposure) => this.exposure(exposure));
+    this.body.replaceChildren(
+      html("h2", { id: "selected" }, actor.name),
+      remark(`Kind: ${actor.kind}${volume === undefined ? "" : `; volume "${volume}"`}`),
+      this.state,
+      ...(exposures.length
+        ? [html("h3", {}, "Blasts, in kg of TNT"), html("div", { class: "scroll" }, ...exposures)]
+        : []),
+      html("h3", {}, actor.moments.length ? "Events, and the lines that they ran" : "No event ran a rule"),
+      html("div", { class: "scroll" }, ...actor.moments.map((moment) => this.moment(moment))),
+      actor.momentsLeftOut ? remark(`And ${actor.momentsLeftOut} more: --trace lists them all.`) : "",
+    );
+    this.update();
+  }
+
+  /**
+   * @param {number} tick
+   * @returns {HTMLElement}
+   */
+  timeLink(tick) {
+    return link(`${(tick / this.player.rate).toFixed(2)} s`, () => this.player.seek(tick));
+  }
+
+  /**
+   * @param {number[]} moment
+   * @returns {HTMLElement}
+   */
+  moment([tick, text, path]) {
+    const { texts, paths, lines } = this.replay.recording;
+    const ran = paths[path].map((line) =>
+      html("pre", {}, html("span", { class: "faint" }, `${lines[line][0]}\n`), lines[line][1]),
+    );
+    const node = html("details", {}, html("summary", {}, this.timeLink(tick), ` ${texts[text]}`), ...ran);
+    this.timed.push([tick, node]);
+    return node;
+  }
+
+  /**
+   * @param {import("./replay.js").Exposure} exposure
+   * @returns {HTMLElement}
+   */
+  exposure([wave, volume, [distance, unshielded, ducked, energy], absorbers, isBehindGround]) {
+    const { texts, waves, rate } = this.replay.recording;
+    const [start, , [charge, , , speed]] = waves[wave];
+    const tick = start + Math.max(1, Math.ceil((distance / speed) * rate));
+    const steps = [
+      `${figure(charge)} at ${figure(distance)} m falls off to ${figure(unshielded)}`,
+      ...absorbers.map(([name, part, taken]) => `${texts[name]} "${texts[part]}" absorbs ${figure(taken)}`),
+      ...(isBehindGround ? ["the ground blocks it"] : []),
+      ...(ducked > 0 ? [`ducking spares ${figure(ducked)}`] : []),
+    ];
+    const verdict = html("strong", {}, energy > 0 ? ` ${figure(energy)} reaches` : " nothing reaches");
+    const node = html(
+      "div",
+      { class: "exposure" },
+      this.timeLink(tick),
+      verdict,
+      ` "${texts[volume]}"`,
+      html("pre", {}, steps.join("\n")),
+    );
+    this.timed.push([tick, node]);
+    return node;
+  }
+
+  update() {
+    const {
+      actor,
+      player: { tick },
+    } = this;
+    if (!actor) return;
+    const [, bits, health] = asOf(actor.conditions, tick) ?? [0, -1, null];
+    const damaged = actor.components
+      .map(([name, states]) => [name, asOf(states, tick)?.[1] ?? "work"])
+      .filter(([, state]) => state !== "work");
+    const [atFirst, now] = [actor.conditions[0]?.[0] ?? 0, tick].map(
+      (when) => actor.parts.filter((part) => isThere(part, when)).length,
+    );
+    const isThereNow = bits > 0 && bits & IS.there;
+    const standing =
+      bits & IS.dead
+        ? "dead"
+        : bits & IS.knockedOut
+          ? "knocked out"
+          : bits & IS.hurt
+            ? "hurt"
+            : damaged.length || now < atFirst
+              ? "damaged"
+              : "whole";
+    const facts = [
+      bits < 0 ? "not there yet" : isThereNow ? standing : "gone",
+      health !== null && `health ${health}`,
+      isThereNow && bits & IS.burning && "burning",
+      isThereNow && bits & IS.inside && "inside",
+      isThereNow && now < atFirst && `${now} of ${atFirst} volumes left`,
+      ...damaged.map((pair) => pair.join(" ")),
+    ];
+    this.state.textContent = `Now: ${facts.filter(Boolean).join("; ")}`;
+    for (const [since, node] of this.timed) node.classList.toggle("later", since > tick);
+  }
+}

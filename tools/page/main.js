@@ -1,0 +1,112 @@
+// Builds the page from the data in it.
+import { card, figure, html, link, remark, table } from "./dom.js";
+import { Inspector } from "./inspector.js";
+import { energyMap } from "./map.js";
+import { Player } from "./player.js";
+import { Replay } from "./replay.js";
+import { benchPage, comparePage, oddsPage, tunePage } from "./studies.js";
+import { Viewer } from "./viewer.js";
+
+/**
+ * @typedef {object} Run
+ * @property {string} seed
+ * @property {string} dialect
+ * @property {[name: string, cells: string[]][]} rows
+ * @property {number} rowsLeftOut
+ * @property {[time: number, text: string, place: string, holds: boolean][]} expectations
+ * @property {[string, boolean][]} outcomes
+ * @property {[string, number | null][]} measures
+ * @property {{message: string, file: string | null, line: number | null}[]} warnings
+ * @property {import("./replay.js").Recording} replay
+ */
+
+const MAX_EXPECTATIONS = 500;
+
+/** @type {(run: Run) => HTMLElement[]} */
+function notesOn({ replay: { thinned, incomplete }, warnings }) {
+  return [
+    ...(thinned
+      ? [
+          `The frames are thinned to keep the page small: a body may be shown up to ${figure(thinned)} m from where it was.`,
+        ]
+      : []),
+    ...incomplete.map((what) => `There were too many ${what} to keep them all.`),
+    ...warnings.map(({ message, file, line }) => (file ? `${file}:${line}: ${message}` : message)),
+  ].map((text) => html("p", {}, text));
+}
+
+/** @type {(run: Run) => import("./studies.js").Page} */
+function runPage(run) {
+  const replay = new Replay(run.replay);
+  const player = new Player(replay);
+  /**
+   * With no volume, it wasn't clicked in the picture, and may be out of sight.
+   * @type {(actor: import("./replay.js").Actor, volume?: string) => void}
+   */
+  const choose = (actor, volume) => {
+    viewer.selected = actor;
+    if (volume === undefined) viewer.frame(actor);
+    viewer.redraw();
+    inspector.show(actor, volume);
+  };
+  const [viewer, inspector] = [new Viewer(replay, player, choose), new Inspector(replay, player, choose)];
+  const actors = new Map(replay.actors.map((actor) => [actor.name, actor]));
+  const rows = run.rows.map(([name, [label, ...cells]]) => {
+    const actor = actors.get(name);
+    return [actor ? link(label, () => (choose(actor), scrollTo(0, 0))) : label, ...cells];
+  });
+  const failed = run.expectations.filter(([, , , holds]) => !holds);
+  const verdicts = [...failed, ...run.expectations.filter(([, , , holds]) => holds)]
+    .slice(0, MAX_EXPECTATIONS)
+    .map(([time, text, place, holds]) => [
+      holds ? "✓ held" : html("span", { class: "alarm" }, "✗ failed"),
+      link(`${time.toFixed(2)} s`, () => player.seek(Math.round(time * player.rate))),
+      html("code", {}, text),
+      html("span", { class: "faint" }, place),
+    ]);
+  const answers = [
+    ...run.outcomes.map(([label, holds]) => [label, holds ? "yes" : "no"]),
+    ...run.measures.map(([label, value]) => [label, figure(value)]),
+  ];
+  const [damage, notes] = [
+    table(["entity", "kind", "state", "health", "blast (kg)", "hits", "damage and marks"], rows),
+    notesOn(run),
+  ];
+  const left = [
+    viewer.node,
+    card("Damage at the end", damage, run.rowsLeftOut > 0 && remark(`And ${run.rowsLeftOut} more rows.`)),
+    verdicts.length > 0 && card("Expectations", table(["verdict", "at", "expected", "place"], verdicts)),
+    notes.length > 0 && card("Notes", ...notes),
+  ];
+  const right = [
+    inspector.node,
+    answers.length > 0 && card("Outcomes and measures", table(["question", "answer"], answers)),
+    energyMap(replay),
+  ];
+  const tally = run.expectations.length
+    ? [`expectations: ${run.expectations.length - failed.length} held, ${failed.length} failed`]
+    : [];
+  return {
+    facts: [`seed ${run.seed}`, `dialect ${run.dialect}`, ...tally, ...(run.replay.thinned ? ["frames thinned"] : [])],
+    cards: [left, right].map((column) => html("div", { class: "stack" }, ...column)),
+  };
+}
+
+/** @type {Record<string, (data: any) => import("./studies.js").Page>} */
+const PAGES = { run: runPage, odds: oddsPage, tune: tunePage, compare: comparePage, bench: benchPage };
+
+function start() {
+  /** @type {{command: string, title: string, data: unknown}} */
+  const { command, title, data } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+  const { facts, cards } = PAGES[command](data);
+  document.title = `${title}: brisance ${command}`;
+  const header = html(
+    "header",
+    {},
+    html("h1", {}, title),
+    html("span", { class: "faint" }, [`brisance ${command}`, ...facts].join(" · ")),
+  );
+  document.body.append(header, html("main", { class: command }, ...cards));
+}
+
+start();

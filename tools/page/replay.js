@@ -1,0 +1,222 @@
+// A recorded run, as `src/report/replay.rs` writes it, and how things stood at any time. Times are in ticks.
+
+/** @typedef {number[]} Vector */
+/** @typedef {[number[], number[]]} Mesh Coordinates, and the corners of triangles. */
+/** @typedef {[tick: number, bits: number, health: number | null]} Condition */
+/** @typedef {[wave: number, volume: number, figures: number[], absorbers: number[][], isBehindGround: number]} Exposure */
+/** @typedef {[name: string, states: [number, string][]]} Component */
+/** @typedef {[name: number, volume: number, from: number, until: number | null, energies: number[][]]} PackedPart */
+/** @typedef {[count: number, corner: Vector, size: number]} PackedTrack */
+/**
+ * @typedef {[name: string, kind: number, bits: number, track: PackedTrack, conditions: Condition[],
+ *   components: Component[], parts: PackedPart[], moments: number[][], momentsLeftOut: number,
+ *   exposures: Exposure[]]} PackedActor
+ */
+/**
+ * @typedef {object} Recording
+ * @property {number} rate
+ * @property {number} ticks
+ * @property {PackedActor[]} actors
+ * @property {Mesh[]} meshes
+ * @property {[component: number | null, mesh: number, scale: Vector, position: Vector, rotation: Vector][]} volumes
+ * @property {string[]} texts
+ * @property {number[][]} paths Through `lines`.
+ * @property {[place: string, text: string][]} lines
+ * @property {string} keys
+ * @property {[tick: number, centre: Vector, figures: number[]][]} waves With energy, r0, r1 and speed.
+ * @property {[ticks: number[], ends: Vector[]][]} stretches
+ * @property {[tick: number, point: Vector, result: number][]} marks
+ * @property {[tick: number, centre: Vector, figures: number[]][]} fires With radius and seconds.
+ * @property {{corner: number[], size: number, side: number, peak: number, levels: string} | null} map
+ * @property {"none" | "plane" | Mesh} ground
+ * @property {[name: string, corners: number[][]][]} terrains
+ * @property {number | null} thinned
+ * @property {string[]} incomplete
+ */
+/**
+ * @typedef {object} Part
+ * @property {Actor} actor
+ * @property {string} name
+ * @property {Component | undefined} component
+ * @property {number} mesh
+ * @property {Vector} scale
+ * @property {Vector} position
+ * @property {Vector} rotation
+ * @property {number} from
+ * @property {number} until
+ * @property {number[][]} energies
+ */
+
+/** The bits of a condition. */
+export const IS = { there: 1, dead: 2, knockedOut: 4, hurt: 8, burning: 16, inside: 32 };
+
+const KEY_BYTES = 18;
+
+/** @type {(text: string) => Uint8Array} */
+export function fromBase64(text) {
+  const binary = atob(text);
+  return new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+}
+
+/**
+ * The last entry of a history that isn't later than `tick`.
+ * @template {[number, ...unknown[]] | number[]} T
+ * @param {T[]} history
+ * @param {number} tick
+ * @returns {T | undefined}
+ */
+export function asOf(history, tick) {
+  return history.findLast(([since]) => since <= tick);
+}
+
+/** @type {(rotation: ArrayLike<number>, vector: Vector) => Vector} */
+function rotated({ 0: x, 1: y, 2: z, 3: w }, [a, b, c]) {
+  const [p, q, r] = [2 * (y * c - z * b), 2 * (z * a - x * c), 2 * (x * b - y * a)];
+  return [a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p];
+}
+
+export class Actor {
+  /**
+   * @param {PackedActor} packed
+   * @param {number} number
+   * @param {DataView} keys
+   * @param {Recording} recording
+   */
+  constructor(
+    [name, kind, bits, track, conditions, components, parts, moments, momentsLeftOut, exposures],
+    number,
+    keys,
+    { texts, volumes },
+  ) {
+    this.name = name;
+    this.number = number;
+    this.kind = texts[kind];
+    this.isPerson = (bits & 1) !== 0;
+    this.isPiece = (bits & 2) !== 0;
+    this.track = track;
+    this.keys = keys;
+    this.conditions = conditions;
+    this.components = components;
+    this.moments = moments;
+    this.momentsLeftOut = momentsLeftOut;
+    this.exposures = exposures;
+    /** @type {Part[]} */
+    this.parts = parts.map(([name, volume, from, until, energies]) => {
+      const [component, mesh, scale, position, rotation] = volumes[volume];
+      return {
+        actor: this,
+        name: texts[name],
+        component: components[component ?? -1],
+        mesh,
+        scale,
+        position,
+        rotation,
+        from,
+        until: until ?? Infinity,
+        energies,
+      };
+    });
+  }
+
+  /**
+   * @param {number} tick
+   * @returns {number}
+   */
+  bitsAt(tick) {
+    return asOf(this.conditions, tick)?.[1] ?? 0;
+  }
+
+  /**
+   * Writes its position, a spare number and its rotation into eight places of `pose`.
+   * @param {number} tick
+   * @param {Float32Array} pose
+   * @param {number} start
+   * @returns {Float32Array}
+   */
+  poseAt(tick, pose = new Float32Array(8), start = 0) {
+    const {
+      keys,
+      track: [count, corner, size],
+    } = this;
+    let [low, high] = [0, count - 1];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (keys.getUint32(middle * KEY_BYTES, true) <= tick) low = middle;
+      else high = middle;
+    }
+    const [from, to] = [low * KEY_BYTES, high * KEY_BYTES];
+    const [first, last] = [keys.getUint32(from, true), keys.getUint32(to, true)];
+    const share = tick >= last ? 1 : Math.max(0, (tick - first) / (last - first));
+    for (let axis = 0, at = 4; axis < 3; axis++, at += 2) {
+      const step = keys.getUint16(from + at, true) * (1 - share) + keys.getUint16(to + at, true) * share;
+      pose[start + axis] = corner[axis] + (step / 65535) * size;
+    }
+    let squares = 0;
+    for (let index = start + 4, at = 10; at < KEY_BYTES; index++, at += 2) {
+      pose[index] = keys.getInt16(from + at, true) * (1 - share) + keys.getInt16(to + at, true) * share;
+      squares += pose[index] ** 2;
+    }
+    for (let index = start + 4; index < start + 8; index++) pose[index] /= Math.sqrt(squares);
+    return pose;
+  }
+}
+
+export class Replay {
+  /** @param {Recording} recording */
+  constructor(recording) {
+    const { buffer } = fromBase64(recording.keys);
+    let end = 0;
+    this.recording = recording;
+    this.actors = recording.actors.map((packed, number) => {
+      const length = packed[3][0] * KEY_BYTES;
+      return new Actor(packed, number, new DataView(buffer, (end += length) - length, length), recording);
+    });
+    this.parts = this.actors.flatMap((actor) => actor.parts);
+    this.peakEnergy = this.parts.reduce((peak, { energies }) => Math.max(peak, energies.at(-1)?.[1] ?? 0), 0);
+    this.boxes = recording.meshes.map(([coordinates]) => boundsOf(pointsOf(coordinates)));
+  }
+
+  /**
+   * The corners of the box round a part, in the world.
+   * @param {Part} part
+   * @param {number} tick
+   * @returns {Vector[]}
+   */
+  corners({ actor, mesh, scale, position, rotation }, tick) {
+    const pose = actor.poseAt(tick);
+    return Array.from({ length: 8 }, (_, corner) => {
+      const local = scale.map((factor, axis) => factor * this.boxes[mesh][(corner >> axis) & 1][axis]);
+      const inActor = rotated(rotation, local).map((offset, axis) => offset + position[axis]);
+      return rotated(pose.subarray(4), inActor).map((offset, axis) => offset + pose[axis]);
+    });
+  }
+
+  /**
+   * The least and the greatest corner of the box round an entity. One that isn't there then is taken as it was last.
+   * @param {Actor} actor
+   * @param {number} tick
+   * @returns {Vector[]}
+   */
+  bounds(actor, tick) {
+    const present = actor.parts.filter((part) => isThere(part, tick));
+    const corners = (present.length ? present : actor.parts).flatMap((part) => this.corners(part, tick));
+    return boundsOf(corners.length ? corners : [[...actor.poseAt(tick).subarray(0, 3)]]);
+  }
+}
+
+/** @type {(part: Part, tick: number) => boolean} */
+export function isThere({ from, until }, tick) {
+  return from <= tick && tick < until;
+}
+
+/** @type {(coordinates: number[]) => Vector[]} */
+export function pointsOf(coordinates) {
+  return Array.from({ length: coordinates.length / 3 }, (_, index) => coordinates.slice(3 * index, 3 * index + 3));
+}
+
+/** @type {(points: Vector[]) => Vector[]} */
+export function boundsOf(points) {
+  return [Math.min, Math.max].map((pick) =>
+    points.reduce((most, point) => most.map((at, axis) => pick(at, point[axis]))),
+  );
+}

@@ -1,0 +1,175 @@
+//! A replay as the page reads it: see `page/replay.js`. It is arrays and tables, to be small.
+
+use std::collections::HashMap;
+
+use base64::prelude::*;
+use brisance::internal::replay::{Actor, Condition, EnergyMap, Exposure, Floor, Key, Moment, Part, Replay};
+use brisance::{HitResult, Mesh};
+use serde_json::{Value, json};
+
+use super::shapes::Meshes;
+
+/// Values that are written once, and named by their numbers.
+#[derive(Default)]
+struct Table {
+    values: Vec<Value>,
+    numbers: HashMap<Value, usize>,
+}
+
+#[derive(Default)]
+struct Writer {
+    meshes: Meshes,
+    volumes: Table,
+    texts: Table,
+    paths: Table,
+    keys: Vec<u8>,
+}
+
+pub fn replay(replay: &Replay) -> Value {
+    let mut writer = Writer::default();
+    let actors: Vec<_> = replay.actors.iter().map(|actor| writer.actor(actor)).collect();
+    let waves = replay.waves.iter().map(|wave| {
+        let charge = wave.blast.charge;
+        json!([
+            wave.tick,
+            rounded(wave.blast.centre.to_array()),
+            rounded([charge.energy, charge.r0, charge.r1, wave.speed])
+        ])
+    });
+    let result = |result| {
+        [HitResult::Pierced, HitResult::Stopped, HitResult::Ricocheted]
+            .iter()
+            .position(|&known| known == result)
+            .unwrap_or(3)
+    };
+    json!({
+        "rate": replay.rate,
+        "ticks": replay.ticks,
+        "actors": actors,
+        "meshes": list(&writer.meshes.all, |own| mesh(own)),
+        "volumes": writer.volumes.values,
+        "texts": writer.texts.values,
+        "paths": writer.paths.values,
+        "keys": BASE64_STANDARD.encode(writer.keys),
+        "lines": list(&replay.lines, |line| json!([line.place, line.text])),
+        "waves": waves.collect::<Value>(),
+        "stretches": list(&replay.stretches, |stretch| json!([stretch.ticks, stretch.ends.map(rounded)])),
+        "marks": list(&replay.marks, |mark| json!([mark.tick, rounded(mark.point), result(mark.result)])),
+        "fires": list(&replay.fires, |fire| json!([fire.tick, rounded(fire.centre), rounded([fire.radius, fire.seconds])])),
+        "map": replay.map.as_ref().map(map),
+        "ground": match &replay.ground {
+            Floor::None => json!("none"),
+            Floor::Plane => json!("plane"),
+            Floor::Mesh(own) => mesh(own),
+        },
+        "terrains": replay.terrains,
+        "thinned": replay.thinned_to,
+        "incomplete": replay.incomplete,
+    })
+}
+
+impl Table {
+    fn number(&mut self, value: impl Into<Value>) -> usize {
+        *self.numbers.entry(value.into()).or_insert_with_key(|value| {
+            self.values.push(value.clone());
+            self.values.len() - 1
+        })
+    }
+}
+
+impl Writer {
+    fn actor(&mut self, actor: &Actor) -> Value {
+        let condition = |&(
+            tick,
+            Condition { exists, is_dead, is_knocked_out, is_hurt, is_burning, is_inside, health },
+        ): &(u64, _)| {
+            json!([
+                tick,
+                bits([exists, is_dead, is_knocked_out, is_hurt, is_burning, is_inside]),
+                health.map(|health| health.round() as i64)
+            ])
+        };
+        json!([
+            &*actor.name,
+            self.texts.number(actor.kind),
+            bits([actor.is_person, actor.is_piece]),
+            self.track(&actor.track),
+            list(&actor.conditions, condition),
+            list(&actor.components, |(name, states)| json!([
+                name,
+                list(states, |(tick, state)| json!([tick, state.as_str()]))
+            ])),
+            list(&actor.parts, |part| self.part(part)),
+            list(&actor.moments, |moment| self.moment(moment)),
+            actor.moments_left_out,
+            list(&actor.exposures, |exposure| self.exposure(exposure)),
+        ])
+    }
+
+    /// A key is a tick in 32 bits, a position within the track's cube in 3 × 16, and a rotation in 4 × 16.
+    fn track(&mut self, track: &[Key]) -> Value {
+        let along = |axis: usize| track.iter().map(move |key| key.pose.position[axis]);
+        let corner = [0, 1, 2].map(|axis| along(axis).fold(f32::MAX, f32::min));
+        let size = (0..3).map(|axis| along(axis).fold(f32::MIN, f32::max) - corner[axis]).fold(0.0, f32::max);
+        for Key { tick, pose } in track {
+            self.keys.extend((*tick as u32).to_le_bytes());
+            self.keys.extend((0..3).flat_map(|axis| {
+                (((pose.position[axis] - corner[axis]) / size * 65535.0).round() as u16).to_le_bytes()
+            }));
+            self.keys.extend(pose.rotation.into_iter().flat_map(|x| ((x * 32767.0).round() as i16).to_le_bytes()));
+        }
+        json!([track.len(), rounded(corner), rounded([size])[0]])
+    }
+
+    fn part(&mut self, part: &Part) -> Value {
+        let (mesh, scale) = self.meshes.add(&part.shape);
+        let volume =
+            json!([part.component, mesh, rounded(scale), rounded(part.pose.position), rounded(part.pose.rotation)]);
+        let energies = list(&part.energies, |&(tick, energy)| json!([tick, rounded([energy])[0]]));
+        json!([self.texts.number(part.name), self.volumes.number(volume), part.from, part.until, energies])
+    }
+
+    fn moment(&mut self, Moment { tick, what, lines }: &Moment) -> Value {
+        let text = what.as_ref().map_or("a timer".to_owned(), ToString::to_string);
+        json!([tick, self.texts.number(text), self.paths.number(&lines[..])])
+    }
+
+    fn exposure(&mut self, exposure: &Exposure) -> Value {
+        let Exposure { wave, volume, distance, unshielded, absorbers, is_behind_ground, ducked, energy } = exposure;
+        let absorbers = list(absorbers, |(name, volume, taken)| {
+            json!([self.texts.number(&**name), self.texts.number(*volume), rounded([*taken])[0]])
+        });
+        json!([
+            wave,
+            self.texts.number(*volume),
+            rounded([*distance, *unshielded, *ducked, *energy]),
+            absorbers,
+            u8::from(*is_behind_ground)
+        ])
+    }
+}
+
+fn mesh(mesh: &Mesh) -> Value {
+    json!([list(mesh.vertices().as_flattened(), |&x| json!(rounded([x])[0])), mesh.triangles().as_flattened()])
+}
+
+/// A byte a cell, by the square root of its share of the peak, as the page's colours go.
+fn map(EnergyMap { corner, size, side, energies }: &EnergyMap) -> Value {
+    let peak = energies.iter().copied().fold(0.0, f32::max);
+    let levels: Vec<_> = energies.iter().map(|energy| (255.0 * (energy / peak).sqrt()).ceil() as u8).collect();
+    json!({"corner": corner, "size": size, "side": side, "peak": peak, "levels": BASE64_STANDARD.encode(levels)})
+}
+
+fn list<T>(items: &[T], json: impl FnMut(&T) -> Value) -> Value {
+    items.iter().map(json).collect()
+}
+
+fn bits<const N: usize>(flags: [bool; N]) -> u8 {
+    flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u8::from(flag))
+}
+
+/// To four decimals, and whole numbers without any.
+fn rounded<const N: usize>(numbers: [f32; N]) -> Vec<Value> {
+    let one = |number: f32| (f64::from(number) * 1e4).round() / 1e4;
+    numbers.map(one).map(|number| if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }).into()
+}
