@@ -53,7 +53,7 @@ export function curve(across, quantity, points, also = []) {
  * @type {(quantity: Quantity, rows: (Estimate & {name: string})[]) => SVGElement}
  */
 export function bars(quantity, rows) {
-  const names = namedAxis("", rows.map(({ name }) => name).reverse(), Infinity);
+  const names = namedAxis("", rows.map(({ name }) => name).reverse(), rows.length);
   const longest = Math.max(...rows.map(({ name }) => name.length));
   const plot = new Plot(axisOf(quantity, rows), names, {
     height: 60 + 24 * rows.length,

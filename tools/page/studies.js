@@ -67,6 +67,11 @@ function questionsOf(points, units) {
   return [[...outcomes, ...measures], entities];
 }
 
+/** @type {(setting: number | string) => string} */
+function settingText(setting) {
+  return typeof setting === "number" ? String(Number(setting.toPrecision(5))) : setting;
+}
+
 /**
  * One question over the last one or two knobs.
  * @type {(question: Question, points: Point[], knobs: string[], isArmorMap: boolean) => Element[]}
@@ -83,7 +88,7 @@ function sweepPlot(question, points, knobs, isArmorMap) {
     );
   }
   const settings = knobs.map((knob) => [...new Set(points.map((point) => point.knobs[knob]))]);
-  const [across, up] = knobs.map((knob, index) => namedAxis(knobLabel(knob), settings[index].map(String)));
+  const [across, up] = knobs.map((knob, index) => namedAxis(knobLabel(knob), settings[index].map(settingText)));
   /** @type {(point: Point, index: number) => number} */
   const step = (point, index) => settings[index].indexOf(point.knobs[knobs[index]]);
   if (up)
@@ -171,7 +176,7 @@ export function oddsPage({ study: { trials, seed, points }, around, units }) {
   const rows = points
     .slice(0, MAX_ROWS)
     .map((point) => [
-      ...knobs.map((knob) => String(point.knobs[knob])),
+      ...knobs.map((knob) => settingText(point.knobs[knob])),
       ...questions.map(({ of, isChance }) => withInterval(of(point), isChance)),
     ]);
   const isCut = plots.length > MAX_PLOTS || points.length > MAX_ROWS;

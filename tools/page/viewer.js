@@ -93,15 +93,17 @@ export class Viewer {
     }).observe(this.stage);
   }
 
-  /** @param {boolean} isCloseUp Whether to leave out what stands far from the first hit or blast. */
+  /** @param {boolean} isCloseUp Whether to leave out what stands far from the first hits and blasts. */
   frameAll(isCloseUp) {
     const { actors, recording } = this.replay;
-    const [first] = [...recording.marks, ...recording.waves].sort((a, b) => a[0] - b[0]);
-    const [tick, spot] = first ?? [0, [0, 0, 0]];
+    const early = [...recording.marks, ...recording.waves].sort((a, b) => a[0] - b[0]).slice(0, 20);
+    const [tick, spot] = early[0] ?? [0, [0, 0, 0]];
+    const spots = early.length ? early.map(([, point]) => point) : [spot];
     const placed = actors.filter(({ conditions, parts }) => conditions[0]?.[0] === 0 && parts.length > 0);
     const boxes = placed.map((actor) => boundsOf([0, tick].flatMap((when) => this.replay.bounds(actor, when))));
     /** @type {(box: number[][]) => number} */
-    const gap = ([low, high]) => Math.hypot(...spot.map((at, axis) => at - clamp(at, low[axis], high[axis])));
+    const gap = ([low, high]) =>
+      Math.min(...spots.map((point) => Math.hypot(...point.map((at, axis) => at - clamp(at, low[axis], high[axis])))));
     boxes.sort((a, b) => gap(a) - gap(b));
     const far = boxes.findIndex((box, index) => isCloseUp && index > 0 && gap(box) > 2 * gap(boxes[index - 1]) + 10);
     const corners = boxes.slice(0, far < 0 ? undefined : far).flat();

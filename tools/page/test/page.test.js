@@ -23,7 +23,7 @@ const SCENE = scenario(
         {if min_energy 1 {die} {impulse up 6}}}}}
     {entity "wall" {volume "${MARKUP}" {box 0.4 2 2} {position 0 0 1}}}
     {entity "tower" {seat "guard" {group "crew"} {entity "man"}} {volume "body" {box 3 3 3} {position 0 0 1.5}}}
-    {entity "man" {props "human"} {mass 80} {volume "body" {box 0.5 0.5 1.8} {position 0 0 0.9}}}
+    {entity "man" {props "human"} {mass 80} {upright} {volume "body" {box 0.5 0.5 1.8} {position 0 0 0.9}}}
     {round "ap" {penetration 50}}
     {place "tower" "tower"} {place "${WALL}" "wall" {position 3 6 0}}
     {place "man" "man" {position 5 6 0}} {place "post" "wall" {position -5 -6 0}}
@@ -175,7 +175,7 @@ test("ten seconds of ten thousand flying volumes fit in 10 MB, and the page says
 const STUDIES = [
   [
     ["odds", SCENE, "--trials", "50"],
-    [MARKUP, "chance", "mean (s)"],
+    [MARKUP.slice(0, 30), "chance", "mean (s)"],
   ],
   [["odds", SCENE, "--trials", "50", "--vary", "wall.blast_absorption=0..4:5"], ["wall.blast_absorption (kg of TNT)"]],
   [
@@ -200,7 +200,7 @@ const STUDIES = [
 for (const [call, labels] of STUDIES) {
   test(`${[call[0], ...call.slice(4)].join(" ")} has labelled plots`, () =>
     withReport(call, async (page) => {
-      const texts = await page.locator("svg text, svg title").allTextContents();
+      const texts = await page.locator("svg text").allTextContents();
       for (const label of labels)
         assert.ok(
           texts.some((text) => text.includes(label)),
