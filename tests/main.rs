@@ -4,6 +4,7 @@
 mod api;
 mod command_line;
 mod games;
+mod gothic;
 mod scenarios;
 mod studies;
 mod support;

@@ -47,7 +47,8 @@ pub use error::{Diagnostic, Error};
 pub use model::{Ground, Mesh, Pose, Settings, Shape};
 pub use study::{Report, Run, Scenario};
 pub use world::{
-    Call, Change, DebugViews, EntityId, EntityRef, EventDef, Hit, HitResult, Obstacle, Shot, SpawnDef, VolumeRef, World,
+    Ambience, Call, Change, DebugViews, EntityId, EntityRef, EventDef, Hit, HitResult, LayerRef, Obstacle, Shot,
+    SpawnDef, VolumeRef, World,
 };
 
 /// Runs of one version give the same bits for the same input, on any number of threads.

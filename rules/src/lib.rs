@@ -9,6 +9,7 @@
 
 pub mod compile;
 mod flag;
+pub mod message;
 pub mod sdl;
 pub mod source;
 mod symbol;
@@ -17,5 +18,6 @@ pub mod vm;
 pub mod vocabulary;
 
 pub use flag::{Flag, Flags};
+pub use message::Message;
 pub use symbol::{Symbol, Tags};
 pub use table::Table;

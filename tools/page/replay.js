@@ -10,7 +10,7 @@
 /**
  * @typedef {[name: string, kind: number, bits: number, track: PackedTrack, conditions: Condition[],
  *   components: Component[], parts: PackedPart[], moments: number[][], momentsLeftOut: number,
- *   exposures: Exposure[]]} PackedActor
+ *   exposures: Exposure[], layer: number | null]} PackedActor
  */
 /**
  * @typedef {object} Recording
@@ -30,6 +30,7 @@
  * @property {{corner: number[], size: number, side: number, peak: number, levels: string} | null} map
  * @property {"none" | "plane" | Mesh} ground
  * @property {[name: string, corners: number[][]][]} terrains
+ * @property {[name: string, zOrder: number][]} layers
  * @property {number | null} thinned
  * @property {string[]} incomplete
  */
@@ -83,7 +84,7 @@ export class Actor {
    * @param {Recording} recording
    */
   constructor(
-    [name, kind, bits, track, conditions, components, parts, moments, momentsLeftOut, exposures],
+    [name, kind, bits, track, conditions, components, parts, moments, momentsLeftOut, exposures, layer],
     number,
     keys,
     { texts, volumes },
@@ -93,6 +94,8 @@ export class Actor {
     this.kind = texts[kind];
     this.isPerson = (bits & 1) !== 0;
     this.isPiece = (bits & 2) !== 0;
+    this.isField = (bits & 4) !== 0;
+    this.layer = layer === null ? undefined : texts[layer];
     this.track = track;
     this.keys = keys;
     this.conditions = conditions;
@@ -172,6 +175,7 @@ export class Replay {
       return new Actor(packed, number, new DataView(buffer, (end += length) - length, length), recording);
     });
     this.parts = this.actors.flatMap((actor) => actor.parts);
+    this.hasFields = this.parts.some(({ actor }) => actor.isField);
     this.peakEnergy = this.parts.reduce((peak, { energies }) => Math.max(peak, energies.at(-1)?.[1] ?? 0), 0);
     this.boxes = recording.meshes.map(([coordinates]) => boundsOf(pointsOf(coordinates)));
   }

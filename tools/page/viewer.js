@@ -34,6 +34,8 @@ export class Viewer {
   /** @type {Actor | undefined} */
   selected;
   isDrawDue = false;
+  /** @type {Set<string | undefined>} */
+  hiddenLayers = new Set();
 
   /**
    * @param {import("./replay.js").Replay} replay
@@ -72,6 +74,7 @@ export class Viewer {
       player.timeline(),
       controls,
     );
+    if (this.renderer && replay.recording.layers.length > 0) this.node.append(this.layerList());
     if (this.renderer) this.node.append(this.legend, html("div", { class: "legend" }, remark(KEY_HELP)));
 
     this.followPointer(choose);
@@ -91,6 +94,23 @@ export class Viewer {
       isFramed = true;
       this.redraw();
     }).observe(this.stage);
+  }
+
+  /** @returns {HTMLElement} */
+  layerList() {
+    const boxes = this.replay.recording.layers.map(([name, zOrder]) => {
+      const change = () => {
+        if (!this.hiddenLayers.delete(name)) this.hiddenLayers.add(name);
+        this.redraw();
+      };
+      return html(
+        "label",
+        { title: `z-order ${zOrder}` },
+        html("input", { type: "checkbox", checked: "", change }),
+        ` ${name}`,
+      );
+    });
+    return html("div", { id: "layers", class: "row" }, "Layers", ...boxes);
   }
 
   /** @param {boolean} isCloseUp Whether to leave out what stands far from the first hits and blasts. */
@@ -218,14 +238,15 @@ export class Viewer {
       const bits = actor.bitsAt(tick);
       if (bits & IS.there) actor.poseAt(tick, renderer.poses, 8 * actor.number);
       for (const part of actor.parts) {
-        const isShown = isThere(part, tick) && (isXray || !(bits & IS.inside));
-        const shown = !isShown ? SHOWN.not : isXray && !this.isVital[index] ? SHOWN.ghost : SHOWN.solid;
+        const isShown = isThere(part, tick) && (isXray || !(bits & IS.inside)) && !this.hiddenLayers.has(actor.layer);
+        const isGhost = actor.isField || (isXray && !this.isVital[index]);
+        const shown = !isShown ? SHOWN.not : isGhost ? SHOWN.ghost : SHOWN.solid;
         if (isShown)
           renderer.paints.set(showsEnergy ? this.energyColor(part, tick) : stateColor(part, bits, tick), 4 * index);
         renderer.paints[4 * index++ + 3] = shown | (actor === this.selected ? SHOWN.selected : 0);
       }
     }
-    renderer.draw(camera, isXray);
+    renderer.draw(camera, isXray || replay.hasFields);
     this.effects.draw(camera, tick, this.selected);
     this.showLegend(showsEnergy, isXray);
   }

@@ -40,9 +40,16 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         })?;
     } else {
         let singular = |plural: &str| plural.replace('_', " ").replace("ies", "y").trim_end_matches('s').to_owned();
-        let counts: Vec<_> = findings.counts.iter().map(|(what, count)| counted(*count, &singular(what))).collect();
+        // The names of classes and keywords have no plural.
+        let is_sdl = findings.counts.first().is_some_and(|(what, _)| *what == "patterns");
+        let tally = |&(what, count): &(&str, usize)| match is_sdl && what.ends_with('s') {
+            true => counted(count, &singular(what)),
+            false => format!("{count} {what}"),
+        };
+        let counts: Vec<_> = findings.counts.iter().map(tally).collect();
+        let dialect = if is_sdl { format!("{}: ", findings.dialect) } else { String::new() };
         let verdict = [counted(errors, "error"), counted(findings.diagnostics.len() - errors, "warning")].join(", ");
-        output::print(&format!("{}: {}\n{verdict}\n", findings.dialect, counts.join(", ")))?;
+        output::print(&format!("{dialect}{}\n{verdict}\n", counts.join(", ")))?;
     }
     Ok(Status::fine_if(errors == 0))
 }

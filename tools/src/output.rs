@@ -233,6 +233,12 @@ pub fn open<T: serde::de::DeserializeOwned>(path: &Path, what: &str) -> Result<T
 /// Pairs that are written as a JSON object, in their order.
 pub struct Object<K, V>(pub Vec<(K, V)>);
 
+impl<K, V> Object<K, V> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl<K, V> FromIterator<(K, V)> for Object<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
         Self(pairs.into_iter().collect())

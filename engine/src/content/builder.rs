@@ -141,7 +141,7 @@ impl ContentBuilder {
         grammar: &str,
         effect: Arc<dyn Any + Send + Sync>,
     ) -> Self {
-        let HostVocabulary { words, conditions, actions } = &mut self.host;
+        let HostVocabulary { words, conditions, actions, .. } = &mut self.host;
         let (is_taken, words, effects) = match is_action {
             true => (ACTIONS.find(name).is_some(), &mut words.actions, actions),
             false => (CONDITIONS.find(name).is_some(), &mut words.conditions, conditions),
@@ -156,6 +156,11 @@ impl ContentBuilder {
             }
         };
         self.faults.push(Diagnostic::error("bad-host-word", fault));
+        self
+    }
+
+    pub(crate) fn host_class(mut self, name: &str, make: Arc<dyn Any + Send + Sync>) -> Self {
+        self.host.classes.push((name.into(), make));
         self
     }
 

@@ -14,8 +14,8 @@ pub use blueprint::Blueprint;
 use brisance_rules::compile::{HostWords, Linkage, Rules};
 use brisance_rules::sdl::Reader;
 use brisance_rules::source::{self, Diagnostics, File, Place};
-use brisance_rules::vocabulary::{Dialect, Event, RoundName};
-use brisance_rules::{Symbol, Tags};
+use brisance_rules::vocabulary::{Action, Dialect, Event, RoundName};
+use brisance_rules::{Message, Symbol, Tags};
 pub use builder::ContentBuilder;
 pub use definition::{KindDef, VolumeDef};
 pub use knobs::Turned;
@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::formats::Catalog;
-use crate::model::{Laws, Round, Target};
+use crate::model::{Laws, Round, Script, Target};
 use crate::{Diagnostic, Error};
 
 /// A set of rules with its kinds of entity and its rounds. Cloning it is cheap.
@@ -64,6 +64,7 @@ pub struct HostVocabulary {
     pub words: HostWords,
     pub conditions: Vec<Arc<dyn Any + Send + Sync>>,
     pub actions: Vec<Arc<dyn Any + Send + Sync>>,
+    pub classes: Vec<(Symbol, Arc<dyn Any + Send + Sync>)>,
 }
 
 /// What looking up a name gave. With no value and no fault, nothing has that name.
@@ -156,6 +157,19 @@ impl Loaded {
         })
     }
 
+    /// All that a scenario's timeline, its logic objects and the rules may send.
+    pub fn messages<'a>(&'a self, script: &'a Script) -> impl Iterator<Item = &'a Message> {
+        let actions = self.rules.program.actions().iter().chain(script.program.actions());
+        let of_actions =
+            actions.filter_map(|action| if let Action::Send { message, .. } = action { Some(message) } else { None });
+        of_actions.chain(self.catalog.messages()).map(|message| &**message)
+    }
+
+    pub fn changes_state(&self, script: &Script) -> bool {
+        let is_change = |message: &Message| matches!(message.command.folded(), "newstate" | "initstate" | "after");
+        script.state.is_some() || self.messages(script).any(is_change)
+    }
+
     pub fn has_read_rules(&self) -> bool {
         !self.files.is_empty()
     }
@@ -168,7 +182,8 @@ impl Loaded {
     fn hash_files(&self) -> u64 {
         const DATA: [&str; 6] = [".def", ".ext", ".inc", ".mdl", ".set", ".vol"];
 
-        let (resources, mut hasher) = (&self.catalog.reader().resources, Xxh3::with_seed(self.rules_hash));
+        let (resources, mut hasher) =
+            (&self.catalog.reader().resources, Xxh3::with_seed(self.rules_hash ^ self.catalog.digest));
         let mut paths = resources.under("");
         // The rules are in `rules_hash` already, without their comments.
         paths.retain(|path| !path.starts_with("set/interaction"));

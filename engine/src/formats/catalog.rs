@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use brisance_rules::sdl::{Node, Reader, Tree};
-use brisance_rules::source::{Diagnostic, Diagnostics, File, did_you_mean};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, did_you_mean};
 use brisance_rules::vocabulary::{ComponentState, RoundName};
-use brisance_rules::{Symbol, Tags};
+use brisance_rules::{Message, Symbol, Tags};
 use rustc_hash::FxHashMap;
 
 use super::stuff::Stuff;
-use super::{Fields, Sets, breed, entity, round, sets};
-use crate::model::{Kind, Round, Toughness, Worn};
+use super::{Fields, Sets, breed, entity, level, round, sets};
+use crate::model::{Class, Kind, Logic, Placement, Round, Toughness, Worn};
 
 const BREEDS: &str = "set/breed/";
 const HUMAN_TEMPLATE: &str = "properties/human.ext";
@@ -21,6 +21,13 @@ pub struct Catalog {
     stuff: Stuff,
     kinds: FxHashMap<Symbol, Definition>,
     rounds: FxHashMap<Symbol, Arc<Round>>,
+    /// The kinds of logic objects, each of which is placed where it is defined.
+    objects: FxHashMap<Symbol, Kind>,
+    /// What layers are made from.
+    pub classes: FxHashMap<Symbol, Arc<[Placement]>>,
+    pub states: FxHashMap<Symbol, Vec<(Arc<Message>, Place)>>,
+    /// Of the files that [`Self::bytes`] has read.
+    pub digest: u64,
 }
 
 /// A game's files are read only when their kind is needed.
@@ -39,6 +46,10 @@ impl Catalog {
             sets: Sets::default(),
             kinds: FxHashMap::default(),
             rounds: FxHashMap::default(),
+            objects: FxHashMap::default(),
+            classes: FxHashMap::default(),
+            states: FxHashMap::default(),
+            digest: 0,
         }
     }
 
@@ -61,7 +72,7 @@ impl Catalog {
         }
     }
 
-    /// Reads the `{round}` and `{entity}` blocks among `blocks`.
+    /// Reads the `{round}`, `{entity}`, `{class}` and `{states}` blocks among `blocks`.
     pub fn define<'t>(&mut self, blocks: impl Iterator<Item = Node<'t>> + Clone, diagnostics: &mut Diagnostics) {
         let mut seen = FxHashMap::default();
         for block in
@@ -82,6 +93,60 @@ impl Catalog {
                 diagnostics.push(warning.help(format!("the other is at {earlier}")));
             }
         }
+        for block in blocks {
+            match &*block.key() {
+                "class" => level::read_class(block, self, diagnostics),
+                "states" => self.add_states(block, diagnostics),
+                _ => None,
+            };
+        }
+    }
+
+    fn add_states(&mut self, block: Node, diagnostics: &mut Diagnostics) -> Option<()> {
+        let folder = Fields::own(diagnostics).name(block)?;
+        let count = level::read_states(
+            self.locate(block, folder.as_str()).grandchildren(&self.reader.resources),
+            self,
+            diagnostics,
+        );
+        Fields::own(diagnostics).require(
+            count > 0,
+            block,
+            &format!("finds no folder with a `state.cfg` in \"{folder}\""),
+        )
+    }
+
+    /// A path in `block` counts from its file, or else from the root of the resources.
+    pub fn locate(&self, block: Node, path: &str) -> File {
+        block.place().locate(path, &self.reader.resources)
+    }
+
+    /// Reads a file that isn't SDL. Its line ends don't count for the digest.
+    pub fn bytes(&mut self, file: &File) -> Result<Vec<u8>, Diagnostic> {
+        let bytes = file.bytes(&self.reader.resources)?;
+        let counted: Vec<_> = bytes.iter().copied().filter(|&byte| byte != b'\r').collect();
+        self.digest = xxhash_rust::xxh3::xxh3_64_with_seed(&counted, self.digest);
+        Ok(bytes)
+    }
+
+    /// Returns the key by which the kind is placed.
+    pub fn add_object(&mut self, kind: Kind, logic: Logic) -> Symbol {
+        let key = Symbol::new(&format!("#{}", self.objects.len()));
+        self.objects.insert(key, Kind { logic: Some(Arc::new(Logic { key, ..logic })), ..kind });
+        key
+    }
+
+    /// What triggers and states send, in no fixed order.
+    pub fn messages(&self) -> impl Iterator<Item = &Arc<Message>> {
+        let of_triggers = self.objects.values().flat_map(|kind| match kind.class() {
+            Some(Class::Trigger(trigger)) => trigger.messages.as_slice(),
+            _ => &[],
+        });
+        of_triggers.chain(self.states.values().flat_map(|lines| lines.iter().map(|(message, _)| message)))
+    }
+
+    pub fn class_of(&self, key: Symbol) -> Option<&Class> {
+        self.objects.get(&key)?.class()
     }
 
     pub fn add_kind(&mut self, kind: Kind) -> Symbol {
@@ -106,6 +171,9 @@ impl Catalog {
     /// The kind with its damaged looks. `None` if nothing has that name; if `diagnostics` gains an
     /// error, a part of it is missing.
     pub fn kind(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Kind> {
+        if let Some(object) = self.objects.get(&name) {
+            return Some(object.clone());
+        }
         let mut kind = self.model(name, diagnostics)?;
         for (ending, look) in [("_x", ComponentState::Broken), ("_xx", ComponentState::Destroyed)] {
             let mut faults = Diagnostics::default();

@@ -71,6 +71,17 @@ impl<'d> Fields<'d> {
         self.amount(block.child(key)?)
     }
 
+    /// The whole number in `node`.
+    pub fn count(&mut self, node: Node) -> Option<u64> {
+        match node.precise_number() {
+            Some(count) if count >= 0.0 && (count - count.round()).abs() < 1e-6 => Some(count.round() as u64),
+            _ => {
+                let message = format!("a count is a whole number of 0 or more, and {} is none", node.describe());
+                self.refuse(node.error("bad-argument", message))
+            }
+        }
+    }
+
     pub fn vector(&mut self, block: Node) -> Option<Vec3> {
         let vector = Vec3::from(self.args(block, "N N N")?.vector());
         self.within_reach(block, vector.amax()).map(|()| vector)

@@ -4,6 +4,7 @@ mod breed;
 mod catalog;
 mod entity;
 mod fields;
+pub mod level;
 mod library;
 mod round;
 mod rulebook;
@@ -11,6 +12,7 @@ pub mod scenario;
 mod sets;
 mod stuff;
 pub mod vol;
+pub mod zen;
 
 pub use catalog::Catalog;
 pub use fields::Fields;

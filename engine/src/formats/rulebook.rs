@@ -6,14 +6,14 @@ use brisance_rules::source::{Diagnostics, File};
 use brisance_rules::vocabulary::Dialect;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Catalog, Fields, library};
+use super::{Catalog, Fields, level, library};
 
 const CLASSIC_RULES: &str = "set/interaction.set";
 const LATER_RULES: &str = "set/interaction_entity/entity.set";
 const LATER_TERRAIN_RULES: &str = "set/interaction_terrain/effects.set";
 /// Brisance's own addition to a resource folder: kinds and rounds as a scenario writes them.
 const OWN_KINDS: &str = "set/entities.set";
-const KEYS: &str = "patterns terrains entity round materials entities effects";
+const KEYS: &str = "patterns terrains entity round class states materials entities effects";
 
 /// What to compile beside the catalog's resources.
 pub struct RuleSources<'a> {
@@ -72,6 +72,8 @@ impl Rulebook {
         shelf.compiler.allow_all_words_so_far();
         shelf.files.clear();
         shelf.catalog.add_resources();
+        let files = reader.resources.under("").into_iter().filter(|path| path.ends_with(".cfg")).map(File::resource);
+        level::read_states(files.collect(), shelf.catalog, shelf.compiler.diagnostics());
         if !sources.skips_resources {
             shelf.read(
                 &reader,
@@ -125,7 +127,7 @@ impl Shelf<'_> {
                     if self.catalog.sets.read(block, &mut Fields::own(self.compiler.diagnostics())) => {}
                 "patterns" | "entities" => self.entities.extend(self.compiler.patterns(block.rest())),
                 "terrains" | "effects" => self.terrains.extend(self.compiler.patterns(block.rest())),
-                "entity" | "round" => {}
+                "entity" | "round" | "class" => {}
                 _ => continue,
             }
             block.hash_into(&mut |bytes| self.hasher.update(bytes));

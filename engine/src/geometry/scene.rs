@@ -81,9 +81,14 @@ impl Solid {
 
     /// Whether the two reach into each other by `depth` at least.
     pub fn overlaps(&self, other: &Solid, depth: f32) -> bool {
+        self.approach(other, 0.0).is_some_and(|(gap, ..)| gap <= -depth)
+    }
+
+    /// The gap between the two, if it is no more than `reach`, with this one's nearest point and its normal there.
+    pub fn approach(&self, other: &Solid, reach: f32) -> Option<(f32, Vector, Vector)> {
         let ((own, own_offset), (theirs, their_offset)) = (self.form.collider(true), other.form.collider(false));
-        let contact = query::contact(&(self.pose * own_offset), &*own, &(other.pose * their_offset), &*theirs, 0.0);
-        matches!(contact, Ok(Some(contact)) if contact.dist <= -depth)
+        let contact = query::contact(&(self.pose * own_offset), &*own, &(other.pose * their_offset), &*theirs, reach);
+        contact.ok()?.map(|contact| (contact.dist, contact.point1, contact.normal1))
     }
 
     /// How much of `travel` this one makes before it touches `other`, and the other's point and normal there.
@@ -139,6 +144,11 @@ impl Scene {
     /// The solids with one of `flags` that may reach into `bounds`, in no useful order.
     pub fn within(&self, bounds: Aabb, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
         sift(self.0.within(&bounds, |_| true), flags, move |other| other.intersects(&bounds))
+    }
+
+    /// The same for those of other entities that may come within `reach` of `solid`.
+    pub fn near(&self, solid: &Solid, reach: f32, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
+        self.within(solid.bounds().loosened(reach), flags).filter(|other| other.owner != solid.owner)
     }
 
     /// The solids with one of `flags` that may come within `radius` of `centre`, each with its box.

@@ -6,7 +6,7 @@ use brisance_rules::source::Place;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
 
-use super::{Armor, ArmorSetting, Isometry, Material, Round, Shape, isometry};
+use super::{Armor, ArmorSetting, Isometry, Logic, Material, Round, Shape, isometry};
 
 #[derive(Clone, Debug, Default)]
 pub struct Kind {
@@ -34,6 +34,11 @@ pub struct Kind {
     pub filling: Option<(Tags, f32)>,
     /// The item that it is, if it is one.
     pub item: Option<Arc<Round>>,
+    /// The named things that it starts with, and how many of each.
+    pub inventory: Vec<(Symbol, u32)>,
+    /// What is taken off damage of each type. A negative one takes all.
+    pub protection: Vec<(Symbol, f32)>,
+    pub logic: Option<Arc<Logic>>,
     pub outfit: Outfit,
     /// A game's picture of smoke or dust, which needs no entity unless it has rules.
     pub is_effect: bool,
@@ -201,6 +206,15 @@ impl Vitality {
 impl Kind {
     pub fn named(name: Symbol) -> Self {
         Self { name, props: Tags::from_iter([name]), ..Self::default() }
+    }
+
+    pub fn class(&self) -> Option<&super::Class> {
+        self.logic.as_ref().map(|logic| &logic.class)
+    }
+
+    #[inline]
+    pub fn is_field(&self) -> bool {
+        self.logic.as_ref().is_some_and(|logic| logic.is_field)
     }
 
     pub fn bone(&self, name: Symbol) -> Option<usize> {

@@ -62,6 +62,11 @@ impl Round {
         self.penetration.as_ref().map_or(0.0, |table| table.at(distance))
     }
 
+    /// The health that it takes: its own figure, or else 40 for each millimetre of its force.
+    pub fn harm(&self) -> f32 {
+        self.health_damage.unwrap_or(40.0 * self.force)
+    }
+
     pub fn fading_at(&self, distance: f32) -> f32 {
         self.fading.as_ref().map_or(1.0, |table| table.at(distance))
     }

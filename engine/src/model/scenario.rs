@@ -71,6 +71,10 @@ pub struct Script {
     pub duration: f64,
     pub facts: Vec<(Symbol, FactValue)>,
     pub placements: Vec<Placement>,
+    /// Those that are there from the start.
+    pub layers: Vec<Layer>,
+    /// The state that it starts in.
+    pub state: Option<(Symbol, Place)>,
     pub program: Arc<Program>,
     pub steps: Vec<Step>,
     /// Those that are judged at the end.
@@ -90,7 +94,34 @@ pub struct Placement {
     pub facts: Vec<(Symbol, FactValue)>,
     /// The seats or groups to fill; all, if it isn't given.
     pub crew: Option<Vec<Symbol>>,
+    pub parent: Option<Parent>,
+    pub layer: Option<Symbol>,
     pub place: Place,
+}
+
+/// What an entity rides on.
+#[derive(Clone, Copy)]
+pub enum Parent {
+    Named(Symbol),
+    /// What the placement so many before its own has made.
+    Earlier(usize),
+}
+
+/// A named group of entities.
+#[derive(Clone, Copy)]
+pub struct Layer {
+    pub name: Symbol,
+    /// The lower ones are updated, and get a message, first.
+    pub z_order: i32,
+    /// It stays when the state changes.
+    pub is_global: bool,
+    pub is_visible: bool,
+}
+
+impl Layer {
+    pub fn new(name: Symbol) -> Self {
+        Self { name, z_order: 0, is_global: false, is_visible: true }
+    }
 }
 
 /// Actions that run once, or again and again.
@@ -115,6 +146,11 @@ pub enum Measure {
 }
 
 impl Placement {
+    pub fn new(name: Symbol, kind: Symbol, pose: Isometry, place: Place) -> Self {
+        let (velocity, repeats, facts) = Default::default();
+        Self { name, kind, pose, velocity, repeats, facts, crew: None, parent: None, layer: None, place }
+    }
+
     pub fn count(&self) -> usize {
         self.repeats.iter().fold(1, |count, (copies, _)| count.saturating_mul(*copies))
     }

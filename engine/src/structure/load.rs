@@ -17,8 +17,9 @@ type Wide = Vector3<f64>;
 
 /// A bond takes so many times its strength in compression.
 const CRUSHING_RATIO: f64 = 10.0;
-/// A section that has less of its area left has to be worked out anew.
-const LEAST_AREA: f64 = 0.9;
+/// A section that has less of its area left has to be worked out anew. One that sags has to sooner,
+/// since the bound on the rise of its stress leaves the sag out.
+const LEAST_AREAS: [f64; 2] = [0.5, 0.9];
 const NO_SECTION: u32 = u32::MAX;
 
 #[derive(Clone)]
@@ -48,7 +49,7 @@ struct Section {
     footing: u32,
     /// As it was worked out.
     solved: Traction,
-    area: f64,
+    least_area: f64,
     radius: f64,
     stress: f64,
 }
@@ -143,7 +144,8 @@ impl Loads {
                 Overload { bond: index, section: self.sections.len() as u32, stress, is_crushing: crushing > parting };
             overloads.extend((stress > strength).then_some(overload));
         }
-        self.sections.push(Section { solved: traction, area: section.joint.area, ..section });
+        let least_area = LEAST_AREAS[usize::from(is_hung)] * section.joint.area;
+        self.sections.push(Section { solved: traction, least_area, ..section });
     }
 
     /// Takes out a block that nothing else depended on. Returns whether all is sure to hold still.
@@ -183,7 +185,7 @@ impl Section {
     fn surely_holds(&self, acceleration: &Wide, strength: f64) -> bool {
         let (was, now) = (&self.solved, self.traction(acceleration));
         let rise = (now.at(was.centre) - was.mean).norm() + (now.twist - was.twist).norm() * self.radius;
-        self.joint.area >= LEAST_AREA * self.area && self.stress + rise <= strength
+        self.joint.area >= self.least_area && self.stress + rise <= strength
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use brisance_rules::sdl::{Node, Tree};
+use brisance_rules::Symbol;
+use brisance_rules::sdl::{Node, Reader, Tree};
 use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File};
 use brisance_rules::vocabulary::Dialect;
 
 use super::Scenario;
 use crate::content::Loaded;
-use crate::formats::{Fields, Sets, vol};
+use crate::formats::{Catalog, Fields, Sets, level, vol, zen};
 use crate::model::Mesh;
 use crate::{ContentBuilder, Diagnostic, Error};
 
@@ -16,7 +17,6 @@ use crate::{ContentBuilder, Diagnostic, Error};
 #[derive(Default)]
 pub struct Findings {
     pub dialect: Dialect,
-    /// `patterns` and `handlers` come first, and always.
     pub counts: Vec<(&'static str, usize)>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -43,8 +43,7 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
     }))?;
     let (layers, files): (Vec<_>, Vec<_>) =
         paths.iter().map(PathBuf::as_path).partition(|path| path.is_dir() || extension(path) == "pak");
-    let findings = Findings { counts: vec![("patterns", 0), ("handlers", 0)], ..Findings::default() };
-    let mut checker = Checker { findings, diagnostics: Diagnostics::default(), extras, layers };
+    let mut checker = Checker { findings: Findings::default(), diagnostics: Diagnostics::default(), extras, layers };
     let rule_files: Vec<_> = files.into_iter().filter(|path| !checker.check_by_itself(path)).collect();
     if !checker.layers.is_empty() || !rule_files.is_empty() {
         checker.check_rules(&rule_files)?;
@@ -74,7 +73,15 @@ impl Checker<'_> {
         }
     }
 
+    /// Whatever is written in SDL has these two first, even if they are 0.
+    fn start_counting_rules(&mut self) {
+        if self.findings.counts.iter().all(|(what, _)| *what != "patterns") {
+            self.findings.counts.splice(..0, [("patterns", 0), ("handlers", 0)]);
+        }
+    }
+
     fn count_rules(&mut self, loaded: &Loaded) {
+        self.start_counting_rules();
         self.findings.dialect = loaded.rules.dialect;
         self.count("patterns", loaded.rules.patterns.len());
         self.count("handlers", loaded.rules.handler_count());
@@ -90,7 +97,19 @@ impl Checker<'_> {
 
     /// Returns false for a file of rules, which is checked with the others.
     fn check_by_itself(&mut self, path: &Path) -> bool {
+        if !["zen", "cfg"].contains(&&*extension(path)) {
+            self.start_counting_rules();
+        }
         match &*extension(path) {
+            "zen" => _ = self.check_world(path),
+            "cfg" => {
+                let messages = level::read_state(
+                    &File::Disk(path.to_owned()),
+                    &mut Catalog::new(Reader::default()),
+                    &mut self.diagnostics,
+                );
+                self.count("messages", messages.len());
+            }
             "scn" => self.check_scenario(path),
             "vol" => self.check_mesh(path),
             _ => return self.check_sdl(path),
@@ -102,6 +121,15 @@ impl Checker<'_> {
         if let Some(scenario) = Scenario::read(path, None, self.extras, &mut self.diagnostics) {
             self.count_rules(&scenario.content.0);
         }
+    }
+
+    fn check_world(&mut self, path: &Path) -> Option<()> {
+        let (file, mut catalog) = (File::Disk(path.to_owned()), Catalog::new(Reader::default()));
+        let bytes = self.diagnostics.accept(catalog.bytes(&file))?;
+        let world = zen::read(&file, &bytes, &mut catalog, &mut self.diagnostics)?;
+        self.diagnostics.extend(level::dangling_links(&world.placements, &catalog, |_| false));
+        world.counts.iter().for_each(|(class, &count)| self.count(Symbol::new(class).as_str(), count));
+        Some(())
     }
 
     fn check_mesh(&mut self, path: &Path) {
@@ -209,7 +237,7 @@ fn sort_of(path: &Path, tree: &Tree) -> Sort {
     match &*extension(path) {
         _ if has("scenario") => Sort::Scenario,
         "def" | "ext" | "mdl" => Sort::Definition,
-        _ if has("patterns entities effects round") => Sort::Rules,
+        _ if has("patterns entities effects round class") => Sort::Rules,
         _ if has("from bullet item") || tree.roots().any(|root| root.key().starts_with("weapon_")) => Sort::Item,
         _ if has("materials ballistics components damage breed") || tree.roots().any(is_terrain_table) => Sort::Table,
         _ if has("props volume extension game_entity actor skeleton") => Sort::Definition,

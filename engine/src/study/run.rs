@@ -63,7 +63,8 @@ impl Run {
         world.watch(script.queries().map(|query| query.names).filter(|names| names.as_str().contains('/')));
         world.forgive(scenario.warnings());
         script.facts.iter().for_each(|&(name, value)| world.state_fact(None, name, value));
-        let placed = script.placements.iter().flat_map(|placement| world.place(placement)).collect();
+        script.layers.iter().for_each(|&layer| world.add_layer(layer));
+        let placed = world.place_all(&script.placements);
         let turns = script.steps.iter().enumerate().filter(|(_, step)| step.times > 0);
         Self {
             agenda: turns.map(|(index, _)| Turn::new(&script, index, 0)).collect(),
@@ -150,7 +151,10 @@ impl Run {
 
     fn play_timeline(&mut self) -> Result<(), Error> {
         let mut has_acted = self.unannounced.is_some();
-        self.world.announce_placed(&self.unannounced.take().unwrap_or_default());
+        if let Some(placed) = self.unannounced.take() {
+            self.world.announce_placed(&placed);
+            self.script.state.clone().into_iter().for_each(|(state, place)| self.world.start_in_state(state, place));
+        }
         while let Some(&Reverse(turn)) = self.agenda.peek().filter(|Reverse(turn)| turn.tick <= self.world.tick()) {
             self.agenda.pop();
             self.take_turn(turn.step, turn.number);

@@ -8,7 +8,7 @@ use brisance_rules::source::{Diagnostics, File};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Report, Run, soundness};
-use crate::formats::scenario;
+use crate::formats::{level, scenario};
 use crate::model::{Measure, Script};
 use crate::{Content, ContentBuilder, Diagnostic, Error};
 
@@ -88,7 +88,12 @@ impl Scenario {
         let root = scenario::root(&tree, diagnostics)?;
 
         let mut loaded = builder.load_with(reader, Some(root.rest()), diagnostics);
-        let script = scenario::script(root, &loaded.host.words, diagnostics);
+        let script = scenario::script(root, &mut loaded.catalog, &loaded.host.words, diagnostics);
+        if root.child("states").is_none() && loaded.changes_state(&script) {
+            let folders = ["data", "states", "."].map(|folder| file.sibling(folder));
+            let files = folders.iter().rev().flat_map(|folder| folder.grandchildren(&Default::default())).collect();
+            level::read_states(files, &mut loaded.catalog, diagnostics);
+        }
         soundness::check(&script, &loaded, diagnostics);
         loaded.check_knobs(false, diagnostics);
         loaded.warnings = Error::new(diagnostics.as_slice().iter().cloned()).diagnostics().to_vec();

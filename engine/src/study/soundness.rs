@@ -1,12 +1,13 @@
 //! Whether the names in a scenario name anything, found out before it runs.
 
-use brisance_rules::Symbol;
 use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
 use brisance_rules::vm::{Address, Op, Program};
 use brisance_rules::vocabulary::{Action, Condition, Query, RoundName, Status};
+use brisance_rules::{Message, Symbol};
 
 use crate::content::Loaded;
-use crate::model::{Kind, Placement, Script};
+use crate::formats::level::dangling_links;
+use crate::model::{Kind, Parent, Placement, Script};
 use crate::world::name_matches;
 
 struct Inspector<'a> {
@@ -19,7 +20,19 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
     // A name may be missing only because its `place` couldn't be read.
     let checks_names = !diagnostics.has_errors();
     let mut inspector = Inspector { script, content, diagnostics };
-    script.placements.iter().for_each(|placement| inspector.placement(placement));
+    let mut classes: Vec<_> = content.catalog.classes.iter().collect();
+    classes.sort_by_key(|(name, _)| name.folded());
+    let levels: Vec<_> =
+        [&script.placements[..]].into_iter().chain(classes.into_iter().map(|(_, class)| &class[..])).collect();
+    levels.iter().copied().flatten().for_each(|placement| inspector.placement(placement));
+    let later = later_names(script, content, &levels[1..]);
+    if checks_names {
+        inspector.level(&levels, &later);
+    }
+    let is_checked = |pattern: Symbol| {
+        let first = pattern.as_str().split('/').next().unwrap_or_default();
+        checks_names && !later.iter().any(|name| name == "*" || name_matches(first, name))
+    };
     for address in 0..script.program.code().len() as Address {
         let place = script.program.place(address);
         let names = match script.program.action(address) {
@@ -35,9 +48,9 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
             Some(Action::Raise(raise)) => raise.effector,
             _ => None,
         };
-        names.into_iter().filter(|_| checks_names).for_each(|names| inspector.names(names, true, place));
+        names.into_iter().filter(|&names| is_checked(names)).for_each(|names| inspector.names(names, true, place));
     }
-    for query in script.queries().filter(|_| checks_names) {
+    for query in script.queries().filter(|query| is_checked(query.names)) {
         // A sweep may well start at `repeat 0`, and count none.
         let is_measure = script.measures.iter().any(|(.., measured)| std::ptr::eq(measured, query));
         inspector.names(query.names, is_measure, &query.place);
@@ -49,7 +62,52 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
     }
 }
 
+/// The names that only messages and classes bring about. A host's class may bring about any.
+fn later_names(script: &Script, content: &Loaded, classes: &[&[Placement]]) -> Vec<String> {
+    let opened = |message: &Message| std::iter::successors(Some(message.clone()), |outer| outer.enclosed().ok()).last();
+    let makers = content.messages(script).filter_map(|message| {
+        if message.command.folded() == "after" { opened(message) } else { Some(message.clone()) }
+    });
+    let made = makers
+        .filter(|message| matches!(message.command.folded(), "create" | "spawn"))
+        .filter_map(|message| Some(message.arg(0)?.to_owned()));
+    let of_classes = classes.iter().copied().flatten().flat_map(Placement::copies).map(|(name, _)| name);
+    made.chain(of_classes).chain(content.host.classes.first().map(|_| "*".to_owned())).collect()
+}
+
 impl<'a> Inspector<'a> {
+    /// Links, parents and the first state.
+    fn level(&mut self, levels: &[&[Placement]], later: &[String]) {
+        let catalog = &self.content.catalog;
+        let is_known = |name: Symbol| {
+            let is_placed = self.placements(name.as_str(), true).next().is_some() || name.as_str().contains('/');
+            is_placed || later.iter().any(|known| known == "*" || name_matches(name.as_str(), known))
+        };
+        let mut faults: Vec<_> = levels.iter().flat_map(|level| dangling_links(level, catalog, is_known)).collect();
+        for placement in levels.iter().copied().flatten() {
+            if let Some(Parent::Named(parent)) =
+                placement.parent.filter(|parent| !matches!(parent, Parent::Named(name) if is_known(*name)))
+            {
+                faults.push(
+                    Diagnostic::error("unknown-entity", format!("no entity is named \"{parent}\""))
+                        .at(placement.place.clone()),
+                );
+            }
+        }
+        if let Some((state, place)) = &self.script.state
+            && !catalog.states.contains_key(state)
+            && !catalog.classes.contains_key(state)
+        {
+            let help = did_you_mean(state.as_str(), catalog.states.keys().map(|known| known.as_str()));
+            faults.push(
+                Diagnostic::error("unknown-state", format!("there is no state \"{state}\""))
+                    .at(place.clone())
+                    .help(help),
+            );
+        }
+        self.diagnostics.extend(faults);
+    }
+
     fn placement(&mut self, placement: &Placement) {
         let found = self.content.blueprint(placement.kind);
         let Some(blueprint) = &found.value else {
@@ -176,6 +234,12 @@ impl<'a> Inspector<'a> {
         }
         let is_deadly =
             |action: &Action| matches!(action, Action::Die | Action::Board { .. }) || is_lethal_throw(action);
+        // Damage from a level's logic kills without a rule.
+        let has_logic =
+            self.script.placements.iter().any(|placement| self.content.catalog.class_of(placement.kind).is_some());
+        if has_logic || self.content.messages(self.script).next().is_some() {
+            return;
+        }
         let kinds = self
             .placements(query.names.as_str(), false)
             .filter_map(|placement| self.content.blueprint(placement.kind).value.clone());

@@ -7,6 +7,7 @@ use brisance_rules::vocabulary::{Action, Blame, FactValue};
 use super::conditions::FACTS;
 use super::context::Context;
 use super::entity::{Marks, assign};
+use super::logic::{Instigator, Letter, Origin};
 use super::{Change, EntityId, Outcome, World};
 
 impl World {
@@ -28,6 +29,11 @@ impl World {
             Action::WithOccupants { seat } => self.with_occupants(*seat, site, context)?,
             Action::ForEachVolume { tags, interval } => self.for_each_volume(tags, *interval, site, context)?,
             Action::With(names) => self.with_named(*names, site)?,
+            Action::Send { message, at_once } => {
+                let instigator = context.effector.map_or(Instigator::Nobody, Instigator::Entity);
+                let origin = Origin { sender: (!entity.is(Marks::HIDDEN)).then_some(target), instigator };
+                self.post(Letter::new(message.clone(), origin, Some(site.place().clone())), *at_once)?;
+            }
 
             Action::Tag(tags, on) => tags.iter().for_each(|tag| entity.tags.set(tag, *on)),
             Action::Able(switches) => {

@@ -11,6 +11,7 @@ use super::cause::Cause;
 use super::conditions::FACTS;
 use super::context::{Context, Impact};
 use super::entity::Entity;
+use super::health::HARM_PER_KILOGRAM;
 use super::replay::{Recorder, Wave};
 use super::{Change, EntityId, World};
 use crate::blast::{Absorption, Arrival, Blast, Cover, kernel};
@@ -232,6 +233,7 @@ impl World {
             entity.strongest_blast = entity.strongest_blast.max(context.value?);
             entity.attacker = self.blasts.fronts[number].burst.attacker.or(entity.attacker);
             self.emit_with_effect(Event::BLAST_HIT, Event::BLAST_HIT_EFFECT, &context);
+            self.damage_object(id, HARM_PER_KILOGRAM * context.value?, self.blasts.fronts[number].burst.attacker);
         }
         let (_, volume) = self.still_exposed(&arrival(self))?;
         let (entity, laws) = (&self.entities[id], &self.content.0.laws);

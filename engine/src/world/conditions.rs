@@ -123,6 +123,14 @@ impl World {
                 Some(FactValue::Text(value)) => values.contains(&value),
                 _ => values.contains(default),
             },
+            Condition::Near(point, radius) => (entity.position() - Vec3::from(*point)).norm() <= *radius,
+            Condition::HasItem(item, least) => self.count_of(context.target, *item) as f32 >= *least,
+            Condition::Music(theme) => Symbol::new(self.ambience(entity.middle().into()).music?) == *theme,
+            Condition::Reverb(preset, least) => {
+                let heard = self.ambience(entity.middle().into()).reverbs.into_iter();
+                heard.filter(|&(name, _)| Symbol::new(name) == *preset).map(|(_, weight)| weight).sum::<f32>() > *least
+            }
+            Condition::Fog(distance) => self.ambience(entity.middle().into()).fog_range? < *distance,
             Condition::Sees(names) => {
                 self.named(names.as_str()).into_iter().any(|other| self.sees(context.target, other))
             }
@@ -239,10 +247,14 @@ impl World {
     }
 }
 
-/// What has never been switched off is on.
+/// What a switch is before anything has set it.
 pub fn initial_state(key: Symbol) -> Option<Symbol> {
     let word = key.folded().split(' ').next()?;
-    ["chassis_work", "weapon_work", "ik_enable"].contains(&word).then(|| "1".into())
+    match word {
+        "chassis_work" | "weapon_work" | "ik_enable" | "enabled" | "visible" => Some("1".into()),
+        "locked" => Some("0".into()),
+        _ => None,
+    }
 }
 
 /// A seat named `gunner2` has the role `gunner`.

@@ -50,6 +50,10 @@ impl World {
                 self.emit(Event::CONTACT_EFFECT, &context);
             }
             self.emit(Event::CONTACT, &context);
+            if self.entities[context.target].kind().logic.is_some() && self.is_live(context.target) {
+                let outcome = self.touch_mover(context.target, EntityId::from_bits(other.owner));
+                self.survive(outcome);
+            }
         }
     }
 

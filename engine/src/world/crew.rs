@@ -66,8 +66,9 @@ impl World {
                 pose: carrier.state.pose * seat_offset(carrier, seat).unwrap_or_default(),
                 ..carrier.state
             };
-            let birth = Birth::new(format!("{}/{}", carrier.name, seat.name), occupant, state);
-            let rider = self.create(Birth { marks: carrier.marks & Marks::PLACED, parent: Some(id), ..birth })?;
+            let (marks, name) = (carrier.marks & Marks::PLACED, format!("{}/{}", carrier.name, seat.name));
+            self.forget_namesakes(&name);
+            let rider = self.create(Birth { marks, parent: Some(id), ..Birth::new(name, occupant, state) })?;
             self.take_seat(rider, id, index);
             self.fill_seats(rider, None, depth + 1)?;
         }
@@ -95,6 +96,7 @@ impl World {
 
     fn link(&mut self, rider: EntityId, link: Link) {
         let (carrier, offset) = (link.carrier, link.offset);
+        self.dismount(rider);
         self.remove_body(rider);
         self.entities[rider].link = Some(Box::new(link));
         self.entities[carrier].riders.push(rider);

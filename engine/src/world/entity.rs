@@ -7,7 +7,7 @@ use brisance_rules::vocabulary::{ComponentFlags, ComponentState, FactValue, Volu
 use brisance_rules::{Flags, Symbol, Tags};
 use slotmap::{Key, KeyData};
 
-use super::{crew, fixtures, overlap, presentation, timers};
+use super::{crew, fixtures, logic, overlap, presentation, timers};
 use crate::content::Blueprint;
 use crate::dice::Dice;
 use crate::geometry::SolidId;
@@ -62,6 +62,12 @@ bitflags::bitflags! {
         const STIRRED = 1 << 19;
 /// It was thrown as it came into the world.
 const KICKED = 1 << 20;
+        /// Something has ridden on it.
+        const CARRIES = 1 << 21;
+        /// It is kinematic only for as long as it is carried.
+        const CARRIED = 1 << 22;
+        /// It has had a message, or has sent one.
+        const MESSAGED = 1 << 23;
     }
 }
 
@@ -134,6 +140,12 @@ pub struct Rare {
     pub origin: Option<(EntityId, u32)>,
     /// Where a pillar stood.
     pub stood: Option<Isometry>,
+    pub items: Vec<(Symbol, u32)>,
+    pub layer: Option<Symbol>,
+    pub device: Option<Box<logic::Device>>,
+    /// Its parent and its place on that, and its children.
+    pub mount: Option<(EntityId, Isometry)>,
+    pub mounted: Vec<EntityId>,
 }
 
 #[derive(Clone)]

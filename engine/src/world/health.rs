@@ -11,9 +11,7 @@ use super::entity::{Entity, Health, Marks, lookup};
 use super::{Change, Outcome, World};
 
 /// Health lost to a kilogram of TNT, where no table says.
-const HARM_PER_KILOGRAM: f32 = 200.0;
-/// Health lost to a millimetre of a round's force, where it has no figure of its own.
-const HARM_PER_MILLIMETRE: f32 = 40.0;
+pub const HARM_PER_KILOGRAM: f32 = 200.0;
 /// These are shares of the maximum health.
 const BLOWN_APART_BELOW: f32 = -5.0;
 const CORPSE_TORN_BELOW: f32 = -12.0;
@@ -79,7 +77,7 @@ impl World {
                 let loss = if rows.is_empty() {
                     let armor =
                         entity.worn_armor().find(|holder| volume.is_some_and(|name| holder.volumes.contains(name)));
-                    let raw = round.health_damage.unwrap_or(HARM_PER_MILLIMETRE * round.force) * energy;
+                    let raw = round.harm() * energy;
                     (fading * (raw - armor.map_or(0.0, |holder| holder.absorbs)).max(0.0))
                         .min(round.health_damage_clip.unwrap_or(f32::MAX))
                 } else {

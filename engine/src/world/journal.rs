@@ -115,6 +115,16 @@ impl Journal {
         }
     }
 
+    pub fn has_warned(&self, code: &'static str, subject: Symbol) -> bool {
+        self.warned.contains(&(code, subject))
+    }
+
+    /// Whether loading has drawn that warning there.
+    pub fn knows_of(&self, code: &str, place: Option<&Place>) -> bool {
+        let line = |place: Option<&Place>| place.map(Place::to_string);
+        self.known.iter().any(|known| known.0.code == code && line(known.0.place.as_ref()) == line(place))
+    }
+
     /// Passes on what loading a kind or a round found, once.
     pub fn warn_of_all(&mut self, subject: Symbol, faults: &[Diagnostic]) {
         if !faults.is_empty() && self.warned.insert(("loaded", subject)) {

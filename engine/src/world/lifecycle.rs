@@ -14,7 +14,7 @@ use super::timers::{Job, Key};
 use super::{Change, EntityId, Outcome, World};
 use crate::content::Blueprint;
 use crate::dice::Dice;
-use crate::model::{Kind, MAX_ENTITIES, Pose};
+use crate::model::{Class, Kind, MAX_ENTITIES, Pose};
 use crate::physics::{BodyState, Mobility};
 
 #[derive(Clone, Default)]
@@ -60,11 +60,14 @@ impl World {
         let (kind, dice) = (blueprint.kind.name, self.dice_for(&name));
         let mut entity = Entity::new(name, blueprint, state, dice, self.time());
         (entity.marks, entity.serial, entity.born) = (marks, self.roster.created, self.clock);
-        if is_driven {
+        if is_driven || matches!(entity.kind().class(), Some(Class::Mover(_))) {
             entity.mobility = Mobility::Driven;
         }
         if entity.mobility == Mobility::Frozen {
             entity.state = BodyState { pose: state.pose, ..BodyState::default() };
+        }
+        if let Some(layer) = parent.and_then(|parent| self.entities[parent].rare().layer).or(self.level.filling) {
+            entity.rare_mut().layer = Some(layer);
         }
         self.roster.created += 1;
         let id = self.entities.insert(entity);
@@ -75,6 +78,10 @@ impl World {
         self.add_body(id, true);
         self.erect(id);
         self.refresh_volumes(id);
+        self.install(id);
+        for (item, count) in self.entities[id].kind().inventory.clone() {
+            self.add_items(id, item, count.into());
+        }
         Ok(id)
     }
 
@@ -101,7 +108,11 @@ impl World {
     /// Gives a world in which no rule has run yet another seed.
     pub(crate) fn reseed(&mut self, seed: u64) {
         self.seed = seed;
-        self.entities.values_mut().for_each(|entity| entity.dice = Dice::new(seed, &entity.name));
+        for (id, entity) in &mut self.entities {
+            let is_namesake = !entity.is(Marks::HIDDEN) && self.names.exactly(&entity.name).first() != Some(&id);
+            entity.dice =
+                Dice::new(if is_namesake { seed ^ entity.serial.rotate_left(32) } else { seed }, &entity.name);
+        }
     }
 
     /// Raises the events of a new entity, and then those of its crew.
@@ -109,6 +120,7 @@ impl World {
         let has_seats = self.entities[id].kind().seats.iter().any(|seat| seat.group.is_some());
         self.entities[id].marks.set(Marks::OPERATABLE, !has_seats);
         self.fire(Event::SPAWN, &Context::of(id))?;
+        self.start_up(id)?;
         for rider in self.entities[id].riders.clone() {
             if self.is_live(rider) {
                 self.announce(rider)?;
@@ -167,6 +179,7 @@ impl World {
             return Ok(());
         }
         self.stop_healing(id);
+        self.part_company(id);
         self.remove_body(id);
         self.cancel_all(id);
         let entity = &mut self.entities[id];
@@ -187,10 +200,21 @@ impl World {
         outcome.and(self.unlink(id))
     }
 
+    /// A name that is given out again no longer stands for those who had it and are gone.
+    pub(super) fn forget_namesakes(&mut self, name: &str) {
+        for id in self.names.exactly(name).to_vec() {
+            if self.entities[id].is(Marks::DELETED) {
+                self.entities[id].marks.remove(Marks::PLACED);
+                self.names.remove(name, id);
+                self.roster.leaving.push(id);
+            }
+        }
+    }
+
     /// Frees the slots of the deleted, but for those that a scenario may still ask about.
     pub(super) fn free_departed(&mut self) {
         for id in std::mem::take(&mut self.roster.departed) {
-            let entity = &self.entities[id];
+            let Some(entity) = self.entities.get(id) else { continue };
             if !entity.overlaps.is_empty() {
                 self.roster.leaving.push(id);
             } else if !entity.is(Marks::PLACED) && !self.names.is_watched(&entity.name) {

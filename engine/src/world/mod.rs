@@ -20,6 +20,7 @@ mod health;
 mod heat;
 mod journal;
 mod lifecycle;
+mod logic;
 mod motion;
 mod names;
 mod ordnance;
@@ -50,6 +51,7 @@ pub use debug::{DebugViews, target as debug_target};
 pub use drill::Stimulus;
 pub use entity::EntityId;
 pub use journal::{Happening, Record};
+pub use logic::Ambience;
 pub use names::{Verdict, name_matches};
 pub use profile::{Phase, Profile};
 use slotmap::SlotMap;
@@ -120,6 +122,7 @@ pub struct World {
     /// The structures of which something may have come loose.
     unsettled: Vec<EntityId>,
 
+    level: logic::Level,
     calls: dispatch::Calls,
     journal: journal::Journal,
     debug: DebugViews,
@@ -161,6 +164,7 @@ impl World {
             fires: Vec::new(),
             tears: Vec::new(),
             unsettled: Vec::new(),
+            level: Default::default(),
             calls: Default::default(),
             journal: Default::default(),
             debug: DebugViews::default(),
@@ -184,7 +188,10 @@ impl World {
         self.timed(Phase::Timers, Self::run_timers);
         self.record_changes();
         self.clock += 1;
-        self.timed(Phase::Physics, Self::move_bodies);
+        self.timed(Phase::Physics, |world| {
+            world.advance_movers();
+            world.move_bodies();
+        });
         self.timed(Phase::Contacts, |world| {
             world.run_contacts();
             world.notice_changes_of_place();
@@ -198,6 +205,8 @@ impl World {
         self.timed(Phase::Tears, |world| {
             world.carry_out_tears();
             world.settle_structures();
+            world.notice_changes_of_place();
+            world.deliver_messages();
             world.notice_changes_of_place();
         });
         self.tick += 1;
@@ -233,6 +242,7 @@ impl World {
             && self.fires.is_empty()
             && self.tears.is_empty()
             && self.unsettled.is_empty()
+            && self.level.is_idle()
             && self.blasts.is_idle();
         if is_quiet && self.is_at_rest() { self.timers.next_due() } else { Some(self.tick) }
     }

@@ -157,6 +157,7 @@ impl World {
         let from = std::mem::replace(&mut entity.state, state).pose;
         if from != state.pose {
             self.journal.mix_state(&state);
+            self.level.shifted.extend(entity.is(Marks::CARRIES).then_some(id));
             self.journal.tell(|| Change::Moved { entity: id, from: Pose::of(&from), to: Pose::of(&state.pose) });
             for (volume, known) in entity.volumes.iter().zip(&entity.blueprint.kind.volumes) {
                 self.traffic.poses.extend(volume.solid.map(|solid| (solid, (state.pose * known.pose).into())));
@@ -389,7 +390,11 @@ impl World {
             self.journal
                 .warn("no-mass", entity.kind().name, || Diagnostic::error("no-mass", message).at(site.place().clone()));
         }
-        entity.rare_mut().drive = Some(velocity).filter(|&velocity| velocity != [0.0; 2]);
+        self.hold_velocity(id, velocity);
+    }
+
+    pub(super) fn hold_velocity(&mut self, id: EntityId, velocity: [f32; 2]) {
+        self.entities[id].rare_mut().drive = Some(velocity).filter(|&velocity| velocity != [0.0; 2]);
         if !self.traffic.driving.contains(&id) {
             self.traffic.driving.push(id);
         }

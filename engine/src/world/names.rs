@@ -91,8 +91,10 @@ impl World {
         if !pattern.contains('*') {
             return self.names.exactly(pattern).into();
         }
-        let matching =
-            self.entities.iter().filter(|(_, entity)| !entity.is(Marks::HIDDEN) && name_matches(pattern, &entity.name));
+        let matching = self.entities.iter().filter(|(id, entity)| {
+            let is_known = || !entity.is(Marks::DELETED) || self.names.exactly(&entity.name).contains(id);
+            !entity.is(Marks::HIDDEN) && name_matches(pattern, &entity.name) && is_known()
+        });
         let mut found: SmallVec<[_; 4]> = matching.map(|(id, _)| id).collect();
         found.sort_unstable_by_key(|&id| self.entities[id].serial);
         found

@@ -41,8 +41,9 @@ impl World {
                 // Asking the same way round from either side gives the same answer.
                 let (first, second) = if id < other_id { (own, other) } else { (other, own) };
                 if carrier(other_id) != carrier(id) && first.overlaps(second, 0.0) {
-                    found.extend(is_sensor.then_some(Overlap { sensor: id, volume: own.volume, intruder: other_id }));
-                    let senses = other.flags.contains(VolumeFlags::OVERLAP);
+                    let notices = is_sensor && !self.entities[other_id].kind().is_field();
+                    found.extend(notices.then_some(Overlap { sensor: id, volume: own.volume, intruder: other_id }));
+                    let senses = other.flags.contains(VolumeFlags::OVERLAP) && !self.entities[id].kind().is_field();
                     found.extend(senses.then_some(Overlap { sensor: other_id, volume: other.volume, intruder: id }));
                 }
             }
@@ -71,5 +72,11 @@ impl World {
             context.point_at(sensor, &self.entities[sensor], volume as usize);
         }
         self.emit(if begins { Event::OVERLAP_BEGIN } else { Event::OVERLAP_END }, &context);
+        let outcome = self.notice_overlap(sensor, intruder);
+        self.survive(outcome);
+    }
+
+    pub(super) fn is_inside_of(&self, id: EntityId, sensor: EntityId) -> bool {
+        self.entities[id].overlaps.iter().any(|overlap| (overlap.sensor, overlap.intruder) == (sensor, id))
     }
 }

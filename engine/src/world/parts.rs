@@ -35,6 +35,7 @@ impl World {
         let flags = self.flags_in_force(entity, index);
         let was_sensor = solid.is_some_and(|solid| self.scene.get(solid).flags.contains(VolumeFlags::OVERLAP));
         let absorption = match self.content.0.laws.armor {
+            _ if entity.kind().is_field() => 0.0,
             ArmorLaw::Absorbs => entity.linkage.parameter(Parameter::BlastAbsorption).unwrap_or_default(),
             _ => volume.traits.armor.thickness.iter().sum(),
         };

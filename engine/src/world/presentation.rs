@@ -1,8 +1,11 @@
 //! What the host shows: cues, stored states, views, sounds and animations.
 
+use std::sync::Arc;
+
 use brisance_rules::Symbol;
+use brisance_rules::source::Place;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Animation, AnimationControl, Cue, Event, Presentation};
+use brisance_rules::vocabulary::{Animation, AnimationControl, Argument, Cue, Event, Presentation};
 
 use super::context::Context;
 use super::entity::{Marks, assign, lookup};
@@ -37,19 +40,26 @@ impl Playback {
 impl World {
     /// `drawn` is what the engine has drawn or worked out for the cue, if anything.
     pub(super) fn cue(&mut self, cue: &Cue, pose: Isometry, drawn: Option<f32>, site: Site, id: EntityId) {
+        self.cue_at(id, cue.name, cue.args.clone(), pose, drawn, Some(site.place()));
+    }
+
+    pub(super) fn cue_at(
+        &mut self,
+        id: EntityId,
+        name: &'static str,
+        args: Arc<[Argument]>,
+        pose: Isometry,
+        drawn: Option<f32>,
+        place: Option<&Place>,
+    ) {
         let entity = &self.entities[id];
         let visible = (!entity.is(Marks::HIDDEN)).then_some(id);
-        self.journal.tell(|| Change::Cue {
-            entity: visible,
-            name: cue.name,
-            args: cue.args.clone(),
-            pose: Pose::of(&pose),
-            drawn,
-        });
+        self.journal.tell(|| Change::Cue { entity: visible, name, args: args.clone(), pose: Pose::of(&pose), drawn });
         if self.journal.records.is_some() || self.debug.events {
-            let name = if visible.is_some() || id == self.stage { entity.name.clone() } else { "scenario".into() };
-            let what = Happening::Cue { name: cue.name, args: cue.args.clone() };
-            self.write_record(Record { time: self.time(), entity: name, what, place: Some(site.place().clone()) });
+            let is_named = visible.is_some() || id == self.stage && place.is_some();
+            let (entity, what) =
+                (if is_named { entity.name.clone() } else { "scenario".into() }, Happening::Cue { name, args });
+            self.write_record(Record { time: self.time(), entity, what, place: place.cloned() });
         }
     }
 
@@ -103,8 +113,22 @@ impl World {
     }
 
     pub(super) fn animate(&mut self, cue: &Cue, animation: &Animation, site: Site, context: &Context) {
-        let (id, now, Animation { name, key, control }) = (context.target, self.time(), *animation);
         self.cue_here(cue, None, site, context);
+        self.control_animation(context.target, *animation);
+    }
+
+    /// For a message.
+    pub(super) fn animate_by_name(&mut self, id: EntityId, name: Symbol, plays: bool) -> Outcome {
+        let callback = Some(Event::built_in(&["animation_end", name.as_str()]));
+        let play = AnimationControl::Play { rate: 1.0, looped: false, resumes: false, callback };
+        self.give_cue(id, if plays { "ani_play" } else { "ani_stop" }, &[name.as_str()]);
+        let key = Symbol::new(&format!("animation {name}"));
+        self.control_animation(id, Animation { name, key, control: if plays { play } else { AnimationControl::Stop } });
+        Ok(())
+    }
+
+    fn control_animation(&mut self, id: EntityId, Animation { name, key, control }: Animation) {
+        let now = self.time();
         let entity = &mut self.entities[id];
         let Some(length) = lookup(&entity.kind().animations, name) else {
             if let AnimationControl::Play { callback: callback @ Some(_), .. } = control {

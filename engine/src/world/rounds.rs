@@ -159,7 +159,8 @@ impl World {
         let is_new = flight.is_fresh
             || if was_crossed { before.min(distance) > SAME_CROSSING } else { before.max(distance) > -SAME_CROSSING };
         let is_spent = flight.pierced.is_some() && self.entities[id].rare().origin == flight.pierced;
-        is_new && !is_done && !is_spent && !(is_own && flight.ricochets == 0)
+        let is_passed = is_done || is_spent || is_own && flight.ricochets == 0;
+        is_new && !is_passed
     }
 
     fn is_out_of_play(&self, flight: &Flight) -> bool {
@@ -179,6 +180,13 @@ impl World {
         let (id, index, crossing) = (EntityId::from_bits(face.owner), face.volume as usize, face.crossing);
         let (blueprint, laws) = (self.entities[id].blueprint.clone(), &self.content.0.laws);
         let volume = &blueprint.kind.volumes[index];
+        if blueprint.kind.is_field() {
+            if !flight.met.contains(&id) {
+                flight.met.push(id);
+                self.damage_object(id, flight.round.harm() * flight.energy, flight.shooter);
+            }
+            return Fate::GoesOn;
+        }
         // The normal of the face as the round sees it, which for an exit is the inward one.
         let normal = Vec3::from(crossing.normal) * if crossing.is_entry { 1.0 } else { -1.0 };
         let (armor, material) = (&volume.traits.armor, volume.traits.material.as_deref());
@@ -216,6 +224,7 @@ impl World {
             let entity = &mut self.entities[id];
             (entity.hits, entity.attacker) = (entity.hits + 1, shooter.or(entity.attacker));
             self.emit_with_effect(Event::BULLET_HIT, Event::BULLET_HIT_EFFECT, &context);
+            self.damage_object(id, flight.round.harm() * flight.energy, shooter);
         }
         let entity = &self.entities[id];
         let solid = entity

@@ -9,10 +9,11 @@ use brisance_rules::{Symbol, Tags};
 
 use super::context::Context;
 use super::entity::Marks;
+use super::logic::{Chore, Letter};
 use super::{EntityId, Outcome, World};
 
-/// The tick in which a timer is due, and a number that keeps those of one tick in order.
-type Slot = (u64, u64);
+/// The tick in which a timer is due, its entity's z-order, and a number that keeps the rest in order.
+type Slot = (u64, i32, u64);
 
 #[derive(Clone, Default)]
 pub struct Timers {
@@ -39,10 +40,14 @@ pub enum Key {
     Fade,
     GetUp,
     Land,
+    Chore,
+    Hurt(EntityId),
 }
 
 #[derive(Clone)]
 pub enum Job {
+    Chore(Chore),
+    Send(Box<Letter>),
     Run {
         program: Arc<Program>,
         entry: Address,
@@ -67,7 +72,7 @@ pub enum Job {
 
 impl Timers {
     pub fn next_due(&self) -> Option<u64> {
-        self.queue.first_key_value().map(|((tick, _), _)| *tick)
+        self.queue.first_key_value().map(|((tick, ..), _)| *tick)
     }
 }
 
@@ -75,13 +80,13 @@ impl World {
     /// A timer never fires in the tick that starts it.
     pub(super) fn start_timer(&mut self, id: EntityId, seconds: f32, key: Key, name: Option<Symbol>, job: Job) {
         self.cancel(id, key);
-        let entity = &mut self.entities[id];
+        let (z_order, entity) = (self.z_order(id), &mut self.entities[id]);
         if entity.is(Marks::DELETED) {
             return;
         }
         // The allowance keeps 0.1 s at 6 ticks, although as an `f32` it is a little more.
         let ticks = (f64::from(seconds) * self.settings.rate * (1.0 - 1e-6)).ceil() as u64;
-        let slot = (self.clock.saturating_add(ticks).max(self.tick + 1), self.timers.started);
+        let slot = (self.clock.saturating_add(ticks).max(self.tick + 1), z_order, self.timers.started);
         self.timers.started += 1;
         self.timers.queue.insert(slot, (id, job));
         entity.timers.push(Pending { slot, key, name });
@@ -137,6 +142,8 @@ impl World {
             Job::Store { key, value, rest } if rest.is_empty() => self.store(id, key, value),
             Job::Store { key, rest, .. } => self.morph(id, key, &rest),
             Job::EndAnimation { name, key, callback } => self.end_animation(id, name, key, callback)?,
+            Job::Chore(chore) => self.do_chore(id, chore)?,
+            Job::Send(letter) => self.post(*letter, false)?,
             Job::Delete => self.remove(id)?,
             Job::GetUp => self.get_up(id),
             Job::Land => self.land(id)?,

@@ -80,6 +80,23 @@ impl File {
         }
     }
 
+    /// Taking this for a folder: the files in the folders in it, by name.
+    pub fn grandchildren(&self, resources: &Resources) -> Vec<Self> {
+        let list =
+            |folder: &Path| fs::read_dir(folder.join(".")).into_iter().flatten().flatten().map(|entry| entry.path());
+        match self {
+            Self::Resource(folder) => resources.under(&format!("{folder}/")).into_iter().map(Self::resource).collect(),
+            Self::Disk(folder) => {
+                let mut paths: Vec<_> = list(folder).flat_map(|inner| list(&inner).collect::<Vec<_>>()).collect();
+                paths.sort();
+                paths
+                    .into_iter()
+                    .map(|path| Self::Disk(path.components().filter(|part| *part != Component::CurDir).collect()))
+                    .collect()
+            }
+        }
+    }
+
     pub fn bytes(&self, resources: &Resources) -> Result<Vec<u8>, FileError> {
         let bytes = match self {
             Self::Disk(path) => read_disk(path),

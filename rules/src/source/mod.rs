@@ -7,7 +7,8 @@ mod place;
 mod resources;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, did_you_mean, printable};
+pub use encoding::decode;
 pub use file::{File, FileError};
-pub use place::Place;
 pub(crate) use place::{Expansion, Sources, Span};
+pub use place::{Place, Text};
 pub use resources::Resources;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::File;
+use super::{File, Resources};
 
 /// All the text that one root file drew in.
 #[derive(Default)]
@@ -68,6 +68,31 @@ impl Sources {
     }
 }
 
+/// A file that isn't SDL, kept so that messages can point into it.
+pub struct Text(Arc<Sources>);
+
+impl Text {
+    pub fn new(address: File, name: String, text: &str) -> Self {
+        let mut sources = Sources::default();
+        sources.add_file(address, name, text);
+        Self(Arc::new(sources))
+    }
+
+    /// Of those bytes of the text.
+    pub fn place(&self, range: Range<usize>) -> Place {
+        let [start, end] = [range.start, range.end].map(|offset| self.0.text.floor_char_boundary(offset) as u32);
+        Place { sources: self.0.clone(), span: Span { start, end, via: 0 } }
+    }
+
+    /// Each line without the blanks round it, and its place.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, Place)> {
+        self.0.text.lines().map(|line| {
+            let (line, start) = (line.trim(), line.trim_start().as_ptr().addr() - self.0.text.as_ptr().addr());
+            (line, self.place(start..start + line.len()))
+        })
+    }
+}
+
 /// A stretch of a source file.
 #[derive(Clone)]
 pub struct Place {
@@ -76,6 +101,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// For text that is in no file.
+    pub fn of_text(name: &str, text: &str) -> Self {
+        Text::new(File::resource(name), name.to_owned(), text).place(0..text.len())
+    }
+
     pub fn file(&self) -> &str {
         &self.sources.file_at(self.span.start as usize).name
     }
@@ -83,6 +113,16 @@ impl Place {
     /// The file that `path` means when it is written here.
     pub fn sibling(&self, path: &str) -> File {
         self.sources.file_at(self.span.start as usize).address.sibling(path)
+    }
+
+    /// The same, but in a file on disk an absolute path is one too, unless the resources have it.
+    pub fn locate(&self, path: &str, resources: &Resources) -> File {
+        let on_disk = match &self.sources.file_at(self.span.start as usize).address {
+            File::Disk(own) => Some(File::Disk(File::path_beside(own, path))),
+            File::Resource(_) => None,
+        };
+        let files = [self.sibling(path), File::resource(path)];
+        files.iter().find(|file| file.exists(resources)).cloned().or(on_disk).unwrap_or_else(|| self.sibling(path))
     }
 
     /// Counted from 1.

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::{Argument, ComponentState, Event, Query};
-use crate::{Flag, Symbol, Table, Tags};
+use crate::{Flag, Message, Symbol, Table, Tags};
 
 /// Model units to the metre.
 pub const UNITS_PER_METRE: f32 = 20.0;
@@ -41,6 +41,10 @@ pub enum Action {
         interval: Spread,
     },
     With(Symbol),
+    Send {
+        message: Arc<Message>,
+        at_once: bool,
+    },
 
     Tag(Tags, bool),
     Able(Box<[(Symbol, bool)]>),

@@ -56,6 +56,11 @@ pub enum Condition {
         default: Symbol,
     },
     Sees(Symbol),
+    Near([f32; 3], f32),
+    HasItem(Symbol, f32),
+    Music(Symbol),
+    Reverb(Symbol, f32),
+    Fog(f32),
     /// One that the host has registered.
     Host {
         index: usize,

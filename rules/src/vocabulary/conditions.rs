@@ -121,6 +121,11 @@ pub static CONDITIONS: Vocabulary<Condition> = words! {
     "min_health" "N" OWN Sim Chosen "Its health is greater." => |a| Above(Quantity::Health, a.number());
     "min_blast" "N" OWN Sim Chosen "The strongest blast energy that has reached it is greater." => |a| Above(Quantity::Blast, a.number());
     "sees" "S" OWN Sim Chosen "No hill and no `visible` volume stands between its middle and that of an entity so named." => |a| Sees(a.string());
+    "near" "N N N N" OWN Sim Chosen "Its origin is within the fourth number of that point, in metres." => |a| Near(a.vector(), a.vector::<4>()[3]);
+    "has_item" "S [N]" OWN Sim Chosen "Its inventory holds at least N of that item, or one." => |a| HasItem(a.string(), a.maybe_number().unwrap_or(1.0));
+    "music" "S" OWN Sim Chosen "The zones play that theme where it is." => |a| Music(a.string());
+    "reverb" "S [N]" OWN Sim Chosen "That reverb has more than that weight, or any, where it is." => |a| Reverb(a.string(), a.number());
+    "fog" "N" OWN Sim Chosen "Where it is, fog hides what is that many metres off." => |a| Fog(a.number());
     "state" "S S+" OWN Sim Chosen "What is stored under that key is one of these values, as in `state \"view smoke\" \"paused\"`."
         => |a| State { key: a.string(), values: a.strings().skip(1).collect() };
 };

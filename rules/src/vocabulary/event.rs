@@ -60,6 +60,12 @@ pub static EVENTS: &[EventWord] = events! {
         "A component stops working; in `as2`, also when it is destroyed. The context is that of the cause.";
     "destroy" "" GOH Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION STUFF BULLET NAME] "A component is destroyed.";
     "collapse" "" OWN Sim Chosen [EFFECTOR] "On a piece that has come off a structure for lack of support. The effector is that structure.";
+    "trigger" "" OWN Sim Chosen [EFFECTOR] "The message `trigger` has come. The effector is its sender.";
+    "untrigger" "" OWN Sim Chosen [EFFECTOR] "The message `untrigger` has come.";
+    "use" "" OWN Sim Chosen [EFFECTOR] "The message `use` has come, and nothing is locked or lacking. The effector is the user.";
+    "activate" "" OWN Sim Chosen [EFFECTOR] "A trigger fires, or a mover is set going. The effector is whoever began it.";
+    "arrive" "" OWN Sim Chosen [NAME VALUE] "A mover has come to rest. The name is `open`, `closed` or `stopped`, and the value its key.";
+    "damage" "" OWN Sim Chosen [EFFECTOR VALUE NAME] "A hazard, a mover or a message has taken that much health; on a logic object, also a round or a blast. The name is the types of damage.";
     "repair" "" ALL Sim Documented [COMPONENT] "A component works again.";
     "operatable" "on/off" ALL Sim Documented [] "The answer of the `operatable` condition has changed.";
     "crew" "in/out" LATER Sim Inferred [EFFECTOR BONE NAME] "On a vehicle: a seat is taken or left. The effector is the occupant.";
@@ -117,7 +123,10 @@ known_events! {
     SPAWN "spawn", BULLET_HIT "bullet_hit", PIERCE "pierce", BLAST_HIT "blast_hit", BLAST "blast",
     BLAST_WREAKED "blast_wreaked", BREAK_ARMOR "break_armor", BREAK_ARMOR_AGAIN "break_armor_again",
     CONTACT "contact", GROUND_HIT "ground_hit", OVERLAP_BEGIN "overlap begin", OVERLAP_END "overlap end",
-    COLLAPSE "collapse", BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",
+    COLLAPSE "collapse",
+    TRIGGER "trigger", UNTRIGGER "untrigger", USE "use", ACTIVATE "activate", ARRIVE "arrive", DAMAGE "damage",
+    BLOW "blow", BLOW_OPPONENT "blow opponent",
+    BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",
     CREW_IN "crew in", CREW_OUT "crew out", COLLECT_IN "collect in", COLLECT_OUT "collect out",
     BOARD_IN "board in", BOARD_OUT "board out", SEAT "seat", MOVE_ON "move on", MOVE_OFF "move off",
     HIT "hit", DETONATE "detonate",

@@ -139,6 +139,15 @@ test("the keyboard does it all, in the dark too", () =>
     { colorScheme: "dark" },
   ));
 
+test("layers are listed by z-order, and can be hidden", () =>
+  withReport(["run", example("raid.scn")], async (page) => {
+    const names = (await page.locator("#layers label").allTextContents()).map((name) => name.trim());
+    assert.deepEqual(names, ["village", "orders", "wrecks", "convoy", "medics"]);
+    const whole = await picture(page);
+    await page.getByLabel("village").uncheck();
+    assert.ok((await picture(page)) !== whole);
+  }));
+
 test("without WebGL the tables and the map still show", () => {
   const prepare = () => {
     const own = HTMLCanvasElement.prototype.getContext;

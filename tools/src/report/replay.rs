@@ -63,6 +63,7 @@ pub fn replay(replay: &Replay) -> Value {
             Floor::Mesh(own) => mesh(own),
         },
         "terrains": replay.terrains,
+        "layers": replay.layers,
         "thinned": replay.thinned_to,
         "incomplete": replay.incomplete,
     })
@@ -92,7 +93,7 @@ impl Writer {
         json!([
             &*actor.name,
             self.texts.number(actor.kind),
-            bits([actor.is_person, actor.is_piece]),
+            bits([actor.is_person, actor.is_piece, actor.is_field]),
             self.track(&actor.track),
             list(&actor.conditions, condition),
             list(&actor.components, |(name, states)| json!([
@@ -103,6 +104,7 @@ impl Writer {
             list(&actor.moments, |moment| self.moment(moment)),
             actor.moments_left_out,
             list(&actor.exposures, |exposure| self.exposure(exposure)),
+            actor.layer.map(|layer| self.texts.number(layer)),
         ])
     }
 

@@ -15,6 +15,8 @@ pub struct Json<'a> {
     hash: String,
     dialect: Name,
     sim_version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<Name>,
     expectations: Expectations,
     outcomes: Object<Name, bool>,
     measures: Object<Name, Option<f64>>,
@@ -50,6 +52,12 @@ struct Entity<'a> {
     components: Object<Name, Name>,
     abilities: Vec<Name>,
     states: Object<Name, Name>,
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    items: Object<Name, u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layer: Option<Name>,
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    fields: Object<Name, &'a str>,
 }
 
 impl<'a> Json<'a> {
@@ -60,6 +68,7 @@ impl<'a> Json<'a> {
             hash: format!("{:016x}", report.hash()),
             dialect: report.world().content().dialect().name(),
             sim_version: brisance::SIM_VERSION,
+            state: report.world().state(),
             expectations: Expectations { passed: report.passed(), failed: report.failures().len() },
             outcomes: report.outcomes().collect(),
             measures: report.measures().collect(),
@@ -91,6 +100,9 @@ impl<'a> Entity<'a> {
             components: entity.components().map(|(name, state)| (name, state.as_str())).collect(),
             abilities: sorted(entity.abilities()),
             states: entity.states().collect(),
+            items: entity.items().collect(),
+            layer: entity.layer(),
+            fields: entity.fields().collect(),
         }
     }
 }

@@ -37,6 +37,11 @@ pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> Stri
         let left_out = rows[shown..].iter().map(|row| row.entities.len()).sum();
         text += &format!("and {} more: --all lists them\n", counted(left_out, "entity"));
     }
+    let idle = entities.len() - rows.iter().map(|row| row.entities.len()).sum::<usize>();
+    if idle > 0 {
+        text += &format!("and {} to which nothing happened: --all lists them\n", counted(idle, "object"));
+    }
+    text.extend(world.state().map(|state| format!("\nstate at the end: {state}\n")));
     let deleted: Vec<_> = report.deleted().iter().map(|(kind, count)| format!("{count} {kind}")).collect();
     if !deleted.is_empty() {
         text += &format!("\npieces that came and went: {}\n", deleted.join(", "));
@@ -58,6 +63,7 @@ pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> Stri
 
 pub fn rows<'a>(entities: &[EntityRef<'a>], lists_all: bool) -> Vec<Row<'a>> {
     let merges = !lists_all && entities.len() > FEW;
+    let entities = entities.iter().filter(|&&entity| !merges || !is_idle_scenery(entity));
     let (mut rows, mut index) = (Vec::<Row>::new(), std::collections::HashMap::new());
     for &entity in entities {
         let row =
@@ -71,6 +77,13 @@ pub fn rows<'a>(entities: &[EntityRef<'a>], lists_all: bool) -> Vec<Row<'a>> {
         }
     }
     rows
+}
+
+/// A level has thousands of objects to which nothing happens.
+fn is_idle_scenery(entity: EntityRef) -> bool {
+    let is_marked = entity.flags().chain(entity.tags()).next().is_some();
+    let was_dropped = !entity.exists() && entity.strongest_blast() == 0.0;
+    entity.has_worked() == Some(false) && (state(entity) == "whole" || was_dropped) && !is_marked && entity.hits() == 0
 }
 
 /// `cart_12/wheel_1` gives `cart_*/wheel_*`. A piece of a piece counts as one of the first.
@@ -120,7 +133,20 @@ fn damage(entity: EntityRef) -> String {
     }
     let burning = entity.state("burn").filter(|_| entity.exists()).map(|_| "burning".to_owned());
     let lost = share_left(entity).filter(|&share| share > 0.0).map(|share| format!("{:.0}% left", 100.0 * share));
+    let logic = entity.states().filter_map(|state| match state {
+        ("mover", "stopped") => Some(format!("at key {}", entity.state("key")?)),
+        ("mover", state) => Some(state.to_owned()),
+        ("state", state) => Some(format!("in state {state}")),
+        ("active", "1") => Some("on".to_owned()),
+        ("enabled", "0") => Some("disabled".to_owned()),
+        ("locked", "1") => Some("locked".to_owned()),
+        _ => None,
+    });
+    let items =
+        entity.items().map(|(item, count)| if count == 1 { item.to_owned() } else { format!("{count} {item}") });
     let parts = [
+        logic.reduce(|all, next| format!("{all}, {next}")).filter(|_| entity.exists()),
+        items.reduce(|all, next| format!("{all}, {next}")).map(|all| format!("has {all}")),
         lost,
         in_state(ComponentState::Destroyed),
         in_state(ComponentState::Broken),

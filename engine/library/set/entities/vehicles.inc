@@ -29,6 +29,23 @@
   {seat "driver" {bone "seat_left"}}
   {seat "passenger" {bone "seat_right"} {group "passengers"}}}
 
+{entity "truck"
+  {props "steel" "vehicle" "wheeled" "car"}
+  {mass 4500} {chassis "wheel"} {filling "fuel" 120}
+  {able "select" "examine"}
+  {animation "roll" 1}
+  {bone "engine" {position 2.5 0 1.1}}
+  {component "body"}
+  {component "engine" {able work repair break_by_pierce}}
+  {volume "body" {box 1.4 2 1.6} {position 1.3 0 1.5} {thickness 2}}
+  {volume "bed" {box 3.6 2.2 1} {position -1.3 0 1.3} {thickness 3} {component "body"} {density 0.5}}
+  {volume "engine" {bone "engine"} {box 1 1.3 0.8} {thickness 4}}
+  ("_wheel" name(wheel_fl) at(2.2 0.95 0.48) radius(0.48) width(0.3))
+  ("_wheel" name(wheel_fr) at(2.2 -0.95 0.48) radius(0.48) width(0.3))
+  ("_wheel" name(wheel_rl) at(-1.8 0.95 0.48) radius(0.48) width(0.3))
+  ("_wheel" name(wheel_rr) at(-1.8 -0.95 0.48) radius(0.48) width(0.3))
+  {seat "driver"} {seat "passenger" {group "passengers"}}}
+
 {entity "motorcycle"
   {props "steel" "vehicle" "wheeled" "moto"}
   {mass 200} {upright} {chassis "wheel"} {filling "fuel" 14}

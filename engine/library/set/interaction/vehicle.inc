@@ -29,6 +29,9 @@
     {if volume "engine" {if bullet "shell" {if rand 0.35 {call "burn"}}}
      else volume "fuel" {if bullet "shell" {call "burn"} else rand 0.1 {call "burn"}}}}
 
+  ; From a gate that comes down on it, or a hazard.
+  {on damage {if min_energy 100 {components "body" disable work} {kill_crew}}}
+
   ; The crew has a few seconds to get out.
   {on "burn"
     {if not burned

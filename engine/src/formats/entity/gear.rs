@@ -26,6 +26,15 @@ impl KindReader<'_> {
             "placer" => item.rest().keyed("place").for_each(|place| _ = self.seat(place, None)),
             "carries" => self.fields.args(item, "S [N]").and_then(|_| self.cargo(item))?,
             "item" => self.kind.item = Some(self.fields.args(item, "S").and_then(|_| self.item_named(item))?),
+            "inventory" if !self.fields.is_game => {
+                let args = self.fields.args(item, "S [N]")?;
+                let count = args.nodes().nth(1).map_or(Some(1), |count| self.fields.count(count))?;
+                self.kind.inventory.push((args.string(), count.try_into().unwrap_or(u32::MAX)));
+            }
+            "protection" if !self.fields.is_game => {
+                let args = self.fields.args(item, "W N")?;
+                self.kind.protection.push((args.first(), args.number()));
+            }
             "filling" => {
                 let args = self.fields.args(item, "S N")?;
                 self.fields.require(args.number() >= 0.0, item, "can't be negative")?;

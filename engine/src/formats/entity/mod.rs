@@ -18,7 +18,7 @@ use super::round::words;
 use super::{Catalog, Fields};
 use crate::model::{Build, Component, Kind, Toughness, Vitality};
 
-const KEYS: &str = "props mass health filling bone component volume armor seat area animation able carries item \
+const KEYS: &str = "props mass health filling bone component volume armor seat area animation able carries item inventory protection \
     frozen upright structure chassis extension placer extender perks simulation";
 const MAX_EXTENSION_DEPTH: usize = 8;
 const MAX_MASS: f32 = 1e9;
@@ -44,6 +44,33 @@ pub fn read_own(block: Node, catalog: &Catalog, diagnostics: &mut Diagnostics) -
     let mut reader = KindReader::new(kind, catalog, fields);
     reader.items(body(block));
     Some(reader.finish())
+}
+
+pub fn is_key_of_object(item: Node) -> bool {
+    is_shorthand(item) || KEYS.split(' ').any(|key| item.has_key(key))
+}
+
+/// A logic object can describe its volume `body` without a block round that.
+fn is_shorthand(item: Node) -> bool {
+    volume::is_shape(item) || item.has_key("thickness") || item.has_key("material")
+}
+
+/// Reads those of a logic object's `items` that any entity could have.
+pub fn read_object(
+    class: Symbol,
+    block: Node,
+    items: Vec<Node>,
+    catalog: &Catalog,
+    diagnostics: &mut Diagnostics,
+) -> Kind {
+    let kind = Kind { place: Some(block.place()), ..Kind::named(class) };
+    let mut reader = KindReader::new(kind, catalog, Fields::own(diagnostics));
+    let (of_body, others): (Vec<_>, Vec<_>) = items.into_iter().partition(|&item| is_shorthand(item));
+    if !of_body.is_empty() {
+        reader.describe_volume("body".into(), block, of_body.into_iter());
+    }
+    others.into_iter().for_each(|item| _ = reader.item(item));
+    reader.finish()
 }
 
 /// Reads a `.def`, or a part of one such as an `.mdl`.

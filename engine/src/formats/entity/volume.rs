@@ -39,6 +39,11 @@ impl KindReader<'_> {
             return Some(());
         }
         let name = self.fields.title(block)?;
+        self.describe_volume(name, block, body(block));
+        Some(())
+    }
+
+    pub(super) fn describe_volume<'t>(&mut self, name: Symbol, block: Node, items: impl Iterator<Item = Node<'t>>) {
         // In a scenario, a second block with a shape is a second volume of that name.
         let is_another =
             |known: &Draft| !known.is_game && known.has_shape && !self.fields.is_game && block.rest().any(is_shape);
@@ -59,9 +64,8 @@ impl KindReader<'_> {
                 place: block.place(),
             },
         };
-        body(block).for_each(|item| _ = self.volume_item(&mut draft, item));
+        items.for_each(|item| _ = self.volume_item(&mut draft, item));
         self.drafts.insert(index.unwrap_or(self.drafts.len()), draft);
-        Some(())
     }
 
     fn volume_item(&mut self, draft: &mut Draft, item: Node) -> Option<()> {
@@ -189,6 +193,6 @@ impl KindReader<'_> {
     }
 }
 
-fn is_shape(item: Node) -> bool {
+pub fn is_shape(item: Node) -> bool {
     ["box", "sphere", "cylinder", "capsule", "mesh", "polyhedron"].iter().any(|key| item.has_key(key))
 }

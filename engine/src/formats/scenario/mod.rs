@@ -1,7 +1,6 @@
 //! Scenarios: `.scn` files.
 
 mod ground;
-mod placement;
 mod timeline;
 
 use std::path::PathBuf;
@@ -11,11 +10,12 @@ use brisance_rules::sdl::{Node, Tree};
 use brisance_rules::source::{Diagnostic, Diagnostics, File, Place};
 use brisance_rules::vocabulary::Dialect;
 
-use super::Fields;
+use super::level::{self, placement};
+use super::{Catalog, Fields};
 use crate::model::{Script, Settings};
 
 const KEYS: &str = "dialect resources rules library mod patterns terrains materials duration seed rate gravity front_speed \
-    debris_budget event_budget ground dig fact terrain entity round place at every expect outcome measure";
+    debris_budget event_budget ground dig fact terrain entity round class states state layer at every expect outcome measure";
 /// With no `duration`, a run lasts this long past its last step.
 const AFTERMATH: f64 = 5.0;
 const MAX_TICKS: f64 = 1e9;
@@ -80,17 +80,18 @@ fn rules_file(name: Node) -> File {
 }
 
 /// All but the header, the rules and the kinds.
-pub fn script(root: Node, host_words: &HostWords, diagnostics: &mut Diagnostics) -> Script {
+pub fn script(root: Node, catalog: &mut Catalog, host_words: &HostWords, diagnostics: &mut Diagnostics) -> Script {
     let mut script = Script::default();
     let mut fields = Fields::own(diagnostics);
-    fields.only(root.rest(), "a scenario", KEYS);
+    fields.only(root.rest(), "a scenario", &format!("{KEYS} {}", level::keys()));
     script.settings.ground = ground::read(root, &mut fields);
     root.rest().for_each(|block| _ = setting(&mut script.settings, block, &mut fields));
     script.facts = root.rest().keyed("fact").filter_map(|block| placement::fact(block, &mut fields)).collect();
-    script.placements = placement::read_all(root, &mut fields);
+    script.state = root.child("state").and_then(|block| Some((fields.name(block)?, block.place())));
     let duration =
         root.child("duration").and_then(|block| fields.amount(block).and(block.rest().next()?.precise_number()));
 
+    (script.placements, script.layers) = level::read(root.rest(), catalog, diagnostics);
     let mut compiler = Compiler::new(host_words, diagnostics);
     timeline::read(root, duration, &mut script, &mut compiler);
     script.program = compiler.finish(Dialect::Classic);
@@ -126,17 +127,4 @@ fn setting(settings: &mut Settings, block: Node, fields: &mut Fields) -> Option<
         _ => {}
     }
     Some(())
-}
-
-/// The whole number in `node`.
-fn count(node: Node, fields: &mut Fields) -> Option<u64> {
-    match node.precise_number() {
-        Some(count) if count >= 0.0 && (count - count.round()).abs() < 1e-6 => Some(count.round() as u64),
-        _ => {
-            fields.refuse(node.error(
-                "bad-argument",
-                format!("a count is a whole number of 0 or more, and {} is none", node.describe()),
-            ))
-        }
-    }
 }

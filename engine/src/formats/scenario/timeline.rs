@@ -90,7 +90,7 @@ fn schedule(block: Node, duration: Option<f64>, fields: &mut Fields) -> Option<(
             (seconds(&args)?, args.after("from").and_then(|from| seconds(&from)).unwrap_or_default());
         fields.require(interval > 0.0, block, "needs an interval above 0")?;
         let times = match (args.after("times"), duration) {
-            (Some(times), _) => super::count(times.nodes().next()?, fields)?,
+            (Some(times), _) => fields.count(times.nodes().next()?)?,
             (None, Some(duration)) => (((duration - start) / interval + EPSILON) as u64).saturating_add(1),
             (None, None) => {
                 return fields.require(false, block, "needs `times N`, or the scenario a `duration`").and(None);

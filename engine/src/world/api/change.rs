@@ -62,6 +62,9 @@ pub enum Change {
     /// A rule has stored or cleared a value, such as `chassis_work` or `view smoke`.
     #[non_exhaustive]
     State { entity: EntityId, key: &'static str, value: Option<&'static str> },
+    /// Its inventory now holds so many of that item.
+    #[non_exhaustive]
+    Items { entity: EntityId, item: &'static str, count: u32 },
     /// `impulse` or `throw_off` would add that velocity, at that point, to an entity that the host moves.
     #[non_exhaustive]
     Pushed { entity: EntityId, velocity: [f32; 3], point: [f32; 3] },

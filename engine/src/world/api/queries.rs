@@ -57,9 +57,10 @@ impl World {
         let ground = self.surface.cast(from.into(), direction.into(), (to - from).norm());
         let length = ground.map_or((to - from).norm(), |(distance, _)| distance);
         let faces = faces_along(&self.scene, from, direction, [0.0, length], flags);
-        let entry = faces
-            .into_iter()
-            .find(|face| face.crossing.is_entry && !ignored.contains(&EntityId::from_bits(face.owner)));
+        let is_met = |id| {
+            !ignored.contains(&id) && (flags.contains(VolumeFlags::OVERLAP) || !self.entities[id].kind().is_field())
+        };
+        let entry = faces.into_iter().find(|face| face.crossing.is_entry && is_met(EntityId::from_bits(face.owner)));
         let hit = |distance: f32, normal: Vector| ground_hit(distance, (from + direction * distance).into(), normal);
         let on_volume = entry.map(|face| Hit {
             side: Some(face.crossing.side),

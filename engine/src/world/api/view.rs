@@ -218,6 +218,27 @@ impl<'w> EntityRef<'w> {
         self.entity.intact()
     }
 
+    /// Each item in its inventory, and how many there are.
+    pub fn items(&self) -> impl Iterator<Item = (&'static str, u32)> + use<'w> {
+        self.entity.rare().items.iter().map(|&(item, count)| (item.as_str(), count))
+    }
+
+    /// The layer that it belongs to.
+    pub fn layer(&self) -> Option<&'static str> {
+        self.entity.rare().layer.map(Symbol::as_str)
+    }
+
+    /// All that a level's file says of a logic object, as text and in that file's units.
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, &'w str)> + use<'w> {
+        self.entity.kind().logic.iter().flat_map(|logic| &logic.fields).map(|(key, value)| (key.as_str(), &**value))
+    }
+
+    /// Whether it is a logic object, and if so whether any message has come to it or from it.
+    #[doc(hidden)]
+    pub fn has_worked(&self) -> Option<bool> {
+        self.entity.kind().logic.as_ref().map(|_| self.entity.is(Marks::MESSAGED))
+    }
+
     /// What it sits in or is attached to.
     pub fn carrier(&self) -> Option<EntityId> {
         self.entity.link.as_ref().map(|link| link.carrier)

@@ -26,6 +26,9 @@ pub struct Actor {
     pub kind: &'static str,
     pub is_person: bool,
     pub is_piece: bool,
+    /// A trigger or a hazard, which is shown as an outline.
+    pub is_field: bool,
+    pub layer: Option<&'static str>,
     pub born: u64,
     pub parts: Vec<Part>,
     /// Only where it has moved.
@@ -96,6 +99,7 @@ impl Recorder {
                 | Change::Look { entity, .. }
                 | Change::Model { entity, .. }
                 | Change::Bone { entity, .. }
+                | Change::State { entity, key: "visible", .. }
                 | Change::Volume { entity, .. } => {
                     reshaped.insert(entity);
                     altered.push(entity);
@@ -132,6 +136,8 @@ impl Recorder {
             kind: kind.name.as_str(),
             is_person: entity.blueprint.is_human,
             is_piece: entity.is(Marks::DEBRIS),
+            is_field: kind.is_field(),
+            layer: entity.rare().layer.map(|layer| layer.as_str()),
             born,
             parts,
             track: vec![Key { tick: born, pose: shown_pose(world, entity) }],
@@ -192,7 +198,8 @@ impl Actor {
         for (index, (shown, volume)) in self.shown.iter_mut().zip(&entity.kind().volumes).enumerate() {
             let is_there = entity.has_volume(index)
                 && !entity.is(Marks::DELETED)
-                && entity.volumes[index].flags.intersects(TANGIBLE);
+                && entity.stored("visible".into()).is_none_or(|is_on| is_on.as_str() != "0")
+                && entity.volumes[index].flags.intersects(if self.is_field { VolumeFlags::all() } else { TANGIBLE });
             if !is_there {
                 shown.take().into_iter().for_each(|part| self.parts[part].until = Some(tick));
             } else if shown.is_none() {

@@ -15,7 +15,7 @@ pub use track::Key;
 
 use super::{Change, EntityId, HitResult, World};
 use crate::geometry::Surface;
-use crate::model::{Mesh, Vec3};
+use crate::model::{Layer, Mesh, Vec3};
 
 /// Rounds' stretches, their marks and fires are each recorded up to this many.
 const MAX_EFFECTS: usize = 20_000;
@@ -34,6 +34,8 @@ pub struct Replay {
     pub lines: Vec<SourceLine>,
     pub map: Option<EnergyMap>,
     pub ground: Floor,
+    /// Each that there has been, by z-order.
+    pub layers: Vec<(&'static str, i32)>,
     /// Each patch's name and two corners.
     pub terrains: Vec<(&'static str, [[f32; 2]; 2])>,
     /// How far a body may be shown from where it was, in metres, if that is enough to mention.
@@ -97,7 +99,18 @@ impl World {
     /// Starts recording a world that hasn't been stepped, and whose changes aren't muted.
     pub(crate) fn start_recording(&mut self) {
         self.recorder = Some(Box::default());
+        self.level.layers.clone().into_iter().for_each(|layer| self.record_layer(layer));
         self.record_changes();
+    }
+
+    pub(super) fn record_layer(&mut self, layer: Layer) {
+        if let Some(Recorder { replay: Replay { layers, .. }, .. }) = self.recorder.as_deref_mut() {
+            layers.retain(|&(name, _)| layer.name != name.into());
+            layers.insert(
+                layers.partition_point(|&(_, z_order)| z_order <= layer.z_order),
+                (layer.name.as_str(), layer.z_order),
+            );
+        }
     }
 
     /// Takes in the changes since the last call, which thereby count as delivered.

@@ -3,7 +3,7 @@
 use crate::sdl::Node;
 use crate::source::did_you_mean;
 use crate::vocabulary::*;
-use crate::{Symbol, Table, Tags};
+use crate::{Message, Symbol, Table, Tags};
 
 const MAX_SHARDS: f32 = 1000.0;
 
@@ -27,6 +27,16 @@ pub fn delay_effect(args: &mut Args) -> Action {
 pub fn kill_delay(args: &mut Args) -> Action {
     args.require(!args.string().is_empty(), "needs a timer's name");
     Action::KillDelay(args.string())
+}
+
+pub fn send(args: &mut Args) -> Action {
+    match Message::parse(args.string().as_str()) {
+        Ok(message) => Action::Send { message: message.into(), at_once: args.has("now") },
+        Err(why) => {
+            args.faults.extend(args.nodes().next().map(|text| text.error("bad-message", why)));
+            Action::Nothing
+        }
+    }
 }
 
 pub fn able(args: &mut Args) -> Action {

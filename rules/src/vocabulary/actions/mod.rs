@@ -27,6 +27,8 @@ pub static ACTIONS: Vocabulary<Action> = words! {
         "Runs the body for each volume with those tags, outward from the event's, that many seconds apart."
         => |a| ForEachVolume { tags: a.tags(), interval: a.spread() };
 
+    "send" "S [now]" OWN Scene Chosen "Sends that [message](logic.md#messages): at the end of the tick, or with `now` at once." => send;
+
     // Marks on the entity.
     "set" "S B" LATER State Documented "Sets a flag, which a quoted condition tests." => |a| Set(crate::Flag::named(a.string()), a.switch());
     "tags" "add/remove [S]" LATER State Documented "Adds or removes tags for `tagged`. They don't change which patterns apply."
