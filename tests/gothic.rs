@@ -157,7 +157,7 @@ fn travel<const N: usize>(file: &str, blocks: &str, name: &str, times: [f32; N])
 #[test]
 fn a_switch_opens_the_graveyard_and_closes_it() {
     let (file, switch, gate) = ("ORCGRAVEYARD.ZEN", "{send \"EVT_ORCGRYRD_SWITCH_01.use\"}", "EVT_ORCGRYRD_GATE_01");
-    let Some([almost, open]) = travel(file, &format!("{{at 0 {switch}}}"), gate, [6.2, 6.28]) else { return };
+    let Some([almost, open]) = travel(file, &format!("{{at 0 {switch}}}"), gate, [6.2, 6.27]) else { return };
     assert!(almost < 311 && open == 312, "{almost} {open}");
     assert_eq!(travel(file, &format!("{{at 0 {switch}}} {{at 7 {switch}}}"), gate, [13.3]), Some([0]));
 }
@@ -189,4 +189,55 @@ fn the_temple_opens_to_its_code_and_to_an_arrow() {
         "ORCTEMPEL.ZEN",
         &format!("{first} {} {{duration 14}} {{expect \"EVT_TPL_16_SECRETWALL_01\" state \"key\" \"2\"}}", arrow(9)),
     );
+}
+
+#[test]
+fn real_model_scripts_have_their_counts() {
+    let Some(gothic) = shared("data/gothic") else { return };
+    let (table, desk) = (std::fs::read_to_string(gothic.join("model-counts.tsv")).unwrap(), Desk::new());
+    let rows: Vec<Vec<_>> = table.lines().map(|row| row.split('\t').collect()).collect();
+    assert_eq!(rows.len(), 1 + 92);
+    for row in &rows[1..] {
+        let json = desk.run(&format!("check {} --json", gothic.join("models").join(row[0]).display())).expect(0).json();
+        let wanted: Value =
+            rows[0].iter().zip(row).skip(1).map(|(key, count)| (*key, count.parse::<u64>().unwrap())).collect();
+        assert_eq!(json["counts"], wanted, "{}", row[0]);
+    }
+}
+
+#[test]
+fn a_real_combo_lands_a_blow_for_each_window_pressed() {
+    let Some(models) = shared("data/gothic/models") else { return };
+    let blows = |presses: &[f32], parry: Option<f32>| {
+        let steps = presses
+            .iter()
+            .map(|frame| (frame, "a.combo"))
+            .chain(parry.iter().map(|frame| (frame, "b.play t_1hParade_O")));
+        let steps: String =
+            steps.map(|(frame, message)| format!("{{at {} {{send \"{message}\" now}}}}", frame / 25.0)).collect();
+        let text = format!(
+            r#"{{scenario {{duration 12}} {{patterns}}
+                {{entity "man" {{animations "{0}/HUMANS.MDS" "{0}/MDS_OVERLAY/HUMANS_1HST2.MDS"}} {{volume "body" {{box 0.5 0.5 2}}}}}}
+                {{place "a" "man"}} {{place "b" "man" {{position 1 0 0}} {{rotation 180 0 0}}}}
+                {{at 0 {{with "a" {{ani_play "s_1hAttack"}}}}}} {steps}}}"#,
+            models.display()
+        );
+        let report = Scenario::parse("combo.scn", &text, &Default::default()).unwrap().run(1).unwrap();
+        report.world().find("b").next().unwrap().hits()
+    };
+    let windows = [20.0, 64.0, 78.0, 111.0];
+    assert_eq!([0, 1, 2, 3, 4].map(|pressed| blows(&windows[..pressed], None)), [1, 2, 3, 4, 4]);
+    assert_eq!([blows(&[9.0, 34.0, 50.0], None), blows(&windows, Some(30.0))], [1, 3]);
+}
+
+#[test]
+fn a_flawed_model_script_loses_nothing() {
+    let script = "Model (\"X\") {\naniEnum {\nani (\"a\" 1 \"\" 0 0 M: \"x\" F 1 2\n*eventSFX (1 \"Turn\t)\n};\n}}\n/ ----\n\
+                  AniAlias (\"b\t\" 1 \"\" 0 0 M. \"a\" r)\n*eventTag (\"DEF_HIT_LIMP\")\nanni (1)\nani (\"c\" 1 \"\" 0 0\n M. \"x\" F 1 2)";
+    let json = Desk::new().with("x.mds", script).run("check x.mds --json").expect(0).says("DEF_HIT_LIMB").json();
+    let mut lines: Vec<_> =
+        json["diagnostics"].as_array().unwrap().iter().map(|fault| fault["line"].as_u64().unwrap()).collect();
+    lines.sort_unstable();
+    assert_eq!(lines, [3, 4, 5, 6, 7, 9, 10]);
+    assert_eq!(["ani", "anialias", "*eventsfx", "*eventtag"].map(|key| json["counts"][key].clone()), [2, 1, 1, 1]);
 }

@@ -5,6 +5,7 @@ mod api;
 mod command_line;
 mod games;
 mod gothic;
+mod mazes;
 mod scenarios;
 mod studies;
 mod support;

@@ -164,7 +164,7 @@ pub fn create(path: &Path) -> Result<BufWriter<File>, Failure> {
 
 /// A slip of the shell's completion mustn't cost a user a source file.
 fn refuse_source(path: &Path) -> Result<(), Failure> {
-    const SOURCES: [&str; 8] = ["scn", "set", "inc", "def", "ext", "mdl", "vol", "pak"];
+    const SOURCES: [&str; 12] = ["scn", "set", "inc", "def", "ext", "mdl", "vol", "pak", "zen", "mds", "pmd", "cfg"];
 
     if path.is_file()
         && path.extension().is_some_and(|extension| SOURCES.iter().any(|source| extension.eq_ignore_ascii_case(source)))

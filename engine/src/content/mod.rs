@@ -183,7 +183,7 @@ impl Loaded {
         const DATA: [&str; 6] = [".def", ".ext", ".inc", ".mdl", ".set", ".vol"];
 
         let (resources, mut hasher) =
-            (&self.catalog.reader().resources, Xxh3::with_seed(self.rules_hash ^ self.catalog.digest));
+            (&self.catalog.reader().resources, Xxh3::with_seed(self.rules_hash ^ self.catalog.digest()));
         let mut paths = resources.under("");
         // The rules are in `rules_hash` already, without their comments.
         paths.retain(|path| !path.starts_with("set/interaction"));

@@ -1,6 +1,7 @@
 //! Everything that has a name: kinds and rounds, from a scenario, a game or the library.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use brisance_rules::sdl::{Node, Reader, Tree};
 use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, did_you_mean};
@@ -27,7 +28,7 @@ pub struct Catalog {
     pub classes: FxHashMap<Symbol, Arc<[Placement]>>,
     pub states: FxHashMap<Symbol, Vec<(Arc<Message>, Place)>>,
     /// Of the files that [`Self::bytes`] has read.
-    pub digest: u64,
+    digest: AtomicU64,
 }
 
 /// A game's files are read only when their kind is needed.
@@ -49,7 +50,7 @@ impl Catalog {
             objects: FxHashMap::default(),
             classes: FxHashMap::default(),
             states: FxHashMap::default(),
-            digest: 0,
+            digest: AtomicU64::new(0),
         }
     }
 
@@ -122,11 +123,19 @@ impl Catalog {
     }
 
     /// Reads a file that isn't SDL. Its line ends don't count for the digest.
-    pub fn bytes(&mut self, file: &File) -> Result<Vec<u8>, Diagnostic> {
+    pub fn bytes(&self, file: &File) -> Result<Vec<u8>, Diagnostic> {
         let bytes = file.bytes(&self.reader.resources)?;
         let counted: Vec<_> = bytes.iter().copied().filter(|&byte| byte != b'\r').collect();
-        self.digest = xxhash_rust::xxh3::xxh3_64_with_seed(&counted, self.digest);
+        self.digest.fetch_add(xxhash_rust::xxh3::xxh3_64(&counted), Ordering::Relaxed);
         Ok(bytes)
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.digest.load(Ordering::Relaxed)
+    }
+
+    pub fn has_round(&self, name: Symbol) -> bool {
+        self.rounds.contains_key(&name)
     }
 
     /// Returns the key by which the kind is placed.

@@ -6,6 +6,8 @@ mod entity;
 mod fields;
 pub mod level;
 mod library;
+pub mod maze;
+pub mod mds;
 mod round;
 mod rulebook;
 pub mod scenario;

@@ -6,7 +6,7 @@ use brisance_rules::source::Place;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
 
-use super::{Armor, ArmorSetting, Isometry, Logic, Material, Round, Shape, isometry};
+use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, isometry};
 
 #[derive(Clone, Debug, Default)]
 pub struct Kind {
@@ -26,8 +26,7 @@ pub struct Kind {
     pub components: Vec<Component>,
     pub seats: Vec<Seat>,
     pub areas: Vec<Area>,
-    /// Each with its length in seconds.
-    pub animations: Vec<(Symbol, f32)>,
+    pub repertoire: Repertoire,
     pub cargo: Vec<Cargo>,
     pub holders: Vec<Holder>,
     /// What it is filled with, and how much.

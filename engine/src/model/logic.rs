@@ -16,6 +16,8 @@ pub struct Logic {
     pub starts_locked: bool,
     /// Rounds, blasts and bodies pass through it, though it may notice them.
     pub is_field: bool,
+    /// It is deleted with its parent.
+    pub is_attachment: bool,
     /// All that its file says of it, in that file's units.
     pub fields: Vec<(Symbol, Box<str>)>,
 }
@@ -271,5 +273,8 @@ pub fn level_change(level: &str, start: &str) -> Arc<Message> {
 /// The state that a level's file stands for: `Worlds\OLDMINE.ZEN` gives `OLDMINE`.
 pub fn state_name(level: &str) -> Symbol {
     let file = level.rsplit(['/', '\\']).next().unwrap_or(level);
-    file.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("zen")).map_or(file, |(stem, _)| stem).into()
+    file.rsplit_once('.')
+        .filter(|(_, ending)| ["zen", "pmd"].contains(&&*ending.to_lowercase()))
+        .map_or(file, |(stem, _)| stem)
+        .into()
 }

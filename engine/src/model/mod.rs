@@ -1,5 +1,6 @@
 //! What things are. Plain data in metres, seconds and kilograms, with Z up, X forward and Y left.
 
+mod animation;
 mod armor;
 mod ground;
 mod kind;
@@ -13,6 +14,7 @@ mod round;
 mod scenario;
 mod shape;
 
+pub use animation::*;
 pub use armor::*;
 pub use ground::*;
 pub use kind::*;

@@ -9,7 +9,7 @@ use brisance_rules::vocabulary::Dialect;
 
 use super::Scenario;
 use crate::content::Loaded;
-use crate::formats::{Catalog, Fields, Sets, level, vol, zen};
+use crate::formats::{Catalog, Fields, Sets, level, maze, mds, vol, zen};
 use crate::model::Mesh;
 use crate::{ContentBuilder, Diagnostic, Error};
 
@@ -66,10 +66,15 @@ pub fn sources(paths: &[PathBuf], extras: &ContentBuilder) -> ContentBuilder {
 
 impl Checker<'_> {
     fn count(&mut self, what: &'static str, count: usize) {
+        if count > 0 {
+            self.count_even_none(what, count);
+        }
+    }
+
+    fn count_even_none(&mut self, what: &'static str, count: usize) {
         match self.findings.counts.iter_mut().find(|(known, _)| *known == what) {
             Some((_, total)) => *total += count,
-            None if count > 0 => self.findings.counts.push((what, count)),
-            None => {}
+            None => self.findings.counts.push((what, count)),
         }
     }
 
@@ -97,15 +102,17 @@ impl Checker<'_> {
 
     /// Returns false for a file of rules, which is checked with the others.
     fn check_by_itself(&mut self, path: &Path) -> bool {
-        if !["zen", "cfg"].contains(&&*extension(path)) {
+        if !["zen", "mds", "pmd", "cfg"].contains(&&*extension(path)) {
             self.start_counting_rules();
         }
         match &*extension(path) {
             "zen" => _ = self.check_world(path),
+            "mds" => _ = self.check_model_script(path),
+            "pmd" => _ = self.check_maze(path),
             "cfg" => {
                 let messages = level::read_state(
                     &File::Disk(path.to_owned()),
-                    &mut Catalog::new(Reader::default()),
+                    &Catalog::new(Reader::default()),
                     &mut self.diagnostics,
                 );
                 self.count("messages", messages.len());
@@ -129,6 +136,22 @@ impl Checker<'_> {
         let world = zen::read(&file, &bytes, &mut catalog, &mut self.diagnostics)?;
         self.diagnostics.extend(level::dangling_links(&world.placements, &catalog, |_| false));
         world.counts.iter().for_each(|(class, &count)| self.count(Symbol::new(class).as_str(), count));
+        Some(())
+    }
+
+    fn check_model_script(&mut self, path: &Path) -> Option<()> {
+        let file = File::Disk(path.to_owned());
+        let bytes = self.diagnostics.accept(file.bytes(&Default::default()))?;
+        let counts = mds::read(&file, path.display().to_string(), &bytes, &mut self.diagnostics).counts;
+        counts.into_iter().for_each(|(keyword, count)| self.count_even_none(keyword, count));
+        Some(())
+    }
+
+    fn check_maze(&mut self, path: &Path) -> Option<()> {
+        let (file, mut catalog) = (File::Disk(path.to_owned()), Catalog::new(Reader::default()));
+        let bytes = self.diagnostics.accept(catalog.bytes(&file))?;
+        let objects = maze::read(&file, &bytes, &Vec::new(), &mut catalog, &mut self.diagnostics)?.objects;
+        self.count_even_none("objects", objects);
         Some(())
     }
 

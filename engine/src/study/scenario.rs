@@ -68,6 +68,8 @@ impl Scenario {
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let file = File::Disk(path.to_owned());
+        let bare_level = text.is_none().then(|| scenario_for_level(path)).flatten();
+        let text = text.or(bare_level.as_deref());
         let read = |reader: &Reader, diagnostics: &mut Diagnostics| -> Option<Tree> {
             let tree = match text {
                 Some(text) => Ok(reader.read_text(&file, text, diagnostics)),
@@ -135,6 +137,16 @@ impl Scenario {
     pub fn run(&self, seed: u64) -> Result<Report, Error> {
         self.start(seed).finish()
     }
+}
+
+/// A maze or a Gothic world runs by itself.
+fn scenario_for_level(path: &Path) -> Option<String> {
+    let block = match &*path.extension()?.to_str()?.to_lowercase() {
+        "pmd" => "maze",
+        "zen" => "world",
+        _ => return None,
+    };
+    Some(format!("{{scenario {{{block} \"{}\"}} {{ground none}} {{duration 10}}}}", path.file_name()?.to_str()?))
 }
 
 fn sources(header: scenario::Header) -> ContentBuilder {

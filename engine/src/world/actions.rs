@@ -49,7 +49,14 @@ impl World {
                 self.state_fact(Some(target).filter(|&id| !self.entities[id].is(Marks::HIDDEN)), *name, *value)
             }
             Action::Present(cue, presentation) => self.present(cue, *presentation, site, context),
-            Action::Animate(cue, animation) => self.animate(cue, animation, site, context),
+            Action::Animate(cue, animation) => {
+                self.cue_here(cue, None, site, context);
+                self.animate(target, *animation)?;
+            }
+            Action::Combo => self.press_combo(target)?,
+            Action::Parry => self.parry(target)?,
+            Action::UseItem(item) => self.choose_item(target, *item),
+            Action::Overlay(name, on) => self.switch_overlay(target, *name, *on)?,
             Action::Blame(Blame::Save | Blame::Heater) => entity.rare_mut().saved_attacker = entity.attacker,
             Action::Blame(Blame::Load) => entity.attacker = entity.rare().saved_attacker.or(entity.attacker),
 

@@ -7,7 +7,7 @@ use brisance_rules::vocabulary::{ComponentFlags, ComponentState, FactValue, Volu
 use brisance_rules::{Flags, Symbol, Tags};
 use slotmap::{Key, KeyData};
 
-use super::{crew, fixtures, logic, overlap, presentation, timers};
+use super::{animation, crew, fixtures, logic, overlap, timers};
 use crate::content::Blueprint;
 use crate::dice::Dice;
 use crate::geometry::SolidId;
@@ -121,7 +121,11 @@ pub struct Rare {
     pub emptied_holders: Tags,
     /// The names of its areas and volumes that `area` has switched off.
     pub closed_areas: Tags,
-    pub animations: Vec<presentation::Playback>,
+    pub animations: Vec<animation::Playback>,
+    pub overlays: Vec<Symbol>,
+    /// The attack that has last ended, which a late press may take up again.
+    pub cut_combo: Option<Box<animation::Playback>>,
+    pub hands: Option<Box<animation::Hands>>,
     /// How many of each kind it has spawned or lost.
     pub offspring: Vec<(Symbol, u32)>,
     pub blasts_set_off: u32,

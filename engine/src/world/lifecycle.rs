@@ -82,6 +82,9 @@ impl World {
         for (item, count) in self.entities[id].kind().inventory.clone() {
             self.add_items(id, item, count.into());
         }
+        for (slot, item) in self.entities[id].kind().repertoire.slots.clone() {
+            self.fill_slot(id, slot, Some(item));
+        }
         Ok(id)
     }
 
@@ -151,6 +154,7 @@ impl World {
         self.stop_healing(id);
         self.entities[id].marks.insert(Marks::DEAD);
         self.journal.tell(|| Change::Died { entity: id });
+        self.stop_acting(id)?;
         self.review_operatable(id)?;
         self.entities[id]
             .link
@@ -179,7 +183,7 @@ impl World {
             return Ok(());
         }
         self.stop_healing(id);
-        self.part_company(id);
+        let attachments = self.part_company(id);
         self.remove_body(id);
         self.cancel_all(id);
         let entity = &mut self.entities[id];
@@ -192,7 +196,7 @@ impl World {
         self.refresh_volumes(id);
         self.journal.mix(id.to_bits());
         self.journal.tell(|| Change::Deleted { entity: id, user_data });
-        let mut outcome = Ok(());
+        let mut outcome = attachments.into_iter().try_for_each(|attachment| self.remove(attachment));
         for rider in self.entities[id].riders.clone() {
             let is_inside = self.entities[rider].link.as_ref().is_some_and(|link| !link.is_exposed);
             outcome = outcome.and(if is_inside { self.remove(rider) } else { self.unlink(rider) });

@@ -1,6 +1,7 @@
 //! Entities, and the tick that moves them and runs their rules.
 
 mod actions;
+mod animation;
 mod api;
 mod approach;
 mod armor;

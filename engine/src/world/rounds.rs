@@ -35,7 +35,7 @@ pub struct Flight {
     flown: f32,
     age: f32,
     /// How far it can fly in all.
-    reach: f32,
+    pub reach: f32,
     /// What is left of it, from 1.
     pub energy: f32,
     shooter: Option<EntityId>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Aim, Charge, Raise, RoundName, Shoot};
+use brisance_rules::vocabulary::{Aim, Charge, Event, Raise, RoundName, Shoot};
 
 use super::context::Context;
 use super::entity::Marks;
@@ -102,12 +102,7 @@ impl World {
     }
 
     /// Raises an event that a game would. Its place is at the bone or the volume, if it names one.
-    pub(super) fn raise_as_host(
-        &mut self,
-        event: brisance_rules::vocabulary::Event,
-        volume: Option<Symbol>,
-        mut context: Context,
-    ) -> Outcome {
+    pub(super) fn raise_as_host(&mut self, event: Event, volume: Option<Symbol>, mut context: Context) -> Outcome {
         let (id, entity) = (context.target, &self.entities[context.target]);
         let mut frame = context.bone.and_then(|bone| entity.bone_pose(bone));
         if let Some(name) = volume {
@@ -122,15 +117,20 @@ impl World {
             let direction = frame.rotation * Vec3::x();
             super::context::Impact { position: frame.translation.vector, direction, normal: direction }
         });
-        let twin = match event.spelling() {
-            ("blow", false) => Some("blow_effect"),
-            ("blow opponent", false) => Some("blow_opponent_effect"),
+        self.raise_with_twin(event, &context)
+    }
+
+    /// Gates of Hell has a quoted event for the looks of each side of a blow.
+    pub(super) fn raise_with_twin(&mut self, event: Event, context: &Context) -> Outcome {
+        let twin = match event {
+            Event::BLOW => Some("blow_effect"),
+            Event::BLOW_OPPONENT => Some("blow_opponent_effect"),
             _ => None,
         };
         if let Some(twin) = twin.filter(|_| self.content.0.laws.raises_effect_events) {
-            self.fire(brisance_rules::vocabulary::Event::custom(twin), &context)?;
+            self.fire(Event::custom(twin), context)?;
         }
-        self.fire(event, &context)
+        self.fire(event, context)
     }
 
     fn aimed_point(&mut self, aim: &Aim, id: EntityId) -> Outcome<Vec3> {

@@ -60,10 +60,10 @@ pub enum Job {
         value: Option<Symbol>,
         rest: Box<[(Symbol, f32)]>,
     },
-    EndAnimation {
+    /// One that the kind doesn't know only ends.
+    Animate {
         name: Symbol,
-        key: Symbol,
-        callback: Option<Event>,
+        is_known: bool,
     },
     Delete,
     GetUp,
@@ -96,6 +96,10 @@ impl World {
         if key != Key::Unique {
             self.cancel_where(id, |pending| pending.key == key);
         }
+    }
+
+    pub(super) fn has_timer(&self, id: EntityId, key: Key) -> bool {
+        self.entities[id].timers.iter().any(|pending| pending.key == key)
     }
 
     pub(super) fn cancel_all(&mut self, id: EntityId) {
@@ -141,7 +145,7 @@ impl World {
             Job::Raise(event) => self.fire(event, &Context::of(id))?,
             Job::Store { key, value, rest } if rest.is_empty() => self.store(id, key, value),
             Job::Store { key, rest, .. } => self.morph(id, key, &rest),
-            Job::EndAnimation { name, key, callback } => self.end_animation(id, name, key, callback)?,
+            Job::Animate { name, is_known } => self.advance_animation(id, name, is_known)?,
             Job::Chore(chore) => self.do_chore(id, chore)?,
             Job::Send(letter) => self.post(*letter, false)?,
             Job::Delete => self.remove(id)?,

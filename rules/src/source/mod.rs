@@ -7,7 +7,7 @@ mod place;
 mod resources;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, did_you_mean, printable};
-pub use encoding::decode;
+pub use encoding::{decode, decode_western};
 pub use file::{File, FileError};
 pub(crate) use place::{Expansion, Sources, Span};
 pub use place::{Place, Text};

@@ -68,6 +68,10 @@ pub enum Action {
     },
     Present(Cue, Presentation),
     Animate(Cue, Animation),
+    Overlay(Symbol, bool),
+    UseItem(Symbol),
+    Combo,
+    Parry,
 
     /// These four have a body.
     Spawn(Box<Spawn>),
@@ -222,7 +226,7 @@ pub struct Animation {
 
 #[derive(Clone, Copy, Debug)]
 pub enum AnimationControl {
-    Play { rate: f32, looped: bool, resumes: bool, callback: Option<Event> },
+    Play { rate: f32, looped: bool, resumes: bool, calls_back: bool },
     Stop,
     Wind { to_end: bool },
 }

@@ -76,9 +76,11 @@ pub static EVENTS: &[EventWord] = events! {
     "terrain_fx" "S enter/leave" LATER Sim Documented [] "The same, for the surface that `terrains.set` gives the terrain.";
     "terrain_pp" "S enter/leave" LATER Sim Documented [] "The same, for each of the terrain's passability words.";
     "animation_end" "[S]" ALL Sim Documented [NAME] "An animation that was started with `callback` is over. Without a name: any.";
-    "animation_event" "S" GOH Host Documented [] "An animation has passed that marker.";
+    "animation_event" "[S]" GOH Sim Documented [NAME] "An animation has passed that marker: a model script's tag, sound or effect. Without a name: any.";
+    "parry" "" OWN Sim Chosen [EFFECTOR VOLUME COMPONENT VALUE POSITION NAME] "It has stopped a blow.";
+    "parried" "" OWN Sim Chosen [EFFECTOR VALUE POSITION NAME] "Its blow has been stopped.";
     "fire" "[S]" LATER Host Inferred [BONE VALUE POSITION NAME] "The weapon in that place has fired. Without a name: any.";
-    "blow" "[opponent]" LATER Host Documented [EFFECTOR VALUE NAME] "A melee blow: bare on the attacker, `opponent` on the victim, whose damage is the value.";
+    "blow" "[opponent]" LATER Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION NAME] "A melee blow: bare on the attacker, `opponent` on the victim, whose damage is the value.";
     "move" "on/off" LATER Sim Documented [VALUE] "A vehicle starts or stops moving. The value is 1 forward and -1 in reverse.";
     "turn" "on/off" LATER Host Documented [VALUE] "Steering starts or stops.";
     "engine" "on/off" LATER Host Documented [] "The motor starts or stops.";
@@ -125,7 +127,7 @@ known_events! {
     CONTACT "contact", GROUND_HIT "ground_hit", OVERLAP_BEGIN "overlap begin", OVERLAP_END "overlap end",
     COLLAPSE "collapse",
     TRIGGER "trigger", UNTRIGGER "untrigger", USE "use", ACTIVATE "activate", ARRIVE "arrive", DAMAGE "damage",
-    BLOW "blow", BLOW_OPPONENT "blow opponent",
+    PARRY "parry", PARRIED "parried", BLOW "blow", BLOW_OPPONENT "blow opponent",
     BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",
     CREW_IN "crew in", CREW_OUT "crew out", COLLECT_IN "collect in", COLLECT_OUT "collect out",
     BOARD_IN "board in", BOARD_OUT "board out", SEAT "seat", MOVE_ON "move on", MOVE_OFF "move off",
@@ -171,7 +173,7 @@ impl Event {
     pub fn built_in(words: &[&str]) -> Self {
         let index = index_of(&words.join(" "));
         match words {
-            ["animation_end" | "fire", _] | ["ik", _, _] => {
+            ["animation_end" | "animation_event" | "fire", _] | ["ik", _, _] => {
                 Self { index, general: index_of(&words[..words.len() - 1].join(" ")) }
             }
             _ => Self { index, general: index },

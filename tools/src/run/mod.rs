@@ -20,7 +20,7 @@ use crate::report::{self, ReportArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scenario (.scn)
+    /// A scenario (.scn), or by itself a maze (.pmd) or a Gothic world (.zen)
     file: PathBuf,
     /// Write each event that found a handler, and each cue, as a line of JSON
     #[arg(long, value_name = "FILE")]

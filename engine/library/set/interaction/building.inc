@@ -22,3 +22,6 @@
       {components disable work repair}
       {tear bone "roof" props "wood big part" {impulse up 0.5 rnd_dir 0.5 cx 0 30 cy 0 30 com}}}}
   {on "burn" {if not burned {burn time 120} {delay 45 15 {call "collapse"}}}}}
+
+; The walls of a maze, which has no materials.
+{"walls" {blast_absorption 5}}

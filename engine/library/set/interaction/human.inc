@@ -9,11 +9,11 @@
   ; The first row whose tags the round has counts.
   {on bullet_hit
     {if volume "head"
-      {health_damage_pierce ("_outcomes") {"shell" 1000} {"bullet" 150}}
+      {health_damage_pierce ("_outcomes") {"shell" 1000} {"bullet" 150} {"fireball" 90}}
      else volume "legs"
-      {health_damage_pierce ("_outcomes") {"shell" 300} {"rifle" 35} {"mgun" 35} {"bullet" 15}}
+      {health_damage_pierce ("_outcomes") {"shell" 300} {"rifle" 35} {"mgun" 35} {"bullet" 15} {"fireball" 40}}
      else
-      {health_damage_pierce ("_outcomes") {"shell" 1000} {"rifle" 70} {"mgun" 70} {"smg" 35} {"pistol" 30}}}}
+      {health_damage_pierce ("_outcomes") {"shell" 1000} {"rifle" 70} {"mgun" 70} {"smg" 35} {"pistol" 30} {"fireball" 60}}}}
 
   ; Rows of energy and loss. Lying flat halves the harm of all but a very near blast.
   {on blast_hit

@@ -4,6 +4,7 @@ mod armor;
 mod courses;
 mod gear;
 mod geometry;
+mod repertoire;
 mod volume;
 
 use brisance_rules::sdl::{Node, Nodes, Tree};
@@ -18,7 +19,8 @@ use super::round::words;
 use super::{Catalog, Fields};
 use crate::model::{Build, Component, Kind, Toughness, Vitality};
 
-const KEYS: &str = "props mass health filling bone component volume armor seat area animation able carries item inventory protection \
+const KEYS: &str = "props mass health filling bone component volume armor seat area able carries item inventory protection \
+    animation animations overlay limb weapon slot \
     frozen upright structure chassis extension placer extender perks simulation";
 const MAX_EXTENSION_DEPTH: usize = 8;
 const MAX_MASS: f32 = 1e9;
@@ -135,11 +137,7 @@ impl<'a> KindReader<'a> {
                 _ => {}
             },
             "health" if !fields.is_game => kind.vitality = Some(Vitality::new(fields.positive(item)?)),
-            "animation" if !fields.is_game => {
-                let args = fields.args(item, "S N")?;
-                fields.require(args.number() > 0.0, item, "needs a length above 0, in seconds")?;
-                kind.animations.push((args.string(), args.number()));
-            }
+            key if !fields.is_game && repertoire::KEYS.contains(&key) => self.repertoire(item)?,
             // A definition's own `{bone}` only tunes one that the skeleton has.
             "bone" if !fields.is_game => self.bone(item, None)?,
             "skeleton" => self.bones(item.rest(), None),

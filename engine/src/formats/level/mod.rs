@@ -7,22 +7,23 @@ mod state;
 use brisance_rules::Symbol;
 use brisance_rules::sdl::{Node, Nodes};
 use brisance_rules::source::{Diagnostic, Diagnostics, File};
+use brisance_rules::vocabulary::Args;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use state::{read_state, read_states};
 
 use super::fields::body;
-use super::{Catalog, Fields, zen};
-use crate::model::{Class, Layer, MAX_ENTITIES, Placement, state_name};
+use super::{Catalog, Fields, maze, zen};
+use crate::model::{Class, Layer, MAX_ENTITIES, Placement, Shape, state_name};
 
 /// So many worlds are read because a level change names them.
 const MAX_NEIGHBOURS: usize = 16;
 
 /// The keys of the blocks that put something into a level.
 pub fn keys() -> String {
-    ["place", "world"].into_iter().chain(object::class_names()).collect::<Vec<_>>().join(" ")
+    ["place", "world", "maze"].into_iter().chain(object::class_names()).collect::<Vec<_>>().join(" ")
 }
 
-/// What `blocks` place, with the layers that they make. Each world is one, which a change of state drops.
+/// What `blocks` place, with the layers that they make. Each world and each maze is one, which a change of state drops.
 pub fn read(blocks: Nodes, catalog: &mut Catalog, diagnostics: &mut Diagnostics) -> (Vec<Placement>, Vec<Layer>) {
     let (mut placements, mut layers, mut census) = (Vec::new(), Vec::<Layer>::new(), Census::default());
     for block in blocks {
@@ -31,7 +32,7 @@ pub fn read(blocks: Nodes, catalog: &mut Catalog, diagnostics: &mut Diagnostics)
                 Some((layer, own)) => (Some(layer), own),
                 None => continue,
             },
-            "world" => (
+            "world" | "maze" => (
                 block.rest().next().map(|path| Layer::new(state_name(path.text()))),
                 census.take(block, catalog, diagnostics),
             ),
@@ -81,6 +82,7 @@ impl Census {
         let placements: Vec<_> = match &*block.key() {
             "place" => placement::read(block, &mut Fields::own(diagnostics)).into_iter().collect(),
             "world" => world(block, catalog, diagnostics).unwrap_or_default(),
+            "maze" => maze(block, catalog, diagnostics).unwrap_or_default(),
             _ => object::read(block, catalog, diagnostics).into_iter().collect(),
         };
         let count = placements.iter().map(Placement::count).fold(self.count, usize::saturating_add);
@@ -119,6 +121,23 @@ fn world(block: Node, catalog: &mut Catalog, diagnostics: &mut Diagnostics) -> O
         first = first.or(Some(placements));
     }
     first
+}
+
+fn maze(block: Node, catalog: &mut Catalog, diagnostics: &mut Diagnostics) -> Option<Vec<Placement>> {
+    let mut fields = Fields::own(diagnostics);
+    let args = fields.args(block, "S {model S N [N N]}*")?;
+    let model = |model: Node| {
+        let shape = match *model.rest().numbers().collect::<Vec<_>>() {
+            [x, y, z] => Shape::Box { size: [x, y, z] },
+            _ => Shape::Sphere { radius: Args::of(model).number() },
+        };
+        fields.diagnostics.accept(shape.check().map_err(|why| model.error("bad-argument", why)))?;
+        Some((Args::of(model).string(), shape))
+    };
+    let (models, file) =
+        (args.nodes().blocks().filter_map(model).collect(), catalog.locate(block, args.string().as_str()));
+    let bytes = diagnostics.accept(catalog.bytes(&file).map_err(|fault| fault.at(block.place())))?;
+    Some(maze::read(&file, &bytes, &models, catalog, diagnostics)?.placements)
 }
 
 fn levels_named_in<'c>(placements: &[Placement], catalog: &'c Catalog) -> Vec<&'c str> {

@@ -24,7 +24,7 @@ pub fn read_states(files: Vec<File>, catalog: &mut Catalog, diagnostics: &mut Di
     count
 }
 
-pub fn read_state(file: &File, catalog: &mut Catalog, diagnostics: &mut Diagnostics) -> Vec<(Arc<Message>, Place)> {
+pub fn read_state(file: &File, catalog: &Catalog, diagnostics: &mut Diagnostics) -> Vec<(Arc<Message>, Place)> {
     let Some(bytes) = diagnostics.accept(catalog.bytes(file)) else { return Vec::new() };
     let text = Text::new(file.clone(), file.name(&catalog.reader().resources), &decode(&bytes));
     let lines = text.lines().map(|(line, place)| (without_comment(line), place)).filter(|(line, _)| !line.is_empty());

@@ -6,7 +6,7 @@ use brisance_rules::{Symbol, Tags};
 
 use super::mail::bad_message;
 use super::{Instigator, Letter};
-use crate::model::{Class, Isometry, Vec3, isometry, rotation_from_degrees};
+use crate::model::{Class, Isometry, MAX_LENGTH, Vec3, isometry, rotation_from_degrees};
 use crate::physics::{BodyState, Mobility};
 use crate::world::actions::digit;
 use crate::world::context::Context;
@@ -16,7 +16,7 @@ use crate::world::{Change, EntityId, Outcome, World};
 
 pub const COMMANDS: &str = "trigger untrigger enable disable toggle enabled reset use open close lock unlock locked state \
     next previous goto jump damage kill health give take delete visible position xpos ypos zpos xypos offset turn shift drive \
-    freeze setparent shoot play stop";
+    freeze setparent shoot play stop combo parry use_item overlay";
 
 impl World {
     /// Returns whether the entity knows the command.
@@ -111,15 +111,31 @@ impl World {
             "play" | "stop" if !message.args.is_empty() => {
                 self.animate_by_name(id, Symbol::new(&message.args[0]), message.command.folded() == "play")?
             }
+            "combo" => self.press_combo(id)?,
+            "parry" => self.parry(id)?,
+            "use_item" => self.choose_item(id, message.text(0, "an item").map_err(bad_message)?.into()),
+            "overlay" => {
+                let is_on = message.arg(1).map_or(Ok(true), message::switch).map_err(bad_message)?;
+                self.switch_overlay(id, message.text(0, "a name").map_err(bad_message)?.into(), is_on)?;
+            }
             "shoot" => {
-                let round = self.find_round(&RoundName {
+                let figure = |key| message.option(key).map(message::number).transpose().map_err(bad_message);
+                let mut round = self.find_round(&RoundName {
                     name: message.text(0, "a round").map_err(bad_message)?.into(),
                     ammo: None,
                 })?;
                 let from = message.option("from").map_or(Ok(self.entities[id].middle()), point)?;
                 let to = point(message.option("to").ok_or_else(|| bad_message("`shoot` lacks `to = X:Y:Z`".into()))?)?;
-                let dice = self.entities[id].dice.split();
-                self.launch(round, from, to, false, Some(id), dice)?;
+                if let Some(speed) = figure("speed")? {
+                    std::sync::Arc::make_mut(&mut round).speed = speed.clamp(0.01, MAX_LENGTH);
+                }
+                let (dice, shooter) = (self.entities[id].dice.split(), self.bearers(id).last());
+                self.launch(round, from, to, false, shooter, dice)?;
+                self.flights
+                    .last_mut()
+                    .zip(figure("range")?)
+                    .into_iter()
+                    .for_each(|(flight, range)| flight.reach = range);
             }
             _ => return Ok(false),
         }

@@ -110,6 +110,7 @@ impl World {
         let Device { home, touching, .. } = std::mem::take(self.device(id));
         *self.device(id) = Device { home, touching, ..Device::default() };
         self.cancel(id, Key::Chore);
+        self.cancel_named(id, triggers::DELAYED.into());
         if logic.starts_disabled || self.entities[id].stored("enabled".into()).is_some() {
             self.set_enabled(id, !logic.starts_disabled);
         }

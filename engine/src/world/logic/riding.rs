@@ -62,9 +62,12 @@ impl World {
         self.take_control(id, false);
     }
 
-    /// For an entity that is being deleted.
-    pub(in crate::world) fn part_company(&mut self, id: EntityId) {
-        self.entities[id].rare().mounted.clone().into_iter().chain([id]).for_each(|child| self.dismount(child));
+    /// For an entity that is being deleted. Returns the children that have to go with it.
+    pub(in crate::world) fn part_company(&mut self, id: EntityId) -> Vec<EntityId> {
+        let mut children = self.entities[id].rare().mounted.clone();
+        children.iter().chain([&id]).for_each(|&child| self.dismount(child));
+        children.retain(|&child| self.entities[child].kind().logic.as_ref().is_some_and(|logic| logic.is_attachment));
+        children
     }
 
     /// Makes a kinematic body of it, or gives it back to the physics.

@@ -10,6 +10,9 @@ use crate::world::context::Context;
 use crate::world::timers::{Job, Key};
 use crate::world::{EntityId, Outcome, World, name_matches};
 
+/// The name of the timers of a list's entries.
+pub(super) const DELAYED: &str = "delayed targets";
+
 impl World {
     /// A logic object has got a `trigger`, or an `untrigger`.
     pub(super) fn take_signal(&mut self, id: EntityId, class: &Class, is_on: bool, origin: Origin) -> Outcome {
@@ -148,7 +151,7 @@ impl World {
             let letter = self.letter_from(id, signal(target, true), instigator);
             delay += own_delay;
             match delay > 0.0 {
-                true => self.start_timer(id, delay, Key::Unique, None, Job::Send(Box::new(letter))),
+                true => self.start_timer(id, delay, Key::Unique, Some(DELAYED.into()), Job::Send(Box::new(letter))),
                 false => self.post(letter, trigger.order.is_some())?,
             }
         }

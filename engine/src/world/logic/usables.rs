@@ -39,6 +39,7 @@ impl World {
         if state > 0 && self.device(id).is_locked {
             self.set_locked(id, false);
         }
+        user.zip(usable.tool).into_iter().for_each(|(user, tool)| self.choose_item(user, tool));
         self.turn_to(id, usable, state, user.map_or(Instigator::Player, Instigator::Entity))
     }
 

@@ -290,7 +290,7 @@ pub fn ani_play(args: &mut Args) -> Action {
         rate: args.maybe_number().unwrap_or(1.0),
         looped: args.has("loop"),
         resumes: args.has("resume") || args.has("norestart"),
-        callback: args.has("callback").then(|| Event::built_in(&["animation_end", args.string().as_str()])),
+        calls_back: args.has("callback"),
     };
     animate(args, control)
 }
