@@ -2,7 +2,9 @@
 //! further one would take as long to link.
 
 mod api;
+mod authoring;
 mod command_line;
+mod editor;
 mod games;
 mod gothic;
 mod mazes;

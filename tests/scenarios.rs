@@ -25,14 +25,19 @@ fn diagnostics(path: &Path) -> (Vec<Diagnostic>, usize) {
     }
 }
 
-fn complaints(path: &Path) -> Vec<String> {
+/// All that `check` says.
+fn findings(path: &Path) -> (Vec<Diagnostic>, usize) {
+    (brisance::internal::check::check(&[path.to_owned()], &Default::default()).unwrap().diagnostics, 0)
+}
+
+fn complaints(path: &Path, judge: fn(&Path) -> (Vec<Diagnostic>, usize)) -> Vec<String> {
     let text = std::fs::read_to_string(path).unwrap();
     let mut marks: Vec<_> = text
         .lines()
         .zip(1..)
         .filter_map(|(line, number)| Some((number, line.split_once(";~ ")?.1.to_owned())))
         .collect();
-    let (said, passed) = diagnostics(path);
+    let (said, passed) = judge(path);
     let mut complaints = Vec::new();
     if passed == 0 && marks.is_empty() {
         complaints.push(format!("{} has checked nothing", path.display()));
@@ -50,8 +55,12 @@ fn complaints(path: &Path) -> Vec<String> {
 }
 
 fn check(paths: &[impl AsRef<Path>]) {
+    check_by(diagnostics, paths);
+}
+
+fn check_by(judge: fn(&Path) -> (Vec<Diagnostic>, usize), paths: &[impl AsRef<Path>]) {
     assert!(!paths.is_empty());
-    let complaints: Vec<_> = paths.iter().flat_map(|path| complaints(path.as_ref())).collect();
+    let complaints: Vec<_> = paths.iter().flat_map(|path| complaints(path.as_ref(), judge)).collect();
     assert!(complaints.is_empty(), "\n{}", complaints.join("\n\n"));
 }
 
@@ -63,6 +72,27 @@ fn words_do_what_the_reference_says() {
 #[test]
 fn faults_are_reported_where_they_are() {
     check(&files(&project("tests/faults"), "scn"));
+}
+
+/// Beside each line that draws a lint stands one much like it that mustn't.
+#[test]
+fn each_lint_fires_only_where_it_should_and_is_documented() {
+    check_by(findings, &files(&project("tests/lints"), "scn"));
+    let page = std::fs::read_to_string(project("docs/lints.md")).unwrap();
+    for code in brisance::internal::rules::lint::CODES {
+        assert!(
+            project(&format!("tests/lints/{code}.scn")).exists() && page.contains(&format!("| `{code}` |")),
+            "{code}"
+        );
+    }
+}
+
+#[test]
+fn the_library_and_the_examples_draw_no_warning() {
+    for path in files(&project("examples"), "scn").into_iter().chain([project("engine/library")]) {
+        let said: Vec<_> = findings(&path).0.iter().map(Diagnostic::to_string).collect();
+        assert!(said.is_empty(), "{}", said.join("\n"));
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! What the tests share.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
@@ -15,11 +16,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     if !path.exists() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
         // Straight to the stream, since the test runner swallows what a passing test prints.
-        std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("skipped: {} is missing\n", path.display()).as_bytes(),
-        )
-        .unwrap();
+        std::io::stderr().write_all(format!("skipped: {} is missing\n", path.display()).as_bytes()).unwrap();
         return None;
     }
     Some(path)
@@ -90,12 +87,38 @@ impl Desk {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Runs `brisance` with the words of `line`. One that starts with `@` is a path in the project.
-    pub fn run(&self, line: &str) -> Output {
+    /// `brisance` with the words of `line`. One that starts with `@` is a path in the project.
+    pub fn command(&self, line: &str) -> Command {
         let word = |word: &str| word.strip_prefix('@').map_or_else(|| word.into(), project);
         let mut command = Command::new(env!("CARGO_BIN_EXE_brisance"));
-        let output = command.args(line.split_whitespace().map(word)).current_dir(self.0.path()).output().unwrap();
+        command.args(line.split_whitespace().map(word)).current_dir(self.0.path());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Output {
+        self.pipe("", line)
+    }
+
+    pub fn pipe(&self, input: &str, line: &str) -> Output {
+        let mut child = self.command(line).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+        child.wait_with_output().unwrap().into()
+    }
+}
+
+impl From<std::process::Output> for Output {
+    fn from(output: std::process::Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+/// A program that goes on until it is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }

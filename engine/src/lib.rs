@@ -61,12 +61,16 @@ pub mod internal {
     pub use brisance_rules as rules;
 
     pub use crate::dice::Dice;
-    pub use crate::study::{check, compare, cost, drill, tally, trials, tune};
-    pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target, replay};
+    pub use crate::study::{check, compare, cost, drill, explain, tally, trials, tune};
+    pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target, replay, story};
 
     /// The compiled rules for entities and for terrains.
     pub fn rules_of(content: &crate::Content) -> [&rules::compile::Rules; 2] {
         [&content.0.rules, &content.0.terrain_rules]
+    }
+
+    pub fn place_of(diagnostic: &crate::Diagnostic) -> Option<&rules::source::Place> {
+        diagnostic.0.place.as_ref()
     }
 
     pub mod blast {

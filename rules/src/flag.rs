@@ -9,7 +9,7 @@ use crate::Symbol;
 
 /// A flag's number. Numbers hold for the whole process, so code compiled at different times agrees
 /// on them. They depend on the order of loading, and so must never decide the order of anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Flag(u32);
 
 /// The flags that are on. The games allow 128, which need no allocation.

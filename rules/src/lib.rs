@@ -9,6 +9,7 @@
 
 pub mod compile;
 mod flag;
+pub mod lint;
 pub mod message;
 pub mod sdl;
 pub mod source;

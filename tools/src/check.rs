@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use brisance::Dialect;
 use brisance::internal::check::check;
+use brisance::internal::rules::lint::CODES;
+use brisance::internal::rules::source::did_you_mean;
 use serde::Serialize;
 
 use crate::options::Common;
@@ -17,6 +19,12 @@ pub struct Args {
     /// Take only this dialect's words: classic, as2 or goh [default: told from the files]
     #[arg(long, value_name = "D")]
     dialect: Option<Dialect>,
+    /// Leave out the warnings of these codes, as `; allow(CODE)` does for one line
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Exit with 1 if there is a warning, too
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 #[derive(Serialize)]
@@ -28,7 +36,13 @@ struct Json<'a> {
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     let extras = args.dialect.into_iter().fold(common.extras(), |extras, dialect| extras.dialect(dialect));
-    let findings = check(&args.paths, &extras)?;
+    let mut findings = check(&args.paths, &extras)?;
+    for code in args.allow.iter().filter(|&code| {
+        findings.diagnostics.iter().all(|found| found.code() != code) && !CODES.contains(&code.as_str())
+    }) {
+        did_you_mean(code, CODES).inspect(|help| output::note(&format!("warning: `{code}` is no lint: {help}")));
+    }
+    findings.diagnostics.retain(|found| found.is_error() || !args.allow.iter().any(|code| code == found.code()));
     let errors = findings.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     output::show(&findings.diagnostics);
     if common.json {
@@ -51,5 +65,5 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         let verdict = [counted(errors, "error"), counted(findings.diagnostics.len() - errors, "warning")].join(", ");
         output::print(&format!("{dialect}{}\n{verdict}\n", counts.join(", ")))?;
     }
-    Ok(Status::fine_if(errors == 0))
+    Ok(Status::fine_if(if args.deny_warnings { findings.diagnostics.is_empty() } else { errors == 0 }))
 }

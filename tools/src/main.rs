@@ -3,6 +3,11 @@
 mod bench;
 mod check;
 mod compare;
+mod console;
+mod diff;
+mod explain;
+mod lsp;
+mod new;
 mod odds;
 mod options;
 mod output;
@@ -13,7 +18,7 @@ mod tune;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::options::Common;
 use crate::output::{Failure, Status};
@@ -40,6 +45,10 @@ enum Command {
     Run(run::Args),
     /// Read rules, entities, weapons or scenarios without simulating, and report their faults
     Check(check::Args),
+    /// Show the rules and figures that an entity or a weapon comes to, with all macros expanded
+    Explain(explain::Args),
+    /// Show the resolved values and handlers that a mod changes, and what uses them
+    Diff(diff::Args),
     /// Run a scenario many times, and give the chance of each outcome
     Odds(odds::Args),
     /// Join the shards of an `odds` study into its answer
@@ -50,6 +59,14 @@ enum Command {
     Compare(compare::Args),
     /// Measure what a set of rules costs, handler by handler
     Bench(bench::Args),
+    /// Step a live world, shoot at it and look into it, at a prompt or from a pipe
+    Console(console::Args),
+    /// Write a commented scenario to start from
+    New(new::Args),
+    /// Serve an editor as a language server, on standard input and output
+    Lsp(lsp::Args),
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -66,6 +83,16 @@ fn main() -> ExitCode {
                 Command::Tune(args) => tune::run(args, &common),
                 Command::Compare(args) => compare::run(args, &common),
                 Command::Bench(args) => bench::run(args, &common),
+                Command::Explain(args) => explain::run(args, &common),
+                Command::Diff(args) => diff::run(args, &common),
+                Command::Console(args) => console::run(args, &common),
+                Command::New(args) => new::run(args, &common),
+                Command::Lsp(args) => lsp::run(args, &common),
+                Command::Completions { shell } => {
+                    let mut script = Vec::new();
+                    clap_complete::generate(*shell, &mut Cli::command(), "brisance", &mut script);
+                    output::to_stdout(&script).map(|()| Status::Fine)
+                }
             })
         });
     let status: Status = result.unwrap_or_else(|failure| failure.report(common.json));

@@ -1,8 +1,9 @@
 //! The options that every command takes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use brisance::{ContentBuilder, Scenario};
+use brisance::internal::check::sources;
+use brisance::{Content, ContentBuilder, Dialect, Scenario};
 
 use crate::output::{self, Failure};
 
@@ -64,10 +65,34 @@ impl Common {
         self.knobs.iter().fold(builder, |builder, (name, value)| builder.knob(name, value))
     }
 
+    /// The annotated rules and kinds that `paths` name, with `overlays` over them. With no path, the library's.
+    pub fn content(
+        &self,
+        paths: &[PathBuf],
+        dialect: Option<Dialect>,
+        overlays: &[PathBuf],
+    ) -> Result<Content, Failure> {
+        let extras = dialect.into_iter().fold(self.extras().annotated(), ContentBuilder::dialect);
+        let (scenarios, others): (Vec<_>, Vec<_>) = paths
+            .iter()
+            .chain(overlays)
+            .cloned()
+            .partition(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("scn")));
+        Ok(match &scenarios[..] {
+            [] => sources(&others, &if paths.is_empty() { extras.library() } else { extras }).load()?,
+            [scenario] => Scenario::load(scenario, &sources(&others, &extras))?.content().clone(),
+            _ => return Err(Failure::call("only one scenario can be named here")),
+        })
+    }
+
     /// Loads a scenario, and shows its warnings.
     pub fn load(&self, path: &Path) -> Result<Scenario, Failure> {
-        let scenario = Scenario::load(path, &self.extras())?;
-        output::show(scenario.warnings());
-        Ok(scenario)
+        load(path, &self.extras())
     }
+}
+
+pub fn load(path: &Path, extras: &ContentBuilder) -> Result<Scenario, Failure> {
+    let scenario = Scenario::load(path, extras)?;
+    output::show(scenario.warnings());
+    Ok(scenario)
 }

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use brisance::Diagnostic;
 use brisance::internal::rules::source::printable;
@@ -10,7 +11,9 @@ use brisance::internal::tally::Estimate;
 use serde::Serialize;
 use tabwriter::TabWriter;
 
-#[derive(Clone, Copy)]
+static IS_READER_GONE: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Fine = 0,
     /// An expectation failed, `check` found errors, or a goal is out of reach.
@@ -117,6 +120,13 @@ pub fn show(diagnostics: &[Diagnostic]) {
     diagnostics.iter().try_for_each(|diagnostic| writeln!(stderr, "{}\n", diagnostic.render(true))).ok();
 }
 
+/// Has what a world's debug views write go there, as plain lines.
+pub fn show_debug_views(stream: impl for<'w> tracing_subscriber::fmt::MakeWriter<'w> + Send + Sync + 'static) {
+    let format =
+        tracing_subscriber::fmt().without_time().with_level(false).with_target(false).log_internal_errors(false);
+    format.with_max_level(tracing::Level::DEBUG).with_writer(stream).init();
+}
+
 /// Writes a line to standard error.
 pub fn note(text: &str) {
     writeln!(io::stderr(), "{}", printable(text)).ok();
@@ -148,13 +158,21 @@ pub fn json(body: impl Serialize) -> Vec<u8> {
 }
 
 /// A reader that has gone away, as `head` does, is no failure.
-fn to_stdout(bytes: &[u8]) -> Result<(), Failure> {
+pub fn to_stdout(bytes: &[u8]) -> Result<(), Failure> {
     match io::stdout().lock().write_all(bytes) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::writing("standard output".as_ref())(cause))
         }
-        _ => Ok(()),
+        written => {
+            IS_READER_GONE.fetch_or(written.is_err(), Ordering::Relaxed);
+            Ok(())
+        }
     }
+}
+
+/// A command that would go on for ever ends then.
+pub fn is_reader_gone() -> bool {
+    IS_READER_GONE.load(Ordering::Relaxed)
 }
 
 pub fn create(path: &Path) -> Result<BufWriter<File>, Failure> {

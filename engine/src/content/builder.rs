@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use brisance_rules::compile::{HostWord, Rules};
 use brisance_rules::sdl::{Nodes, Reader};
-use brisance_rules::source::{Diagnostic, Diagnostics, File, Place};
+use brisance_rules::source::{Diagnostic, Diagnostics, Disk, File, Place};
 use brisance_rules::vocabulary::{ACTIONS, CONDITIONS, Dialect, Grammar};
 
 use super::{Blueprint, Content, HostVocabulary, KindDef, Loaded, Turned};
@@ -27,6 +27,7 @@ pub struct ContentBuilder {
     kinds: Vec<KindDef>,
     host: HostVocabulary,
     faults: Vec<Diagnostic>,
+    disk: Disk,
 }
 
 #[derive(Clone)]
@@ -103,6 +104,18 @@ impl ContentBuilder {
         Ok(Content(Arc::new(loaded)))
     }
 
+    /// Keeps the text of the rules, for lints and explanations.
+    #[doc(hidden)]
+    pub fn annotated(mut self) -> Self {
+        self.host.words.annotates = true;
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn on_disk(self, disk: Disk) -> Self {
+        Self { disk, ..self }
+    }
+
     pub(crate) fn resources_named_at(mut self, path: PathBuf, place: Option<Place>) -> Self {
         self.layers.push(Layer::Disk(path, place));
         self
@@ -167,7 +180,9 @@ impl ContentBuilder {
     /// With the features and the knobs, but no resources.
     pub(crate) fn bare_reader(&self) -> Reader {
         let overrides = self.knobs.iter().filter_map(|turned| turned.replacement.clone()).collect();
-        Reader { features: self.features.clone(), overrides, ..Reader::default() }
+        let mut reader = Reader { features: self.features.clone(), overrides, ..Reader::default() };
+        reader.resources.disk = self.disk.clone();
+        reader
     }
 
     pub(crate) fn reader(&self, diagnostics: &mut Diagnostics) -> Reader {

@@ -294,6 +294,28 @@ impl Catalog {
         (names.iter().filter(|name| is_def(name)).count(), items)
     }
 
+    /// Every round that the resources' weapons fire, and every item that goes off by itself.
+    pub fn arsenal(&self) -> Vec<(RoundName, Arc<Round>)> {
+        let own = self.rounds.iter().map(|(&name, round)| (RoundName { name, ammo: None }, round.clone()));
+        let mut all: Vec<_> = own
+            .chain(self.stuff.arsenal(&self.sets).into_iter().map(|(name, round)| (name, Arc::new(round))))
+            .collect();
+        all.sort_by_cached_key(|(name, _)| name.to_string());
+        all.dedup_by(|a, b| a.0 == b.0);
+        all
+    }
+
+    /// The kinds that have been read already, with or without those that a game defines.
+    pub fn all_kinds(&self, with_games: bool) -> Vec<Kind> {
+        let is_meant = |name: &Symbol| {
+            with_games && matches!(self.kinds[name], Definition::Def(_))
+                || matches!(self.kinds[name], Definition::Read(_))
+        };
+        let names = self.kind_names().into_iter().filter(is_meant);
+        let objects = (0..self.objects.len()).map(|index| self.objects[&Symbol::new(&format!("#{index}"))].clone());
+        names.filter_map(|name| self.kind(name, &mut Diagnostics::default())).chain(objects).collect()
+    }
+
     /// Reads a `.def`, an `.ext` or an `.mdl` by itself.
     pub fn check_definition(&self, file: &File, tree: &Tree, diagnostics: &mut Diagnostics) -> Kind {
         entity::read_game(Symbol::default(), file, tree, self, diagnostics)

@@ -5,7 +5,7 @@ mod catalog;
 mod entity;
 mod fields;
 pub mod level;
-mod library;
+pub mod library;
 pub mod maze;
 pub mod mds;
 mod round;

@@ -28,6 +28,10 @@ pub struct Kind {
     pub areas: Vec<Area>,
     pub repertoire: Repertoire,
     pub cargo: Vec<Cargo>,
+    /// The names of those that a game mounts on it.
+    pub weapons: Tags,
+    /// Where a thickness of 0 is written.
+    pub bare_armor: Vec<Place>,
     pub holders: Vec<Holder>,
     /// What it is filled with, and how much.
     pub filling: Option<(Tags, f32)>,

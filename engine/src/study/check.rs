@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use brisance_rules::Symbol;
-use brisance_rules::sdl::{Node, Reader, Tree};
+use brisance_rules::lint::is_allowed;
+use brisance_rules::sdl::{Node, Tree};
 use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File};
 use brisance_rules::vocabulary::Dialect;
 
 use super::Scenario;
 use crate::content::Loaded;
 use crate::formats::{Catalog, Fields, Sets, level, maze, mds, vol, zen};
-use crate::model::Mesh;
+use crate::model::{Mesh, Script};
 use crate::{ContentBuilder, Diagnostic, Error};
 
 /// What was read, and all that is wrong with it.
@@ -35,6 +36,7 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
     let unreadable = |path: &PathBuf| {
         std::fs::metadata(path)
             .err()
+            .filter(|_| File::Disk(path.clone()).bytes(&extras.bare_reader().resources).is_err())
             .map(|cause| brisance_rules::source::FileError { name: path.display().to_string(), cause }.into())
     };
     Error::sift(paths.iter().filter_map(unreadable).fold(Diagnostics::default(), |mut all, fault| {
@@ -43,12 +45,18 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
     }))?;
     let (layers, files): (Vec<_>, Vec<_>) =
         paths.iter().map(PathBuf::as_path).partition(|path| path.is_dir() || extension(path) == "pak");
+    let extras = &extras.clone().annotated();
     let mut checker = Checker { findings: Findings::default(), diagnostics: Diagnostics::default(), extras, layers };
     let rule_files: Vec<_> = files.into_iter().filter(|path| !checker.check_by_itself(path)).collect();
     if !checker.layers.is_empty() || !rule_files.is_empty() {
         checker.check_rules(&rule_files)?;
     }
-    Ok(Findings { diagnostics: checker.diagnostics.into_iter().map(Diagnostic).collect(), ..checker.findings })
+    let counts =
+        |fault: &Fault| fault.is_error() || !fault.place.as_ref().is_some_and(|place| is_allowed(fault.code, place));
+    Ok(Findings {
+        diagnostics: checker.diagnostics.into_iter().filter(counts).map(Diagnostic).collect(),
+        ..checker.findings
+    })
 }
 
 /// The rules that `paths` name: resource folders, archives and files. A game's root file stands for its folder.
@@ -112,7 +120,7 @@ impl Checker<'_> {
             "cfg" => {
                 let messages = level::read_state(
                     &File::Disk(path.to_owned()),
-                    &Catalog::new(Reader::default()),
+                    &Catalog::new(self.extras.bare_reader()),
                     &mut self.diagnostics,
                 );
                 self.count("messages", messages.len());
@@ -127,11 +135,22 @@ impl Checker<'_> {
     fn check_scenario(&mut self, path: &Path) {
         if let Some(scenario) = Scenario::read(path, None, self.extras, &mut self.diagnostics) {
             self.count_rules(&scenario.content.0);
+            self.lint(&scenario.content.0, Some(&scenario.script), false);
+        }
+    }
+
+    /// What couldn't be read may be just what a lint misses.
+    fn lint(&mut self, loaded: &Loaded, script: Option<&Script>, with_games: bool) {
+        let is_partial = |fault: &Fault| {
+            fault.is_error() && ["missing-file", "unknown-macro", "lost-brace", "limit"].contains(&fault.code)
+        };
+        if !self.diagnostics.as_slice().iter().any(is_partial) {
+            self.diagnostics.extend(super::lints::lint(loaded, script, with_games));
         }
     }
 
     fn check_world(&mut self, path: &Path) -> Option<()> {
-        let (file, mut catalog) = (File::Disk(path.to_owned()), Catalog::new(Reader::default()));
+        let (file, mut catalog) = (File::Disk(path.to_owned()), Catalog::new(self.extras.bare_reader()));
         let bytes = self.diagnostics.accept(catalog.bytes(&file))?;
         let world = zen::read(&file, &bytes, &mut catalog, &mut self.diagnostics)?;
         self.diagnostics.extend(level::dangling_links(&world.placements, &catalog, |_| false));
@@ -141,14 +160,14 @@ impl Checker<'_> {
 
     fn check_model_script(&mut self, path: &Path) -> Option<()> {
         let file = File::Disk(path.to_owned());
-        let bytes = self.diagnostics.accept(file.bytes(&Default::default()))?;
+        let bytes = self.diagnostics.accept(file.bytes(&self.extras.bare_reader().resources))?;
         let counts = mds::read(&file, path.display().to_string(), &bytes, &mut self.diagnostics).counts;
         counts.into_iter().for_each(|(keyword, count)| self.count_even_none(keyword, count));
         Some(())
     }
 
     fn check_maze(&mut self, path: &Path) -> Option<()> {
-        let (file, mut catalog) = (File::Disk(path.to_owned()), Catalog::new(Reader::default()));
+        let (file, mut catalog) = (File::Disk(path.to_owned()), Catalog::new(self.extras.bare_reader()));
         let bytes = self.diagnostics.accept(catalog.bytes(&file))?;
         let objects = maze::read(&file, &bytes, &Vec::new(), &mut catalog, &mut self.diagnostics)?.objects;
         self.count_even_none("objects", objects);
@@ -224,6 +243,7 @@ impl Checker<'_> {
             if self.layers.is_empty() { (0, 0) } else { loaded.catalog.check_resources(&mut self.diagnostics) };
         loaded.check_knobs(false, &mut self.diagnostics);
         self.count_rules(&loaded);
+        self.lint(&loaded, None, !self.layers.is_empty());
         self.count("entities", entities);
         self.count("items", items);
         if files.is_empty() && entities + items == 0 && !loaded.has_read_rules() {
@@ -274,7 +294,7 @@ fn extension(path: &Path) -> String {
 }
 
 /// The folder whose `set`, `entity` or `properties` holds `file`.
-fn resources_around(file: &Path) -> Option<PathBuf> {
+pub fn resources_around(file: &Path) -> Option<PathBuf> {
     let is_top = |folder: &&Path| {
         folder
             .file_name()

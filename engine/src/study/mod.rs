@@ -4,6 +4,8 @@ pub mod check;
 pub mod compare;
 pub mod cost;
 pub mod drill;
+pub mod explain;
+mod lints;
 mod run;
 mod scenario;
 mod soundness;

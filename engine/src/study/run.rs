@@ -206,6 +206,31 @@ impl Run {
         }
     }
 
+    /// Before the first step: keeps the causes of what becomes of the entities of those names.
+    #[doc(hidden)]
+    pub fn ask_why(&mut self, names: &str) {
+        self.world.start_story(names);
+    }
+
+    #[doc(hidden)]
+    pub fn take_story(&mut self) -> Option<Vec<crate::world::story::Step>> {
+        self.world.take_story()
+    }
+
+    /// Runs the actions of a step of a timeline now. Returns an error for each `expect` among them that fails.
+    #[doc(hidden)]
+    pub fn direct(&mut self, actions: &str) -> Result<Vec<Diagnostic>, Error> {
+        self.play_timeline()?;
+        let judged = self.world.verdicts().len();
+        self.world.direct(actions)?;
+        Ok(self.world.verdicts()[judged..]
+            .iter()
+            .filter(|verdict| !verdict.holds)
+            .map(describe_failure)
+            .map(Diagnostic)
+            .collect())
+    }
+
     #[doc(hidden)]
     pub fn take_replay(&mut self) -> Option<Replay> {
         self.world.finish_recording()

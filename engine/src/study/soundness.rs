@@ -296,17 +296,7 @@ fn kills(program: &Program, code: std::ops::Range<Address>, whom: Whom) -> bool 
             {
                 return true;
             }
-            // These run their nested actions on someone else.
-            Some(
-                Action::WithEffector
-                | Action::WithOccupants { .. }
-                | Action::Spawn(_)
-                | Action::SpawnHuman(_)
-                | Action::Tear(_)
-                | Action::Detach(_)
-                | Action::Shatter(_)
-                | Action::TakeOff(_),
-            ) => body.end,
+            Some(action) if action.changes_target() => body.end,
             _ => address + 1,
         };
     }

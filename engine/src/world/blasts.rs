@@ -13,6 +13,7 @@ use super::context::{Context, Impact};
 use super::entity::Entity;
 use super::health::HARM_PER_KILOGRAM;
 use super::replay::{Recorder, Wave};
+use super::story::{Reason, Role};
 use super::{Change, EntityId, World};
 use crate::blast::{Absorption, Arrival, Blast, Cover, kernel};
 use crate::model::{ArmorLaw, Round, Vec3};
@@ -29,7 +30,7 @@ pub struct Burst {
 #[derive(Clone, Default)]
 pub struct Blasts {
     /// Set off, each at that clock, and not yet resolved.
-    pending: Vec<(Burst, u64)>,
+    pending: Vec<(Burst, u64, Reason)>,
     fronts: Vec<Front>,
     due: Vec<(f64, u32, u32)>,
 }
@@ -44,6 +45,8 @@ struct Front {
     /// and its component `blast`.
     notes: Vec<Note>,
     delivered: usize,
+    /// Of the blast, and of its line to each entity that a story is about.
+    reasons: (Reason, Vec<(EntityId, Reason)>),
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +55,8 @@ struct Note {
     is_entity_told: bool,
     is_component_told: bool,
 }
+
+type Lines = Vec<(EntityId, String)>;
 
 impl Blasts {
     pub fn is_idle(&self) -> bool {
@@ -78,7 +83,7 @@ impl Front {
         for (index, arrival) in arrivals.iter().enumerate().rev() {
             notes[index].next = later.insert(arrival.owner, index as u32).unwrap_or(u32::MAX);
         }
-        Self { burst, start, arrivals, notes, delivered: 0 }
+        Self { burst, start, arrivals, notes, delivered: 0, reasons: Default::default() }
     }
 
     /// That arrival, and the later ones on the same entity.
@@ -99,7 +104,10 @@ impl World {
         let Blast { centre, charge, .. } = burst.blast;
         self.journal.mix_floats(centre.to_array().iter().chain(&[charge.energy, charge.r0, charge.r1]));
         self.journal.tell(|| Change::Blast { centre: centre.into(), charge });
-        self.blasts.pending.push((burst, self.clock));
+        let reason = self.narrate(Role::Event, None, |_| {
+            format!("a blast of {} kg goes off at {:.2} {:.2} {:.2}", charge.energy, centre.x, centre.y, centre.z)
+        });
+        self.blasts.pending.push((burst, self.clock, reason));
     }
 
     pub(super) fn resolve_blasts(&mut self) {
@@ -117,31 +125,36 @@ impl World {
             ),
         };
         self.recorder = recorder;
-        for ((burst, start), mut arrivals) in pending.into_iter().zip(resolved) {
+        for ((burst, start, reason), (mut arrivals, lines)) in pending.into_iter().zip(resolved) {
             if self.content.0.laws.posture_shelters {
                 arrivals.retain_mut(|arrival| {
                     arrival.energy -= self.spared_by_posture(&burst.blast, arrival);
                     arrival.energy > 0.0
                 });
             }
-            self.blasts.fronts.push(Front::new(burst, start, arrivals));
+            self.reason = reason;
+            let lines =
+                lines.into_iter().map(|(id, line)| (id, self.narrate(Role::Threat, Some(id), |_| line))).collect();
+            self.blasts.fronts.push(Front { reasons: (reason, lines), ..Front::new(burst, start, arrivals) });
         }
     }
 
+    /// The arrivals of each, with what a story has to say of it.
     fn resolve(
         &self,
-        pending: &[(Burst, u64)],
+        pending: &[(Burst, u64, Reason)],
         cover: &impl Cover,
         recorder: Option<&mut Recorder>,
-    ) -> Vec<Vec<Arrival>> {
-        let blasts: Vec<_> = pending.iter().map(|(burst, _)| burst.blast).collect();
+    ) -> Vec<(Vec<Arrival>, Lines)> {
+        let blasts: Vec<_> = pending.iter().map(|(burst, ..)| burst.blast).collect();
         self.debug_blasts(&blasts, cover);
         if let Some(recorder) = recorder {
-            for &(Burst { blast, .. }, tick) in pending {
+            for &(Burst { blast, .. }, tick, _) in pending {
                 recorder.explain(self, Wave { tick, blast, speed: self.front_speed() }, cover);
             }
         }
-        kernel::resolve_all(&self.scene, &self.surface, &blasts, cover, self.settings.parallel)
+        let arrivals = kernel::resolve_all(&self.scene, &self.surface, &blasts, cover, self.settings.parallel);
+        arrivals.into_iter().zip(blasts.iter().map(|blast| self.account_for(blast, cover))).collect()
     }
 
     fn front_speed(&self) -> f32 {
@@ -226,6 +239,8 @@ impl World {
         let arrival = |world: &Self| world.blasts.fronts[number].arrivals[index];
         let (id, volume) = self.still_exposed(&arrival(self))?;
         self.record_arrival(id, volume, arrival(self).energy);
+        let (of_blast, lines) = &self.blasts.fronts[number].reasons;
+        self.reason = lines.iter().find(|(other, _)| *other == id).map_or(*of_blast, |&(_, line)| line);
         if !self.blasts.fronts[number].notes[index].is_entity_told {
             let strongest = self.tell_all(number, index, |_| true, |note| note.is_entity_told = true);
             let (context, _) = self.blast_context(number, strongest)?;

@@ -16,6 +16,9 @@ impl World {
         self.land_pieces(&touches);
         touches.dedup_by_key(|touch| touch.owners());
         for touch in touches.drain(..) {
+            self.blame_push(
+                [Some(touch.first), touch.second].map(|party| party.map(|party| EntityId::from_bits(party.owner))),
+            );
             match touch.second {
                 Some(second) => self.collide(&touch, second),
                 None => self.hit_ground(&touch),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{EntityId, Happening, Record, World, name_matches};
 use crate::ballistics::Plate;
-use crate::blast::{Blast, Cover, trace};
+use crate::blast::{Arrival, Blast, Cover, trace};
 use crate::geometry::Crossing;
 use crate::model::Volume;
 
@@ -43,52 +43,48 @@ impl World {
         }
     }
 
-    pub(super) fn debug_plate(
-        &self,
-        id: EntityId,
-        volume: &Volume,
-        crossing: Crossing,
-        plate: &Plate,
-        penetration: f32,
-        verdict: &str,
-    ) {
+    pub(super) fn debug_plate(&self, id: EntityId, verdict: &str, plate: impl FnOnce() -> String) {
         let name = &self.entities[id].name;
         if self.debug.pierces && self.debug.shows(name) {
-            let Plate { thickness, angle, effective } = plate;
-            tracing::debug!(
-                target: target::PIERCE,
-                "{:.3} s  {name}: {} {}: {thickness:.1} mm at {angle:.1} degrees stands like {effective:.1} mm against {penetration:.1} mm: the round {verdict}",
-                self.time(), volume.name, crossing.side.name(),
-            );
+            tracing::debug!(target: target::PIERCE, "{:.3} s  {name}: {}: the round {verdict}", self.time(), plate());
         }
     }
 
     pub(super) fn debug_blasts(&self, blasts: &[Blast], cover: &impl Cover) {
-        let call = |owner: u64, volume: u32| {
-            let entity = &self.entities[EntityId::from_bits(owner)];
-            (&entity.name, entity.kind().volumes[volume as usize].name)
-        };
         for blast in blasts.iter().filter(|_| self.debug.blasts) {
             let (charge, [x, y, z]) = (blast.charge, blast.centre.to_array());
             tracing::debug!(target: target::BLAST, "{:.3} s  {} kg at {x:.2} {y:.2} {z:.2}, full to {} m, none at {} m", self.time(), charge.energy, charge.r0, charge.r1);
             for account in trace::accounts(&self.scene, &self.surface, blast, cover) {
-                let (name, volume) = call(account.unshielded.owner, account.unshielded.volume);
-                if !self.debug.shows(name) {
-                    continue;
+                let name = &self.entities[EntityId::from_bits(account.unshielded.owner)].name;
+                if self.debug.shows(name) {
+                    tracing::debug!(target: target::BLAST, "    {name}: {}", self.describe_line(&account));
                 }
-                let mut line = format!(
-                    "{name}: {volume} at {:.2} m: falloff leaves {:.3}",
-                    account.unshielded.distance, account.unshielded.energy
-                );
-                for &(owner, volume, taken) in account.absorbers.iter().filter(|(.., taken)| *taken > 0.0) {
-                    let (name, volume) = call(owner, volume);
-                    write!(line, ", {name} {volume} absorbs {taken:.3}").ok();
-                }
-                let ground = if account.is_behind_ground { ", the ground blocks it" } else { "" };
-                tracing::debug!(target: target::BLAST, "    {line}{ground}: {:.3} kg arrive", account.arrival.map_or(0.0, |arrival| arrival.energy));
             }
         }
     }
+
+    pub(super) fn describe_line(&self, account: &trace::Account) -> String {
+        let call = |owner: u64, volume: u32| {
+            let entity = &self.entities[EntityId::from_bits(owner)];
+            (&entity.name, entity.kind().volumes[volume as usize].name)
+        };
+        let Arrival { owner, volume, distance, energy, .. } = account.unshielded;
+        let mut line = format!("{} at {distance:.2} m: falloff leaves {energy:.3}", call(owner, volume).1);
+        for &(owner, volume, taken) in account.absorbers.iter().filter(|(.., taken)| *taken > 0.0) {
+            let (name, volume) = call(owner, volume);
+            write!(line, ", {name} {volume} absorbs {taken:.3}").ok();
+        }
+        let ground = if account.is_behind_ground { ", the ground blocks it" } else { "" };
+        format!("{line}{ground}: {:.3} kg arrive", account.arrival.map_or(0.0, |arrival| arrival.energy))
+    }
+}
+
+pub(super) fn describe_plate(volume: &Volume, crossing: Crossing, plate: &Plate, penetration: f32) -> String {
+    let (Plate { thickness, angle, effective }, side) = (plate, crossing.side.name());
+    format!(
+        "{} {side}: {thickness:.1} mm at {angle:.1} degrees stands like {effective:.1} mm against {penetration:.1} mm",
+        volume.name
+    )
 }
 
 impl std::fmt::Display for Happening {

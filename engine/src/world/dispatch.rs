@@ -184,7 +184,7 @@ impl World {
     /// Whether someone wants to know of each instruction.
     #[inline(always)]
     fn is_followed(&self) -> bool {
-        self.profile.is_some() | self.recorder.is_some()
+        self.profile.is_some() | self.recorder.is_some() | self.story.is_some()
     }
 
     #[cold]
@@ -194,7 +194,8 @@ impl World {
         }
         self.nested(context.target, Some(event), |world| match world.is_followed() {
             true => {
-                let what = world.recorder.is_some().then(|| world.describe(event, linkage, chain, context));
+                let what = (world.recorder.is_some() || world.story.is_some())
+                    .then(|| world.describe(event, linkage, chain, context));
                 Profiled::run(world, context.target, what, |host| vm::dispatch(host, linkage, chain, context))
             }
             false => vm::dispatch(world, linkage, chain, context),

@@ -8,7 +8,8 @@ use brisance_rules::vocabulary::{Event, Harm, HealthDamage, Reaction};
 use super::conditions::FACTS;
 use super::context::Context;
 use super::entity::{Entity, Health, Marks, lookup};
-use super::{Change, Outcome, World};
+use super::story::Role;
+use super::{Change, EntityId, Outcome, World};
 
 /// Health lost to a kilogram of TNT, where no table says.
 pub const HARM_PER_KILOGRAM: f32 = 200.0;
@@ -47,11 +48,7 @@ impl World {
             entity.is(Marks::DEAD),
             self.content.0.laws.blasts_tear_the_living || !matches!(damage.source, Harm::Blast(_)),
         );
-        self.entities[id].health = Some(Health { value: wound.after, since: now });
-        if wound.after != before {
-            self.journal.mix_floats([&wound.after]);
-            self.journal.tell(|| Change::Health { entity: id, health: wound.after });
-        }
+        self.set_health(id, wound.after);
         match &damage.reaction {
             Reaction::OneOf(events) => events[wound.gravity()].map_or(Ok(()), |event| self.fire(event, context)),
             Reaction::Slots { events, throw, tear_threshold } => {
@@ -61,6 +58,17 @@ impl World {
                 };
                 self.react(&wound, is_torn, events, throw.as_ref(), context)
             }
+        }
+    }
+
+    pub(super) fn set_health(&mut self, id: EntityId, value: f32) {
+        let (since, entity) = (self.time(), &mut self.entities[id]);
+        let Some(before) = entity.health_at(since) else { return };
+        entity.health = Some(Health { value, since });
+        if value != before {
+            self.journal.mix_floats([&value]);
+            self.journal.tell(|| Change::Health { entity: id, health: value });
+            self.reason = self.narrate(Role::Fate, Some(id), |_| format!("health goes from {before:.0} to {value:.0}"));
         }
     }
 

@@ -8,6 +8,7 @@ use super::actions::digit;
 use super::conditions::FACTS;
 use super::context::Context;
 use super::entity::{Entity, Marks};
+use super::story::Reason;
 use super::timers::{Job, Key};
 use super::{Change, EntityId, World};
 use crate::model::{Vec3, place};
@@ -27,6 +28,7 @@ pub struct Sphere {
     lit_by: Option<EntityId>,
     /// The entity that it moves with, and its centre in that one's frame.
     follows: Option<(EntityId, Vec3)>,
+    reason: Reason,
 }
 
 impl World {
@@ -64,7 +66,15 @@ impl World {
     ) {
         self.journal.mix_floats(centre.iter().chain([&radius, &heating, &seconds]));
         self.journal.tell(|| Change::Fire { centre: centre.into(), radius, seconds });
-        self.fires.push(Sphere { centre, radius, heating, until: self.time() + f64::from(seconds), lit_by, follows });
+        self.fires.push(Sphere {
+            centre,
+            radius,
+            heating,
+            until: self.time() + f64::from(seconds),
+            lit_by,
+            follows,
+            reason: self.reason,
+        });
     }
 
     pub(super) fn spread_heat(&mut self) {
@@ -86,6 +96,7 @@ impl World {
     }
 
     fn heat_within(&mut self, sphere: &Sphere) {
+        self.reason = sphere.reason;
         let centre = sphere.centre.into();
         let near = self.scene.around(centre, sphere.radius, VolumeFlags::all()).into_iter().map(|(solid, _)| solid);
         let flammable = near.filter(|solid| self.can_ignite(&self.entities[EntityId::from_bits(solid.owner)]));

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::conditions::FACTS;
 use super::context::Context;
 use super::entity::{Entity, Health, Marks};
+use super::story::Role;
 use super::timers::{Job, Key};
 use super::{Change, EntityId, Outcome, World};
 use crate::content::Blueprint;
@@ -75,6 +76,7 @@ impl World {
         self.journal.mix_text(kind.folded());
         self.journal.mix_state(&state);
         self.journal.tell(|| Change::Spawned { entity: id, kind: kind.as_str(), pose: Pose::of(&state.pose), parent });
+        self.note_push(id);
         self.add_body(id, true);
         self.erect(id);
         self.refresh_volumes(id);
@@ -154,6 +156,7 @@ impl World {
         self.stop_healing(id);
         self.entities[id].marks.insert(Marks::DEAD);
         self.journal.tell(|| Change::Died { entity: id });
+        self.narrate(Role::Fate, Some(id), |_| "dies".into());
         self.stop_acting(id)?;
         self.review_operatable(id)?;
         self.entities[id]
@@ -183,6 +186,7 @@ impl World {
             return Ok(());
         }
         self.stop_healing(id);
+        self.narrate(Role::Fate, Some(id), |_| "is deleted".into());
         let attachments = self.part_company(id);
         self.remove_body(id);
         self.cancel_all(id);

@@ -33,6 +33,7 @@ mod profile;
 pub mod replay;
 mod rounds;
 mod spawn;
+pub mod story;
 mod structures;
 mod tear;
 mod terrain;
@@ -129,6 +130,9 @@ pub struct World {
     debug: DebugViews,
     profile: Option<Box<Profile>>,
     recorder: Option<Box<replay::Recorder>>,
+    story: Option<Box<story::Story>>,
+    /// The step of the story that whatever happens now follows from.
+    reason: story::Reason,
 }
 
 impl World {
@@ -171,6 +175,8 @@ impl World {
             debug: DebugViews::default(),
             profile: None,
             recorder: None,
+            story: None,
+            reason: Default::default(),
             settings: Arc::new(settings),
         };
         world.physics.ask_terrain(world.terrains.has_grip());

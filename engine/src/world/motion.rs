@@ -302,6 +302,7 @@ impl World {
         state.velocity = (state.velocity + gain).cap_magnitude(entity.rare().speed_limit.unwrap_or(f32::MAX));
         self.set_state(id, state);
         self.note_kick(id, gain);
+        self.note_push(id);
         true
     }
 
@@ -394,6 +395,7 @@ impl World {
     }
 
     pub(super) fn hold_velocity(&mut self, id: EntityId, velocity: [f32; 2]) {
+        self.note_push(id);
         self.entities[id].rare_mut().drive = Some(velocity).filter(|&velocity| velocity != [0.0; 2]);
         if !self.traffic.driving.contains(&id) {
             self.traffic.driving.push(id);

@@ -118,7 +118,7 @@ impl World {
                     };
                     let flight =
                         Flight::new(Arc::new(jet), at.position, at.direction * JET_SPEED, source, dice.split());
-                    self.flights.push(flight.into_jet(reach, cause.clone()));
+                    self.add_flight(flight.into_jet(reach, cause.clone()));
                 }
             }
         }

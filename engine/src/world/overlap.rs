@@ -67,6 +67,7 @@ impl World {
                 self.stir(party);
             }
         }
+        self.blame_push([Some(intruder), None]);
         let mut context = Context::of(sensor).between(sensor, intruder);
         if (volume as usize) < self.entities[sensor].volumes.len() {
             context.point_at(sensor, &self.entities[sensor], volume as usize);

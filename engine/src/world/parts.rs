@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::conditions::FACTS;
 use super::context::{Context, Part};
 use super::entity::{Entity, Marks, VolumeState};
+use super::story::Role;
 use super::{Change, EntityId, Outcome, World};
 use crate::geometry::{Pose, Solid};
 use crate::model::{ArmorLaw, Build, Destruction, Volume};
@@ -228,6 +229,9 @@ impl World {
         };
         let name = entity.kind().components[index].name;
         self.show_component(id, index, after);
+        self.narrate(Role::Fate, Some(id), |_| {
+            format!("{name} is {}", if after == Work { "repaired" } else { after.as_str() })
+        });
         let component = Some(Part { owner: id, index: index as u32, name, digest: 0 });
         let context = Context { target: id, component, terrain: None, ..cause.clone() };
         events.iter().try_for_each(|&event| self.fire(event, &context))

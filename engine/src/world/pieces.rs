@@ -10,6 +10,7 @@ use brisance_rules::{Symbol, Tags};
 use super::context::Context;
 use super::entity::{Entity, Marks};
 use super::motion::present_bulks;
+use super::story::Role;
 use super::{Change, EntityId, Outcome, World};
 use crate::content::Blueprint;
 use crate::geometry::{Convex, Form, Pose};
@@ -153,6 +154,11 @@ impl World {
             self.refresh_volume(id, index);
         }
         self.stir(id);
+        self.note_push(id);
+        self.narrate(Role::Fate, Some(id), |world| match *volumes {
+            [only] => format!("loses {}", world.entities[id].kind().volumes[only].name),
+            _ => format!("loses {} volumes", volumes.len()),
+        });
         self.lighten(id, self.entities[id].mass.map(|before| (before.mass() - mass).max(LEAST_MASS)));
     }
 

@@ -73,9 +73,11 @@ impl Profiled<'_> {
         run: impl FnOnce(&mut Profiled) -> Outcome,
     ) -> Outcome {
         let caller = world.profile.as_ref().and_then(|profile| profile.running);
+        world.enter_frame(target, what.as_ref());
         world.begin_moment(target, what);
         let outcome = run(&mut Profiled(world));
         world.end_moment();
+        world.leave_frame();
         world.profile.iter_mut().for_each(|profile| profile.switch_to(caller));
         outcome
     }
@@ -94,7 +96,9 @@ impl Host for Profiled<'_> {
     }
 
     fn draw(&mut self, context: &Context) -> f32 {
-        self.0.draw(context)
+        let roll = self.0.draw(context);
+        self.0.narrate_roll(roll);
+        roll
     }
 
     fn value(&self, context: &Context) -> Option<f32> {
@@ -128,6 +132,7 @@ impl Host for Profiled<'_> {
     fn observe(&mut self, site: Site) {
         self.0.profile.iter_mut().for_each(|profile| profile.enter(site));
         self.0.record_instruction(site);
+        self.0.narrate_instruction(site);
     }
 }
 
@@ -144,6 +149,7 @@ impl World {
     pub(super) fn timed(&mut self, phase: Phase, run: impl FnOnce(&mut Self)) {
         let start = self.profile.as_ref().map(|profile| (Instant::now(), profile.in_rules));
         run(self);
+        self.reason = Default::default();
         if let Some((profile, (start, in_rules))) = self.profile.as_mut().zip(start) {
             profile.phases[phase as usize] += start.elapsed().saturating_sub(profile.in_rules - in_rules);
         }

@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 
 use super::cause::Cause;
 use super::context::{Bullet, Context, Impact};
+use super::debug::describe_plate;
+use super::story::{Reason, Role};
 use super::{Change, EntityId, HitResult, World};
 use crate::ballistics::{self, Face, Plate};
 use crate::dice::Dice;
@@ -50,6 +52,7 @@ pub struct Flight {
     crossed: SmallVec<[(u64, u32, bool); 4]>,
     dice: Dice,
     cause: Option<Arc<Cause>>,
+    reason: Reason,
 }
 
 /// What becomes of a round at a face.
@@ -80,6 +83,7 @@ impl Flight {
             crossed,
             dice,
             cause: None,
+            reason: Reason::default(),
         }
     }
 
@@ -90,6 +94,10 @@ impl Flight {
 }
 
 impl World {
+    pub(super) fn add_flight(&mut self, flight: Flight) {
+        self.flights.push(Flight { reason: self.reason, ..flight });
+    }
+
     pub(super) fn fly_rounds(&mut self) {
         let mut flights = std::mem::take(&mut self.flights);
         flights.retain_mut(|flight| self.fly(flight));
@@ -100,6 +108,7 @@ impl World {
 
     /// Flies one tick's stretch. Returns whether the round is still under way.
     fn fly(&mut self, flight: &mut Flight) -> bool {
+        self.reason = flight.reason;
         let tick = self.tick_length();
         let step = flight.velocity * tick - Vec3::z() * (flight.gravity * tick * tick / 2.0);
         let (origin, direction) = (flight.position, step.try_normalize(1e-9).unwrap_or(-Vec3::z()));
@@ -196,15 +205,22 @@ impl World {
         let penetration = flight.round.penetration_at(flown) * flight.energy;
         let impact = Impact { position: point, direction, normal };
         let passes = penetration >= plate.effective;
+        let describe = || describe_plate(volume, crossing, &plate, penetration);
         if !crossing.is_entry {
-            self.debug_plate(id, volume, crossing, &plate, penetration, if passes { "leaves" } else { "stays inside" });
+            self.debug_plate(id, if passes { "leaves" } else { "stays inside" }, describe);
             return if passes { Fate::GoesOn } else { self.burst_at(flight, impact) };
         }
 
+        let side = laws.numbers_sides.then_some(f32::from(crossing.side as u8));
+        let verdict = if passes { "gives way" } else { "holds" };
+        self.reason = self.narrate(Role::Threat, Some(id), |_| {
+            format!("{} meets {}: the plate {verdict}", flight.round.name, describe())
+        });
+        flight.reason = self.reason;
         let shooter = flight.shooter.filter(|&shooter| self.entities.contains_key(shooter));
         let mut context = Context {
             effector: shooter,
-            value: laws.numbers_sides.then_some(f32::from(crossing.side as u8)),
+            value: side,
             impact: Some(impact),
             stuff: Some(flight.round.clone()),
             bullet: Some(Bullet {
@@ -240,7 +256,7 @@ impl World {
             flight.pierced = Some((id, face.volume));
             self.test_plate(flight, &plate, penetration, &context)
         };
-        self.debug_plate(id, volume, crossing, &plate, penetration, result.verb());
+        self.debug_plate(id, result.verb(), describe);
         let (volume, material) = (Some(volume.name.as_str()), material.map(|material| material.name.as_str()));
         self.journal.tell(|| Change::Impact {
             entity: Some(id),

@@ -123,6 +123,7 @@ impl World {
     /// What the pieces' own rules unsettle waits for the next tick.
     pub(super) fn settle_structures(&mut self) {
         for id in std::mem::take(&mut self.unsettled) {
+            self.blame_push([Some(id), None]);
             let outcome = self.settle(id);
             self.survive(outcome);
         }

@@ -10,6 +10,7 @@ use brisance_rules::{Symbol, Tags};
 use super::context::Context;
 use super::dispatch::LOOP_REPEATS;
 
+use super::story::{Reason, Role};
 use super::{Change, Outcome, World};
 use crate::content::Blueprint;
 use crate::model::{Build, Kind, Motion};
@@ -22,6 +23,7 @@ pub struct Request {
     program: Arc<Program>,
     address: Address,
     context: Context,
+    reason: Reason,
 }
 
 /// What is to come off.
@@ -33,7 +35,12 @@ struct Part {
 
 impl World {
     pub(super) fn request_tear(&mut self, site: Site, context: &Context) {
-        self.tears.push(Request { program: site.program.clone(), address: site.address, context: context.clone() });
+        self.tears.push(Request {
+            program: site.program.clone(),
+            address: site.address,
+            context: context.clone(),
+            reason: self.reason,
+        });
     }
 
     /// The pieces' own rules may ask for more.
@@ -47,7 +54,8 @@ impl World {
                 let fault = Diagnostic::error("endless-loop", "an endless loop: each torn piece tears off another");
                 return self.survive(Err(fault.at(first.program.place(first.address).clone()).into()));
             }
-            for Request { program, address, context } in &requests {
+            for Request { program, address, context, reason } in &requests {
+                self.reason = *reason;
                 if let Some(Action::Tear(tear)) =
                     program.action(*address).filter(|_| self.entities.contains_key(context.target))
                 {
@@ -89,6 +97,7 @@ impl World {
             inner.component = inner.component.or(context.component);
         }
         if !tear.copies {
+            self.narrate(Role::Fate, Some(parent), |_| format!("loses {}", part.name));
             self.bequeath(parent, &part.volumes, piece);
             self.lose(parent, part.root, &part.volumes)?;
             self.lighten(parent, parent_mass.zip(by_share).map(|(mass, share)| (mass - share).max(mass * LEAST_SHARE)));

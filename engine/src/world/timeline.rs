@@ -203,7 +203,7 @@ impl World {
             return Err(Diagnostic::error("out-of-range", message).into());
         };
         self.journal.mix_floats(from.iter().chain(&velocity));
-        self.flights.push(Flight::new(round, from, velocity, shooter, dice));
+        self.add_flight(Flight::new(round, from, velocity, shooter, dice));
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use brisance_rules::{Symbol, Tags};
 use super::context::Context;
 use super::entity::Marks;
 use super::logic::{Chore, Letter};
+use super::story::Reason;
 use super::{EntityId, Outcome, World};
 
 /// The tick in which a timer is due, its entity's z-order, and a number that keeps the rest in order.
@@ -17,7 +18,7 @@ type Slot = (u64, i32, u64);
 
 #[derive(Clone, Default)]
 pub struct Timers {
-    queue: BTreeMap<Slot, (EntityId, Job)>,
+    queue: BTreeMap<Slot, (EntityId, Job, Reason)>,
     started: u64,
 }
 
@@ -88,7 +89,7 @@ impl World {
         let ticks = (f64::from(seconds) * self.settings.rate * (1.0 - 1e-6)).ceil() as u64;
         let slot = (self.clock.saturating_add(ticks).max(self.tick + 1), z_order, self.timers.started);
         self.timers.started += 1;
-        self.timers.queue.insert(slot, (id, job));
+        self.timers.queue.insert(slot, (id, job, self.reason));
         entity.timers.push(Pending { slot, key, name });
     }
 
@@ -110,7 +111,7 @@ impl World {
     pub(super) fn cancel_named(&mut self, id: EntityId, name: Symbol) {
         let is_step = |id: &EntityId| self.entities[*id].is(Marks::HIDDEN);
         let steps: Vec<_> = if is_step(&id) {
-            self.timers.queue.values().map(|(id, _)| *id).filter(is_step).collect()
+            self.timers.queue.values().map(|(id, ..)| *id).filter(is_step).collect()
         } else {
             Vec::new()
         };
@@ -125,7 +126,8 @@ impl World {
 
     pub(super) fn run_timers(&mut self) {
         while let Some(due) = self.timers.queue.first_entry().filter(|first| first.key().0 <= self.tick) {
-            let (slot, (id, job)) = due.remove_entry();
+            let (slot, (id, job, reason)) = due.remove_entry();
+            self.reason = reason;
             let timers = &mut self.entities[id].timers;
             timers.iter().position(|pending| pending.slot == slot).map(|index| timers.swap_remove(index));
             let outcome = self.do_job(id, job);

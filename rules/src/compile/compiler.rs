@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::Symbol;
 use crate::sdl::{Node, Nodes};
 use crate::source::{Diagnostic, Diagnostics, Place};
-use crate::vm::{Address, Op, Program};
-use crate::vocabulary::{Dialect, Dialects, Grammar, Quantifier, Query};
+use crate::vm::{Address, Note, Op, Program};
+use crate::vocabulary::{Dialect, Dialects, Fields, Grammar, Quantifier, Query};
 
 /// A condition or action that a host has added to the vocabulary.
 #[derive(Clone)]
@@ -19,6 +19,8 @@ pub struct HostWord {
 pub struct HostWords {
     pub conditions: Vec<HostWord>,
     pub actions: Vec<HostWord>,
+    /// Whether the compiler keeps the text of what it compiles, for lints and explanations.
+    pub annotates: bool,
 }
 
 /// Where code will run, which decides the words that it may use.
@@ -136,7 +138,15 @@ impl<'a> Compiler<'a> {
     pub(super) fn emit(&mut self, op: Op, from: Node) -> Address {
         self.program.code.push(op);
         self.program.places.push(from.place());
+        self.program.notes.extend(self.host_words.annotates.then(Note::default));
         self.here() - 1
+    }
+
+    /// For the instruction that has just been emitted.
+    pub(super) fn annotate(&mut self, needs: Fields, text: impl FnOnce() -> String) {
+        if let Some(note) = self.program.notes.last_mut() {
+            *note = Note { text: text().into(), needs, end: 0 };
+        }
     }
 
     /// Points the instruction at `address` to the next one that will be emitted.

@@ -38,6 +38,8 @@ pub struct Handler {
     pub is_custom: bool,
     pub overloads: bool,
     pub code: Range<Address>,
+    /// As SDL, with its macros expanded. Empty unless the compiler was asked to annotate.
+    pub text: String,
     pub place: Place,
 }
 
@@ -155,6 +157,7 @@ impl Compiler<'_> {
             is_custom: words.peek()?.string().is_some(),
             overloads: modifiers.any(|node| node.is("overload")),
             code: entry..self.here(),
+            text: if self.host_words.annotates { block.pretty() } else { String::new() },
             place: block.place(),
         })
     }

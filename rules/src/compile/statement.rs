@@ -6,9 +6,9 @@ use super::compiler::{Compiler, HostWord, Scope};
 use crate::Flag;
 use crate::sdl::{Node, Nodes};
 use crate::source::{Diagnostic, did_you_mean};
-use crate::vm::{Branch, Op};
+use crate::vm::{Branch, Op, Rung};
 use crate::vocabulary::{
-    ACTIONS, Action, Args, CONDITIONS, Condition, Dialects, Event, Grammar, Raise, Role, Vocabulary, Word,
+    ACTIONS, Action, Args, CONDITIONS, Condition, Dialects, Event, Fields, Grammar, Raise, Role, Vocabulary, Word,
 };
 
 impl Compiler<'_> {
@@ -32,7 +32,12 @@ impl Compiler<'_> {
         }
         let Some((word, grammar)) = head.word().and_then(|name| ACTIONS.find(name)) else {
             let index = self.host_word(head, block.rest(), &self.host_words.actions, &ACTIONS, "action")?;
-            return self.perform(Action::Host { index, args: Args::of(block).as_written() }, block, None);
+            return self.perform(
+                Action::Host { index, args: Args::of(block).as_written() },
+                block,
+                Fields::empty(),
+                None,
+            );
         };
         self.check_scope(block, word, scope)?;
         let action = match word.name {
@@ -40,6 +45,7 @@ impl Compiler<'_> {
             "call" | "call_synced" => {
                 let event = self.event(block, block.rest(), scope)?;
                 self.emit(Op::Raise(event), block);
+                self.annotate(word.needs, || block.children().to_string());
                 return Some(());
             }
             "expect" => Action::Expect(Box::new(self.query(block, block.rest())?)),
@@ -53,10 +59,11 @@ impl Compiler<'_> {
         };
         if let Some(op) = own_opcode {
             self.emit(op, block);
+            self.annotate(word.needs, || block.children().to_string());
             return Some(());
         }
         let inner_scope = if word.name == "with" { Scope::Command } else { scope };
-        self.perform(action, block, word.grammar.contains("{..}").then_some(inner_scope))
+        self.perform(action, block, word.needs, word.grammar.contains("{..}").then_some(inner_scope))
     }
 
     fn check_scope(&mut self, block: Node, word: &Word<Action>, scope: Scope) -> Option<()> {
@@ -80,9 +87,12 @@ impl Compiler<'_> {
     }
 
     /// Emits an action, and after it the nested ones if it has a scope for them.
-    fn perform(&mut self, action: Action, block: Node, body_scope: Option<Scope>) -> Option<()> {
+    fn perform(&mut self, action: Action, block: Node, needs: Fields, body_scope: Option<Scope>) -> Option<()> {
         let address = self.emit(Op::Perform { action: self.program.actions.len() as u32, next: 0 }, block);
         self.program.actions.push(action);
+        self.annotate(needs, || {
+            block.children().take_until(|node| body_scope.is_some() && node.is_block()).to_string()
+        });
         if let Some(scope) = body_scope.filter(|_| block.rest().any(Node::is_block)) {
             self.routine(block, block.rest().blocks(), scope);
         }
@@ -91,24 +101,33 @@ impl Compiler<'_> {
     }
 
     fn branches(&mut self, block: Node, scope: Scope) -> Option<()> {
-        let (mut rest, mut exits) = (block.rest(), Vec::new());
+        let (mut rest, mut exits, mut rungs, mut opener) = (block.rest(), Vec::new(), Vec::new(), block);
         loop {
             let mut branch = rest.take_until(|node| node.is("else"));
             let words = branch.take_until(Node::is_block);
-            let compiled = if words.is_empty() { None } else { self.condition(block, words, scope) };
+            let compiled = if words.is_empty() { None } else { self.condition(block, words.clone(), scope) };
             let test = compiled.map(|(condition, wanted, word)| {
                 let op = self.program.test(condition, Branch { wanted, otherwise: 0 });
-                self.emit(op, word)
+                let needs = self.host_words.annotates.then(|| CONDITIONS.find(word.word()?)).flatten();
+                let address = self.emit(op, word);
+                self.annotate(needs.map_or(Fields::empty(), |(word, _)| word.needs), || words.to_string());
+                address
             });
+            let is_rung = self.host_words.annotates && (test.is_some() || words.is_empty());
+            rungs.extend(is_rung.then(|| Rung { test, place: words.peek().unwrap_or(opener).place() }));
             self.statements(branch, scope);
             let next_else = rest.next();
             exits.extend(next_else.map(|word| self.emit(Op::Jump(0), word)));
             test.into_iter().for_each(|test| self.land(test));
-            if next_else.is_none() {
-                exits.into_iter().for_each(|exit| self.land(exit));
-                return Some(());
-            }
+            let Some(next_else) = next_else else { break };
+            opener = next_else;
         }
+        exits.into_iter().for_each(|exit| self.land(exit));
+        for test in rungs.iter().filter_map(|rung| rung.test) {
+            self.program.notes[test as usize].end = self.here();
+        }
+        self.program.ladders.extend((rungs.len() > 1).then_some(rungs));
+        Some(())
     }
 
     /// Compiles `[not] CONDITION` into the condition, the answer wanted of it, and its word.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Open,
     Close,
     OpenParen,
@@ -68,6 +68,16 @@ pub(super) fn lex(source: &str, range: Range<usize>, tokens: &mut Vec<Token>, pr
         }
         tokens.push(token);
     }
+}
+
+/// For an editor: each token's kind, its text without quotes, and where it stands with them.
+pub fn scan(source: &str) -> Vec<(Kind, &str, Range<usize>)> {
+    let mut tokens = Vec::new();
+    lex(source, 0..source.len(), &mut tokens, &mut Vec::new());
+    tokens
+        .iter()
+        .map(|token| (token.kind, token.text(source), token.span.start as usize..token.span.end as usize))
+        .collect()
 }
 
 struct Lexer<'s> {

@@ -7,5 +7,5 @@ mod lexer;
 mod tree;
 
 pub use expand::{Override, Reader};
-pub use lexer::parse_number;
+pub use lexer::{Kind as TokenKind, parse_number, scan};
 pub use tree::{Node, Nodes, Tree};

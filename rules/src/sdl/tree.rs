@@ -161,6 +161,31 @@ impl<'t> Node<'t> {
         update(&bytes);
     }
 
+    /// As SDL, with what is long laid out over several lines.
+    pub fn pretty(self) -> String {
+        let mut text = String::new();
+        self.lay_out(0, &mut text);
+        text
+    }
+
+    fn lay_out(self, indent: usize, text: &mut String) {
+        const SHORT: u32 = 14;
+
+        if self.item().end - self.index <= SHORT || self.children().all(|child| !child.is_block()) {
+            return text.push_str(&self.to_string());
+        }
+        text.push('{');
+        for (index, child) in self.children().enumerate() {
+            match (index, child.is_block(), child.is("else")) {
+                (0, ..) => {}
+                (_, false, false) => text.push(' '),
+                (_, _, is_else) => text.push_str(&format!("\n{:1$}", "", indent + if is_else { 1 } else { 2 })),
+            }
+            child.lay_out(indent + 2, text);
+        }
+        text.push('}');
+    }
+
     /// A few words that name it in a message.
     pub fn describe(self) -> String {
         match self.head() {

@@ -99,7 +99,7 @@ impl File {
 
     pub fn bytes(&self, resources: &Resources) -> Result<Vec<u8>, FileError> {
         let bytes = match self {
-            Self::Disk(path) => read_disk(path),
+            Self::Disk(path) => resources.disk.read(path),
             Self::Resource(path) => resources.read(path),
         };
         bytes.map_err(|cause| FileError { name: self.name(resources), cause })
@@ -115,10 +115,6 @@ fn spelling_in(folder: &Path, name: &str) -> Option<std::ffi::OsString> {
     let wanted = name.to_lowercase();
     let entries = fs::read_dir(folder.join(".")).ok()?.flatten();
     entries.map(|entry| entry.file_name()).filter(|n| n.to_string_lossy().to_lowercase() == wanted).min()
-}
-
-pub(super) fn read_disk(path: &Path) -> io::Result<Vec<u8>> {
-    read_limited(fs::File::open(path)?)
 }
 
 pub(super) fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {

@@ -148,6 +148,12 @@ impl Place {
         (line, within(self.span.start)..within(self.span.end))
     }
 
+    /// All the text of its file, and the part of that before its line.
+    pub fn file_text(&self) -> (&str, &str) {
+        let range = self.sources.file_at(self.span.start as usize).range.clone();
+        (&self.sources.text[range.clone()], &self.sources.text[range.start..self.line_and_start().1])
+    }
+
     /// The calls that led here, innermost first, each with whether it is an include.
     pub fn chain(&self) -> impl Iterator<Item = (Place, bool)> + '_ {
         let expansion = |via: u32| self.sources.expansions.get((via as usize).checked_sub(1)?);

@@ -7,14 +7,15 @@ use std::{fs, io};
 
 use zip::ZipArchive;
 
-use super::FileError;
-use super::file::{read_disk, read_limited};
+use super::file::read_limited;
+use super::{Disk, FileError};
 
 /// One tree of files, in which a later layer's file replaces an earlier one of the same path.
 #[derive(Clone, Default)]
 pub struct Resources {
     entries: BTreeMap<String, Entry>,
     layers: u32,
+    pub disk: Disk,
 }
 
 #[derive(Clone)]
@@ -51,6 +52,9 @@ impl Resources {
         for (key, pak) in paks {
             self.add_pak(&pak, key.rfind('/').map_or("", |slash| &key[..=slash]))?;
         }
+        let folders: std::collections::BTreeSet<_> =
+            loose.iter().filter_map(|(_, file)| file.parent()).chain([root]).collect();
+        folders.into_iter().for_each(|folder| _ = self.disk.visit(folder));
         for (key, file) in loose {
             self.insert(key, Store::Loose(file));
         }
@@ -86,7 +90,7 @@ impl Resources {
 
     pub(super) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match &self.entries.get(path).ok_or(io::ErrorKind::NotFound)?.store {
-            Store::Loose(file) => read_disk(file),
+            Store::Loose(file) => self.disk.read(file),
             Store::Packed { pak, index } => {
                 read_limited(pak.archive.lock().unwrap_or_else(PoisonError::into_inner).by_index(*index)?)
             }
@@ -100,6 +104,7 @@ impl Resources {
 
     /// An archive's entries count from the folder that it lies in, unless they already name it.
     fn add_pak(&mut self, path: &Path, folder: &str) -> Result<(), FileError> {
+        self.disk.visit(path);
         let file = fs::File::open(path).map_err(|cause| failure(path, cause))?;
         let archive = ZipArchive::new(io::BufReader::new(file))
             .map_err(|cause| failure(path, io::Error::other(format!("it isn't a sound zip archive ({cause})"))))?;

@@ -4,4 +4,5 @@ mod interpreter;
 mod program;
 
 pub use interpreter::{Host, Site, dispatch, run};
-pub use program::{Address, Branch, Op, Program, TagSet};
+pub(crate) use program::Rung;
+pub use program::{Address, Branch, Note, Op, Program, TagSet};

@@ -1,7 +1,7 @@
 //! Compiled code.
 
 use crate::source::Place;
-use crate::vocabulary::{Action, Condition, Event, Quantity};
+use crate::vocabulary::{Action, Condition, Event, Fields, Quantity};
 use crate::{Flag, Tags};
 
 /// The index of an instruction in its [`Program`].
@@ -57,6 +57,18 @@ pub struct Branch {
 }
 
 impl Op {
+    pub fn branch(self) -> Option<Branch> {
+        match self {
+            Self::Test(_, branch)
+            | Self::TestFlag(_, branch)
+            | Self::TestChance(_, branch)
+            | Self::TestValue(_, branch)
+            | Self::TestVolume(_, branch)
+            | Self::TestStuff(_, branch) => Some(branch),
+            _ => None,
+        }
+    }
+
     /// Has it go on at `address`, if it jumps.
     pub(crate) fn aim(&mut self, address: Address) {
         match self {
@@ -80,6 +92,27 @@ pub struct Program {
     pub(crate) conditions: Vec<Condition>,
     pub(crate) actions: Vec<Action>,
     pub(crate) tags: Vec<Tags>,
+    /// These two are empty unless the compiler was asked to annotate.
+    pub(crate) notes: Vec<Note>,
+    pub(crate) ladders: Vec<Vec<Rung>>,
+}
+
+/// What tools want to know of an instruction, and running it doesn't need.
+#[derive(Clone, Default)]
+pub struct Note {
+    /// Its words once the macros are gone, without nested actions.
+    pub text: Box<str>,
+    pub needs: Fields,
+    /// For a test: where its whole `if` ends.
+    pub end: Address,
+}
+
+/// One branch of an `if`.
+#[derive(Clone)]
+pub(crate) struct Rung {
+    /// A bare `else` has none.
+    pub test: Option<Address>,
+    pub place: Place,
 }
 
 impl Program {
@@ -93,6 +126,25 @@ impl Program {
 
     pub fn place(&self, address: Address) -> &Place {
         &self.places[address as usize]
+    }
+
+    pub fn note(&self, address: Address) -> Option<&Note> {
+        self.notes.get(address as usize)
+    }
+
+    /// One line of a listing.
+    pub fn disassemble(&self, address: Address) -> String {
+        let text = self.note(address).map_or("", |note| &note.text);
+        match self.code[address as usize] {
+            Op::Set { .. } => format!("set\t{}", text.split_once(' ').map_or(text, |(_, flag)| flag)),
+            Op::Jump(to) => format!("jump\t{to}"),
+            Op::Perform { next, .. } if next > address + 1 => format!("perform\t{text}, with a body up to {next}"),
+            Op::Perform { .. } => format!("perform\t{text}"),
+            Op::Raise(event) => format!("raise\t{event}"),
+            Op::Inherited => "inherited\t".to_owned(),
+            Op::Return => "return\t".to_owned(),
+            test => format!("test\t{text}, else to {}", test.branch().map_or(0, |branch| branch.otherwise)),
+        }
     }
 
     pub fn action(&self, address: Address) -> Option<&Action> {

@@ -184,6 +184,25 @@ pub enum Action {
     Nothing,
 }
 
+impl Action {
+    /// Whether its nested actions run on another entity.
+    pub fn changes_target(&self) -> bool {
+        use Action::*;
+        matches!(
+            self,
+            WithEffector
+                | WithOccupants { .. }
+                | With(_)
+                | Spawn(_)
+                | SpawnHuman(_)
+                | Tear(_)
+                | Detach(_)
+                | Shatter(_)
+                | TakeOff(_)
+        )
+    }
+}
+
 /// A value drawn evenly from `centre - spread` to `centre + spread`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spread {
@@ -475,6 +494,13 @@ pub struct Aim {
 pub struct RoundName {
     pub name: Symbol,
     pub ammo: Option<Tags>,
+}
+
+impl std::fmt::Display for RoundName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.name)?;
+        self.ammo.iter().try_for_each(|ammo| write!(f, " ({ammo})"))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -140,6 +140,12 @@ known_events! {
     BLAST_EFFECT "\"blast_effect", BLAST_WREAKED_EFFECT "\"blast_wreaked_effect", CONTACT_EFFECT "\"contact_effect",
 }
 
+/// The quoted events that the games' manuals list, or that their own scripts handle without ever calling them.
+const RAISED_BY_GAMES: &str = "die link_weapon unlink_weapon falldown blow_effect blow_opponent_effect reload environment_changed \
+    select_idle onthrow onthrowactivate plant undermine pour_over criticalhit in_hole drop_item texmod_changed warm takeoff \
+    start_healing stop_healing start_repair stop_repair start_personage stop_personage start_veterancy stop_veterancy \
+    start_ammo_out stop_ammo_out start_burst end_burst engine_on engine_off exhaust grenade fire take smoke idle";
+
 /// Spellings, with a quote before a custom event's so that `"break"` isn't `break`.
 struct Registry {
     spellings: Vec<Symbol>,
@@ -199,6 +205,18 @@ impl Event {
         GRAMMARS[row].check(head, nodes)?;
         let words: Vec<_> = [EVENTS[row].name].into_iter().chain(all.skip(1).map(Node::text)).collect();
         Ok((Self::built_in(&words), EVENTS[row].dialects))
+    }
+
+    /// The row of a built-in event.
+    pub fn word(self) -> Option<&'static EventWord> {
+        let (spelling, is_custom) = self.spelling();
+        EVENTS.iter().find(|word| !is_custom && spelling.split(' ').next() == Some(word.name))
+    }
+
+    /// Whether it is a quoted event that the engine or a game raises by itself.
+    pub fn comes_by_itself(self) -> bool {
+        (self.index as usize) < KNOWN_SPELLINGS.len()
+            || RAISED_BY_GAMES.split(' ').any(|name| name == self.spelling().0)
     }
 
     /// How it is spelt after `on`, without quotes, and whether it had them.

@@ -51,7 +51,7 @@ pub enum Basis {
 
 bitflags::bitflags! {
     /// The parts of an event's context.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Fields: u16 {
         const EFFECTOR = 1;
         const VOLUME = 2;

@@ -25,6 +25,8 @@ pub struct Json<'a> {
     diagnostics: Vec<DiagnosticJson<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     timing: Option<Timing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +63,13 @@ struct Entity<'a> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(report: &'a Report, seed: u64, diagnostics: Vec<DiagnosticJson<'a>>, timing: Option<Timing>) -> Self {
+    pub fn new(
+        report: &'a Report,
+        seed: u64,
+        diagnostics: Vec<DiagnosticJson<'a>>,
+        timing: Option<Timing>,
+        why: Option<serde_json::Value>,
+    ) -> Self {
         Self {
             seed,
             time: report.world().time(),
@@ -76,6 +84,7 @@ impl<'a> Json<'a> {
             deleted: report.deleted().into_iter().collect(),
             diagnostics,
             timing,
+            why,
         }
     }
 }

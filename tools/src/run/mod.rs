@@ -3,18 +3,20 @@
 mod json;
 mod pace;
 mod page;
-mod summary;
+pub mod summary;
 mod trace;
+mod watch;
+mod why;
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use brisance::{DebugViews, Diagnostic, Run};
+use brisance::{ContentBuilder, DebugViews, Diagnostic, Run};
 
 use self::pace::Pace;
-use crate::options::Common;
+use crate::options::{self, Common};
 use crate::output::{self, Failure, Status};
 use crate::report::{self, ReportArgs};
 
@@ -39,6 +41,12 @@ pub struct Args {
     /// Limit --debug to the entities of these names, in which `*` is a wildcard
     #[arg(long, visible_alias = "entity", value_name = "NAMES", value_delimiter = ',', requires = "debug")]
     debug_entity: Vec<String>,
+    /// Give the chain of causes behind what became of the entities of that name
+    #[arg(long, value_name = "ENTITY")]
+    why: Option<String>,
+    /// Run again whenever a file is saved, and show what has changed
+    #[arg(long)]
+    watch: bool,
     /// List every entity, however many there are
     #[arg(long)]
     all: bool,
@@ -72,7 +80,19 @@ struct Logs<'a> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    let scenario = common.load(&args.file)?;
+    if !args.debug.is_empty() {
+        output::show_debug_views(std::io::stderr);
+    }
+    if args.watch {
+        return watch::watch(args, common);
+    }
+    let (status, text) = run_once(args, common, common.extras())?;
+    output::print(&text).map(|()| status)
+}
+
+/// Returns the summary, unless it has printed JSON.
+fn run_once(args: &Args, common: &Common, extras: ContentBuilder) -> Result<(Status, String), Failure> {
+    let scenario = options::load(&args.file, &if args.why.is_some() { extras.annotated() } else { extras })?;
     output::ensure_writable(
         [args.trace.as_ref(), args.hashes.as_ref(), args.report.path(), args.gltf.as_ref()].into_iter().flatten(),
     )?;
@@ -86,6 +106,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     let mut run = scenario.start(seed);
     run.observe(args.trace.is_some(), args.report.path().or(args.gltf.as_ref()).is_some());
     debug(args, &mut run);
+    args.why.iter().for_each(|names| run.ask_why(names));
 
     let mut pace = Pace::default();
     let played = play(&mut run, &mut logs, &mut pace);
@@ -93,7 +114,8 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     logs.catch_up(&mut run, true)?;
     played?;
 
-    let (replay, report) = (run.take_replay(), run.into_report());
+    let (replay, story, report) = (run.take_replay(), run.take_story(), run.into_report());
+    let why = args.why.as_ref().map(|names| why::Why::new(names, story, &report)).transpose()?;
     let (failures, timing) = (report.failures(), pace.timing(report.world()));
     output::show(&failures);
     if let Some(replay) = &replay {
@@ -108,12 +130,15 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
             seed,
             output::diagnostics_json(diagnostics),
             args.timing.then_some(timing),
+            why.map(|why| why.json()),
         ))?;
-    } else {
-        output::print(&summary::summary(&report, &args.file, seed, args.all))?;
+        return Ok((Status::fine_if(failures.is_empty()), String::new()));
+    }
+    if !args.watch {
         output::note(&timing.to_string());
     }
-    Ok(Status::fine_if(failures.is_empty()))
+    let text = summary::summary(&report, &args.file, seed, args.all) + &why.map(|why| why.text()).unwrap_or_default();
+    Ok((Status::fine_if(failures.is_empty()), text))
 }
 
 fn play(run: &mut Run, logs: &mut Logs, pace: &mut Pace) -> Result<(), Failure> {
@@ -138,9 +163,6 @@ fn debug(args: &Args, run: &mut Run) {
         output::note(&format!("warning: no entity is named \"{name}\", so --debug shows nothing of it"));
     }
     run.world_mut().set_debug(views);
-    let format =
-        tracing_subscriber::fmt().without_time().with_level(false).with_target(false).log_internal_errors(false);
-    format.with_max_level(tracing::Level::DEBUG).with_writer(std::io::stderr).init();
 }
 
 impl<'a> Log<'a> {

@@ -27,19 +27,8 @@ pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> Stri
         trimmed(world.time(), 3),
         world.content().dialect()
     );
-    let rows = rows(&entities, lists_all);
-    let shown = if lists_all { rows.len() } else { MAX_ROWS };
-    if !rows.is_empty() {
-        text += "\nentity\tkind\tstate\thealth\tblast kg\thits\tdamage and marks\n";
-        text.extend(rows.iter().take(shown).map(|row| row.cells().join("\t") + "\n"));
-    }
-    if rows.len() > shown {
-        let left_out = rows[shown..].iter().map(|row| row.entities.len()).sum();
-        text += &format!("and {} more: --all lists them\n", counted(left_out, "entity"));
-    }
-    let idle = entities.len() - rows.iter().map(|row| row.entities.len()).sum::<usize>();
-    if idle > 0 {
-        text += &format!("and {} to which nothing happened: --all lists them\n", counted(idle, "object"));
+    if !entities.is_empty() {
+        text += &format!("\n{}", table(&entities, lists_all));
     }
     text.extend(world.state().map(|state| format!("\nstate at the end: {state}\n")));
     let deleted: Vec<_> = report.deleted().iter().map(|(kind, count)| format!("{count} {kind}")).collect();
@@ -59,6 +48,25 @@ pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> Stri
         (0, 0) => text,
         (passed, failed) => format!("{text}\nexpectations: {passed} passed, {failed} failed\n"),
     }
+}
+
+pub fn table(entities: &[EntityRef], lists_all: bool) -> String {
+    let mut text = String::new();
+    let rows = rows(entities, lists_all);
+    let shown = if lists_all { rows.len() } else { MAX_ROWS };
+    if !rows.is_empty() {
+        text += "entity\tkind\tstate\thealth\tblast kg\thits\tdamage and marks\n";
+        text.extend(rows.iter().take(shown).map(|row| row.cells().join("\t") + "\n"));
+    }
+    if rows.len() > shown {
+        let left_out = rows[shown..].iter().map(|row| row.entities.len()).sum();
+        text += &format!("and {} more: --all lists them\n", counted(left_out, "entity"));
+    }
+    let idle = entities.len() - rows.iter().map(|row| row.entities.len()).sum::<usize>();
+    if idle > 0 {
+        text += &format!("and {} to which nothing happened: --all lists them\n", counted(idle, "object"));
+    }
+    text
 }
 
 pub fn rows<'a>(entities: &[EntityRef<'a>], lists_all: bool) -> Vec<Row<'a>> {
@@ -98,7 +106,7 @@ fn stem(name: &str) -> String {
     }
 }
 
-fn state(entity: EntityRef) -> &'static str {
+pub fn state(entity: EntityRef) -> &'static str {
     let is_damaged =
         share_left(entity).is_some() || entity.components().any(|(_, state)| state != ComponentState::Work);
     match () {

@@ -48,6 +48,9 @@ impl KindReader<'_> {
                 self.kind.filling = Some((fuel, self.fields.amount_in(tank, "remain").unwrap_or(amount)));
             }
             "perks" => self.perks(item),
+            "weaponry" => {
+                self.kind.weapons.extend(item.rest().keyed("place").filter_map(|place| first_string(place, "weapon")))
+            }
             "extender" => match self.fields.title(item)?.folded() {
                 "inventory" => self.inventory(item),
                 "vitality" => self.vitality(item),

@@ -98,6 +98,15 @@ impl KindReader<'_> {
                 });
                 fields.require(thickness.iter().all(|&side| side >= 0.0), item, "can't be negative")?;
                 traits.armor.thickness = thickness;
+                self.kind.bare_armor.extend(
+                    (!fields.is_game
+                        && thickness.contains(&0.0)
+                        && args
+                            .nodes()
+                            .chain(args.nodes().flat_map(Node::rest))
+                            .any(|node| node.number() == Some(0.0)))
+                    .then(|| item.place()),
+                );
             }
             "caststeel" => traits.armor.steel.cast = Some(fields.amount(item)?),
             "highhardness" => traits.armor.steel.is_high_hardness = fields.switch(item)?,

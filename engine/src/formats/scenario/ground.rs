@@ -12,8 +12,8 @@ use crate::model::{Ground, MAX_HEIGHTS_ACROSS, Relief};
 /// Each trench adds lines to the whole ground's mesh.
 const MAX_TRENCHES: usize = 256;
 
-pub fn read(root: Node, fields: &mut Fields) -> Ground {
-    let mut ground = root.child("ground").and_then(|block| relief(block, fields)).unwrap_or_default();
+pub fn read(root: Node, resources: &Resources, fields: &mut Fields) -> Ground {
+    let mut ground = root.child("ground").and_then(|block| relief(block, resources, fields)).unwrap_or_default();
     for (index, block) in root.rest().keyed("dig").enumerate() {
         fields.only(block.rest(), "`dig`", "from to depth");
         if matches!(ground.relief, Relief::None) {
@@ -47,14 +47,14 @@ fn corners(block: Node, fields: &mut Fields) -> Option<([f32; 2], [f32; 2])> {
     fields.require(from[0] != to[0] && from[1] != to[1], block, "needs two opposite corners").map(|()| (from, to))
 }
 
-fn relief(block: Node, fields: &mut Fields) -> Option<Ground> {
+fn relief(block: Node, resources: &Resources, fields: &mut Fields) -> Option<Ground> {
     if block.rest().all(|item| !item.is_block()) {
         return fields.args(block, "none/plane")?.has("none").then(Ground::none);
     }
     fields.only(block.rest(), "`ground`", "heights cell height position");
     fields.require(block.child("heights").is_some(), block, "lacks `{heights ...}`")?;
     let source = block.child("heights")?;
-    let (mut heights, columns) = heights(source, fields)?;
+    let (mut heights, columns) = heights(source, resources, fields)?;
     let scale = fields.amount_in(block, "height").unwrap_or(1.0);
     heights.iter_mut().for_each(|height| *height *= scale);
     let cell = block.child("cell").map_or(Some(1.0), |cell| fields.positive(cell))?;
@@ -65,11 +65,11 @@ fn relief(block: Node, fields: &mut Fields) -> Option<Ground> {
 }
 
 /// The heights row by row, and the length of a row.
-fn heights(block: Node, fields: &mut Fields) -> Option<(Vec<f32>, usize)> {
+fn heights(block: Node, resources: &Resources, fields: &mut Fields) -> Option<(Vec<f32>, usize)> {
     let args = fields.args(block, "(S, {N+}+, N+)")?;
     let first = args.nodes().next()?;
     if first.string().is_some() {
-        let bytes = File::Disk(super::on_disk(first)).bytes(&Resources::default());
+        let bytes = File::Disk(super::on_disk(first)).bytes(resources);
         let bytes = fields.diagnostics.accept(bytes.map_err(|fault| first.error("missing-file", fault.to_string())))?;
         let unreadable = |why| first.error("bad-ground", format!("can't read {first} as a PNG picture: {why}"));
         return fields.diagnostics.accept(brightness(&bytes).map_err(unreadable));

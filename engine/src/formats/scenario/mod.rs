@@ -84,7 +84,7 @@ pub fn script(root: Node, catalog: &mut Catalog, host_words: &HostWords, diagnos
     let mut script = Script::default();
     let mut fields = Fields::own(diagnostics);
     fields.only(root.rest(), "a scenario", &format!("{KEYS} {}", level::keys()));
-    script.settings.ground = ground::read(root, &mut fields);
+    script.settings.ground = ground::read(root, &catalog.reader().resources, &mut fields);
     root.rest().for_each(|block| _ = setting(&mut script.settings, block, &mut fields));
     script.facts = root.rest().keyed("fact").filter_map(|block| placement::fact(block, &mut fields)).collect();
     script.state = root.child("state").and_then(|block| Some((fields.name(block)?, block.place())));

@@ -132,6 +132,31 @@ impl Stuff {
         items.len()
     }
 
+    pub fn arsenal(&self, sets: &Sets) -> Vec<(RoundName, Round)> {
+        let items = (0..self.files.len()).filter(|&index| !self.is_pattern(index)).filter_map(|index| self.peek(index));
+        let rounds_of = |item: Arc<Item>| {
+            let name = Symbol::new(item.name.as_str().trim_end_matches(".weapon"));
+            let Some((filling, _)) = item.filling.as_ref().filter(|_| item.is_weapon) else {
+                let round = Some(item.as_round())
+                    .filter(|round| !round.effects.is_empty() && !item.all_tags().contains("ammo".into()));
+                return round.map(|round| (RoundName { name, ammo: None }, round)).into_iter().collect();
+            };
+            let fired = self.matching(filling).into_iter().filter_map(|index| {
+                let own: Tags = self.files[index]
+                    .words
+                    .iter()
+                    .filter(|&word| !filling.contains(word) && word.folded() != "ammo")
+                    .collect();
+                Some((
+                    RoundName { name, ammo: Some(own).filter(|own| !own.is_empty()) },
+                    item.fire(&*self.peek(index)?, sets),
+                ))
+            });
+            fired.collect::<Vec<_>>()
+        };
+        items.flat_map(rounds_of).collect()
+    }
+
     /// Reads a file that lies outside the resources.
     pub fn check_tree(&self, tree: &Tree, diagnostics: &mut Diagnostics) {
         self.read_tree(tree, Symbol::default(), &mut Vec::new(), diagnostics);

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use brisance_rules::compile::Compiler;
-use brisance_rules::sdl::{Reader, Tree};
+use brisance_rules::sdl::{Node, Nodes, Reader};
 use brisance_rules::source::{Diagnostic, Diagnostics, File};
-use brisance_rules::vm::Site;
+use brisance_rules::vm::{Address, Program, Site};
 use brisance_rules::vocabulary::{Charge, Dialect, Event, FactValue, RoundName, check_fact};
 use brisance_rules::{Symbol, Tags};
 
@@ -238,15 +238,38 @@ impl World {
     /// Runs actions written in SDL on an entity, such as `{components "engine" repair}`. They are
     /// compiled on each call, so for every frame raise an event instead.
     pub fn run(&mut self, entity: EntityId, actions: &str) -> Result<(), Error> {
+        let program = self.compile(actions, |compiler, first, all| compiler.command(first, all))?;
+        self.command(entity, |world| world.run_program(&program, entity))
+    }
+
+    /// The same for the actions of a timeline's step.
+    pub(crate) fn direct(&mut self, actions: &str) -> Result<(), Error> {
+        let program = self.compile(actions, |compiler, first, all| compiler.step(first, all))?;
+        let director = self.create_hidden(&format!("console {}", self.hash()));
+        let outcome = self.run_program(&program, director);
+        self.dismiss_hidden(director);
+        outcome.map_err(Error::from).and_then(|()| self.take_faults())
+    }
+
+    fn compile(
+        &self,
+        actions: &str,
+        routine: impl Fn(&mut Compiler, Node, Nodes) -> Address,
+    ) -> Result<Arc<Program>, Error> {
         let mut diagnostics = Diagnostics::default();
-        let tree: Tree = Reader::default().read_text(&File::resource("<command>"), actions, &mut diagnostics);
+        let tree = Reader::default().read_text(&File::resource("<command>"), actions, &mut diagnostics);
         let mut compiler = Compiler::new(&self.content.0.host.words, &mut diagnostics);
-        let entry = tree.roots().next().map(|first| compiler.command(first, tree.roots()));
+        tree.roots().next().map(|first| routine(&mut compiler, first, tree.roots()));
         let program = compiler.finish(Dialect::Classic);
-        Error::sift(diagnostics)?;
-        self.command(entity, |world| {
-            entry.map_or(Ok(()), |address| world.run_code(Site { program: &program, address }, &Context::of(entity)))
-        })
+        Error::sift(diagnostics).map(|_| program)
+    }
+
+    fn run_program(&mut self, program: &Arc<Program>, entity: EntityId) -> Outcome {
+        if program.code().is_empty() {
+            Ok(())
+        } else {
+            self.run_code(Site { program, address: 0 }, &Context::of(entity))
+        }
     }
 
     /// Seats an entity in a carrier: in a seat of that role or group, or the first that is free.

@@ -10,7 +10,7 @@ use crate::model::{Class, Isometry, MAX_LENGTH, Vec3, isometry, rotation_from_de
 use crate::physics::{BodyState, Mobility};
 use crate::world::actions::digit;
 use crate::world::context::Context;
-use crate::world::entity::{Health, assign, lookup};
+use crate::world::entity::{assign, lookup};
 use crate::world::timeline::within_reach;
 use crate::world::{Change, EntityId, Outcome, World};
 
@@ -96,11 +96,7 @@ impl World {
                 self.inflict(id, number(0)?.max(0.0), &types, letter.origin.sender)?;
             }
             "kill" => self.kill(id, letter.origin.sender)?,
-            "health" if self.entities[id].health.is_some() => {
-                let value = number(0)?;
-                self.entities[id].health = Some(Health { value, since: self.time() });
-                self.journal.tell(|| Change::Health { entity: id, health: value });
-            }
+            "health" if self.entities[id].health.is_some() => self.set_health(id, number(0)?),
             command @ ("give" | "take") => {
                 let count = if message.args.len() > 1 { number(1)?.max(0.0) as i64 } else { 1 };
                 let item = message.text(0, "an item").map_err(bad_message)?;

@@ -7,8 +7,9 @@ use super::{Chore, Instigator, Origin};
 use crate::model::{Class, Filter, Hazard, Heeds};
 use crate::world::conditions::FACTS;
 use crate::world::context::Context;
-use crate::world::entity::{Health, Marks, lookup};
-use crate::world::{Change, EntityId, Outcome, World};
+use crate::world::entity::{Marks, lookup};
+use crate::world::story::Role;
+use crate::world::{EntityId, Outcome, World};
 
 impl World {
     pub(super) fn hurt_by(&mut self, id: EntityId, hazard: &Hazard, victim: EntityId) -> Outcome {
@@ -38,6 +39,11 @@ impl World {
         if loss <= 0.0 || self.is_so(entity, FACTS.impregnable) {
             return Ok(());
         }
+        let source = |world: &Self| {
+            by.and_then(|by| world.entity(by)).map(|by| format!(" from {}", by.name())).unwrap_or_default()
+        };
+        self.reason = self.narrate(Role::Threat, Some(id), |world| format!("takes {loss} damage{}", source(world)));
+        let entity = &self.entities[id];
         let context =
             Context { effector: by, value: Some(loss), name: Some(Symbol::new(&types.to_string())), ..Context::of(id) };
         let handles = |event| entity.linkage.chain(event).is_some();
@@ -45,11 +51,7 @@ impl World {
             return self.fire(Event::BLOW_OPPONENT, &context);
         }
         let left = entity.health_at(self.time()).map(|health| (health - loss).max(f32::MIN));
-        if let Some(value) = left {
-            self.entities[id].health = Some(Health { value, since: self.time() });
-            self.journal.mix_floats([&value]);
-            self.journal.tell(|| Change::Health { entity: id, health: value });
-        }
+        left.into_iter().for_each(|health| self.set_health(id, health));
         self.fire(Event::DAMAGE, &context)?;
         self.sense_damage(id, loss, by)?;
         if left.is_some_and(|health| health <= 0.0) { self.wreck(id) } else { Ok(()) }

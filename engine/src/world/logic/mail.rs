@@ -8,6 +8,7 @@ use brisance_rules::{Message, Symbol};
 
 use crate::world::dispatch::LOOP_REPEATS;
 use crate::world::entity::Marks;
+use crate::world::story::{Reason, Role};
 use crate::world::{EntityId, Outcome, World};
 
 /// With more deliveries than this in a tick, a message that has come round even once is a loop that doubles.
@@ -34,6 +35,7 @@ pub struct Letter {
     pub place: Option<Place>,
     /// The delivery that has led to it.
     cause: Option<u32>,
+    reason: Reason,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -87,7 +89,7 @@ impl Hop {
 
 impl Letter {
     pub fn new(message: Arc<Message>, origin: Origin, place: Option<Place>) -> Self {
-        Self { message, origin, place, cause: None }
+        Self { message, origin, place, cause: None, reason: Reason::default() }
     }
 }
 
@@ -98,9 +100,13 @@ impl Instigator {
 }
 
 impl World {
+    fn stamp(&self, letter: Letter) -> Letter {
+        Letter { cause: self.level.mail.current, reason: self.reason, ..letter }
+    }
+
     /// Queues a letter, or with `at_once` delivers it.
     pub(in crate::world) fn post(&mut self, letter: Letter, at_once: bool) -> Outcome {
-        let letter = Letter { cause: self.level.mail.current, ..letter };
+        let letter = self.stamp(letter);
         if at_once {
             return self.deliver(&letter);
         }
@@ -109,7 +115,7 @@ impl World {
     }
 
     pub(super) fn post_last(&mut self, letter: Letter) {
-        self.level.mail.last = Some(Letter { cause: self.level.mail.current, ..letter });
+        self.level.mail.last = Some(self.stamp(letter));
     }
 
     pub(super) fn letter_from(&self, id: EntityId, message: Arc<Message>, instigator: Instigator) -> Letter {
@@ -120,7 +126,7 @@ impl World {
     pub(super) fn signal(&mut self, id: EntityId, target: Option<Symbol>, is_on: bool, instigator: Instigator) {
         if let Some(target) = self.entities[id].stored("target".into()).or(target).filter(|target| !target.is_empty()) {
             let letter = self.letter_from(id, signal(target, is_on), instigator);
-            self.level.mail.queue.push_back(Letter { cause: self.level.mail.current, ..letter });
+            self.level.mail.queue.push_back(self.stamp(letter));
         }
     }
 
@@ -173,6 +179,8 @@ impl World {
             if self.is_live(id) {
                 self.hop(id, letter)?;
                 self.entities[id].marks.insert(Marks::MESSAGED);
+                self.reason = letter.reason;
+                self.reason = self.narrate(Role::Threat, Some(id), |_| format!("gets the message {}", letter.message));
                 is_understood |= self.obey(id, letter)?;
             }
         }

@@ -121,6 +121,7 @@ impl World {
     fn set_going(&mut self, id: EntityId, mover: &Mover, leg: Leg) {
         self.cancel(id, Key::Chore);
         self.device(id).leg = Some(leg);
+        self.note_push(id);
         if !self.level.moving.contains(&id) {
             self.level.moving.push(id);
         }
@@ -161,6 +162,7 @@ impl World {
         for (id, has_arrived) in moving.into_iter().zip(arrivals) {
             let logic = self.logic_of(id).filter(|_| self.is_live(id));
             if let Some(Class::Mover(mover)) = logic.as_ref().map(|logic| &logic.class) {
+                self.blame_push([Some(id), None]);
                 let outcome = self.crush(id, mover);
                 let outcome =
                     outcome.and(if has_arrived && self.is_live(id) { self.arrive_at_rest(id, mover) } else { Ok(()) });

@@ -1,0 +1,150 @@
+//! What the files come to once all is resolved: the figures of rounds and kinds, as names and text.
+
+use brisance_rules::vocabulary::{ComponentState, RoundName, Side};
+use brisance_rules::{Table, Tags};
+
+use crate::model::{Armor, Effect, Kind, Rating, Round, Shape};
+use crate::{Content, Error};
+
+pub type Figures = Vec<(String, String)>;
+
+pub struct KindFacts {
+    pub name: &'static str,
+    pub props: Tags,
+    /// The weapons that it mounts, and the items that it carries.
+    pub equipment: Vec<&'static str>,
+    pub figures: Figures,
+}
+
+pub fn kind(content: &Content, name: &str) -> Result<KindFacts, Error> {
+    let found = content.0.blueprint(name.into());
+    found
+        .value
+        .as_ref()
+        .map(|blueprint| facts(&blueprint.kind))
+        .ok_or_else(|| Error::new(content.0.why_no_kind(name.into(), None)))
+}
+
+/// Those that lack a part too.
+pub fn kinds(content: &Content) -> Vec<KindFacts> {
+    content.0.catalog.all_kinds(true).iter().filter(|kind| kind.logic.is_none()).map(facts).collect()
+}
+
+pub fn round(content: &Content, name: &RoundName) -> Result<Figures, Error> {
+    let found = content.0.round(name);
+    found.value.as_deref().map(figures).ok_or_else(|| Error::new(found.faults.iter().cloned()))
+}
+
+pub fn arsenal(content: &Content) -> Vec<(RoundName, Figures)> {
+    content.0.catalog.arsenal().into_iter().map(|(name, round)| (name, figures(&round))).collect()
+}
+
+/// To five digits, so that rounding makes no difference.
+fn number(value: f32) -> String {
+    format!("{value:.4e}").parse::<f32>().unwrap_or(value).to_string()
+}
+
+fn figures(round: &Round) -> Figures {
+    let with =
+        |unit: &str, value: f32| (value != 0.0).then(|| format!("{} {unit}", number(value)).trim_end().to_owned());
+    let table = |table: Option<&Table>, [x, y]: [&str; 2]| {
+        let points = table?.points().iter().map(|&[at, value]| format!("{}{y} at {}{x}", number(value), number(at)));
+        Some(points.collect::<Vec<_>>().join(", "))
+    };
+    let (overmatch, by_angle) = (&round.overmatch, ["°", ""]);
+    let own = [
+        ("tags", Some(round.tags.to_string())),
+        ("calibre", with("mm", round.calibre)),
+        ("mass", with("kg", round.mass)),
+        ("speed", with("m/s", round.speed)),
+        ("gravity", with("m/s²", round.gravity)),
+        ("penetration", table(round.penetration.as_ref(), [" m", " mm"])),
+        ("fading", table(round.fading.as_ref(), [" m", ""])),
+        ("spread", table(round.spread.as_ref(), [" m", " m"])),
+        ("fuse", round.fuse.map(|fuse| format!("{} mm", number(fuse)))),
+        ("jet reach", round.jet_reach.and_then(|reach| with("m", reach))),
+        ("health damage", with("", round.harm())),
+        ("health damage at most", round.health_damage_clip.map(number)),
+        ("wear ratio", round.wear_ratio.map(number)),
+        ("least component damage", with("", round.minimum_damage)),
+        ("ricochets", (round.speed > 0.0).then(|| if round.can_ricochet() { "yes" } else { "no" }.to_owned())),
+        ("energy after a ricochet", table(round.ricochet_energy.as_ref(), by_angle)),
+        ("overmatch damping", table(overmatch.damping.as_ref(), by_angle)),
+        ("overmatch factor", table(overmatch.by_calibre.as_ref().map(|(factor, _)| factor), by_angle)),
+        ("overmatch exponent", table(overmatch.by_calibre.as_ref().map(|(_, exponent)| exponent), by_angle)),
+        ("overmatch, fixed", table(overmatch.fixed.as_ref(), by_angle)),
+        ("overmatch by slope", table(overmatch.by_slope.as_ref(), by_angle)),
+    ];
+    let effects = round.effects.iter().zip(1..).map(|(effect, count)| {
+        let text = match *effect {
+            Effect::Blast(charge) => format!(
+                "blast of {} kg, full to {} m, none at {} m",
+                number(charge.energy),
+                number(charge.r0),
+                number(charge.r1)
+            ),
+            Effect::Fire { radius, heating, time } => {
+                format!("fire of {} m, heating {} for {} s", number(radius), number(heating), number(time))
+            }
+            Effect::Jet { penetration, reach } => format!("jet of {} mm for {} m", number(penetration), number(reach)),
+        };
+        (format!("burst {count}"), text)
+    });
+    own.into_iter().filter_map(|(name, text)| Some((name.to_owned(), text?))).chain(effects).collect()
+}
+
+fn facts(kind: &Kind) -> KindFacts {
+    let own = [
+        ("props", Some(kind.props.to_string())),
+        ("mass", kind.mass.map(|mass| format!("{} kg", number(mass)))),
+        ("health", kind.vitality.as_ref().map(|vitality| number(vitality.max))),
+        ("weapons", Some(kind.weapons.to_string())),
+        ("seats", Some(kind.seats.iter().map(|seat| seat.name).collect::<Tags>().to_string())),
+        ("filling", kind.filling.as_ref().map(|(tags, amount)| format!("{} of {tags}", number(*amount)))),
+    ];
+    let mut figures: Figures = own
+        .into_iter()
+        .filter_map(|(name, text)| Some((name.to_owned(), text.filter(|text| !text.is_empty())?)))
+        .collect();
+    figures.extend(kind.cargo.iter().map(|cargo| (format!("carries {}", cargo.item.name), number(cargo.count))));
+    figures.extend(kind.components.iter().map(|component| {
+        let (tags, toughness) = (&component.tags, component.toughness);
+        let points = (toughness.until_broken != 1.0).then(|| {
+            format!("; {} and {} hit points", number(toughness.until_broken), number(toughness.until_destroyed))
+        });
+        (format!("component {}", component.name), format!("{tags}{}", points.unwrap_or_default()))
+    }));
+    for volume in &kind.volumes {
+        let look =
+            if volume.look == ComponentState::Work { String::new() } else { format!(" ({})", volume.look.as_str()) };
+        let shape = match &volume.shape {
+            Shape::Box { size } => format!("box {}", size.map(number).join(" ")),
+            Shape::Mesh(mesh) => format!("{} triangles", mesh.triangles().len()),
+            Shape::Sphere { radius } => format!("sphere {}", number(*radius)),
+            Shape::Cylinder { radius, height } | Shape::Capsule { radius, height } => {
+                format!("cylinder {} {}", number(*radius), number(*height))
+            }
+        };
+        figures.push((format!("volume {}{look}", volume.name), format!("{}; {shape}", armor(&volume.traits.armor))));
+    }
+    let equipment =
+        kind.weapons.iter().chain(kind.cargo.iter().map(|cargo| cargo.item.name)).map(|name| name.as_str()).collect();
+    KindFacts { name: kind.name.as_str(), props: kind.props.clone(), equipment, figures }
+}
+
+fn armor(armor: &Armor) -> String {
+    let sides = Side::ALL.map(|side| format!("{} {}", side.name(), number(armor.on(side))));
+    let ratings = [("pierce", armor.pierce), ("blast", armor.blast)].into_iter().flat_map(|(attack, resistance)| {
+        [("threshold", resistance.threshold), ("durability", resistance.durability)].into_iter().filter_map(
+            move |(what, rating)| match rating? {
+                Rating::Value(value) => Some(format!("; {attack} {what} {}", number(value))),
+                Rating::TimesThickness(factor) => Some(format!("; {attack} {what} ×{}", number(factor))),
+            },
+        )
+    });
+    format!(
+        "{} mm{}",
+        if armor.is_uniform() { number(armor.thickness[0]) } else { sides.join(", ") },
+        ratings.collect::<String>()
+    )
+}

@@ -1,0 +1,50 @@
+//! The disk as a tool sees it: with an editor's unsaved text, and a note of what has been read.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// Its clones share their note. Paths in it are absolute.
+#[derive(Clone, Default)]
+pub struct Disk {
+    drafts: Arc<HashMap<PathBuf, String>>,
+    visited: Option<Arc<Mutex<BTreeSet<PathBuf>>>>,
+}
+
+impl Disk {
+    /// `drafts` stand in for those files.
+    pub fn watched(drafts: impl IntoIterator<Item = (PathBuf, String)>) -> Self {
+        Self {
+            drafts: Arc::new(drafts.into_iter().map(|(path, text)| (real(&path), text)).collect()),
+            visited: Some(Arc::default()),
+        }
+    }
+
+    /// The files that have been asked for, and the folders that have been listed.
+    pub fn visited(&self) -> BTreeSet<PathBuf> {
+        self.visited
+            .as_ref()
+            .map(|paths| paths.lock().unwrap_or_else(PoisonError::into_inner).clone())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn visit(&self, path: &Path) -> Option<&String> {
+        let (visited, path) = (self.visited.as_ref()?, real(path));
+        let draft = self.drafts.get(&path);
+        visited.lock().unwrap_or_else(PoisonError::into_inner).insert(path);
+        draft
+    }
+
+    pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.visit(path) {
+            Some(draft) => Ok(draft.clone().into_bytes()),
+            None => super::file::read_limited(std::fs::File::open(path)?),
+        }
+    }
+}
+
+/// The one spelling of a path.
+pub fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,126 @@
+//! The language server, over its real protocol.
+
+use std::collections::HashMap;
+use std::io::BufReader;
+use std::process::ChildStdout;
+
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+
+use crate::support::{Desk, Running};
+
+const ROOT: &str = r#"(define "бум" {call "взрыв"})
+{patterns
+  (include "parts/мины.inc")
+  {"any" {on "взрыв" {delete}}}}
+"#;
+const PART: &str = "{\"мина\"\n  {on pierce {say \"привет 💥\"} (\"бум\")}}\n";
+const PART_NAME: &str = "my mod/parts/мины.inc";
+const ROOT_NAME: &str = "my mod/rules.set";
+
+struct Editor {
+    server: Running,
+    answers: BufReader<ChildStdout>,
+    desk: Desk,
+    diagnostics: HashMap<String, Value>,
+}
+
+impl Editor {
+    fn new() -> Self {
+        let desk = Desk::new().with(ROOT_NAME, ROOT).with(PART_NAME, PART);
+        let mut server = Running(desk.command("lsp").spawn().unwrap());
+        let answers = BufReader::new(server.0.stdout.take().unwrap());
+        let mut editor = Self { server, answers, desk, diagnostics: HashMap::new() };
+        assert_eq!(editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["hoverProvider"], true);
+        editor.notify("initialized", json!({}));
+        let document = json!({"uri": editor.uri(PART_NAME), "languageId": "gem", "version": 1, "text": PART});
+        editor.notify("textDocument/didOpen", json!({"textDocument": document}));
+        editor
+    }
+
+    fn uri(&self, name: &str) -> String {
+        url::Url::from_file_path(brisance::internal::rules::source::real(&self.desk.path(name))).unwrap().into()
+    }
+
+    fn notify(&mut self, method: &str, params: Value) {
+        Message::from(Notification::new(method.into(), params)).write(self.server.0.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        Message::from(Request::new(1.into(), method.into(), params))
+            .write(self.server.0.stdin.as_mut().unwrap())
+            .unwrap();
+        loop {
+            let mut message =
+                serde_json::to_value(Message::read(&mut self.answers).unwrap().expect("it has died")).unwrap();
+            let Some(uri) = message["params"]["uri"].as_str().map(str::to_owned) else {
+                assert!(message["error"].is_null(), "{message}");
+                return message["result"].take();
+            };
+            self.diagnostics.insert(uri, message["params"]["diagnostics"].take());
+        }
+    }
+
+    fn ask(&mut self, what: &str, line: usize, character: usize) -> Value {
+        let (document, position) = (json!({"uri": self.uri(PART_NAME)}), json!({"line": line, "character": character}));
+        let params = json!({"textDocument": document, "position": position, "context": {"includeDeclaration": true}});
+        self.request(&format!("textDocument/{what}"), params)
+    }
+
+    /// Returns the diagnostics of the part.
+    fn type_in(&mut self, text: &str) -> Value {
+        let document = json!({"uri": self.uri(PART_NAME), "version": 2});
+        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]}));
+        self.ask("documentSymbol", 0, 0);
+        self.diagnostics[&self.uri(PART_NAME)].clone()
+    }
+}
+
+fn range(line: usize, start: usize, end: usize) -> Value {
+    json!({"start": {"line": line, "character": start}, "end": {"line": line, "character": end}})
+}
+
+#[test]
+fn an_included_file_is_judged_by_way_of_its_root_while_it_is_typed() {
+    let mut editor = Editor::new();
+    assert_eq!(editor.type_in(PART), json!([]));
+    let faults = editor.type_in(&PART.replace("(\"бум\")", "{dye}"));
+    assert_eq!((&faults[0]["code"], &faults[0]["range"]), (&json!("unknown-action"), &range(1, 32, 35)));
+    assert_eq!(editor.diagnostics[&editor.uri(ROOT_NAME)][0]["code"], "never-raised");
+    assert_eq!(editor.type_in(PART), json!([]));
+    assert_eq!(editor.diagnostics[&editor.uri(ROOT_NAME)], json!([]));
+
+    editor.request("shutdown", Value::Null);
+    editor.notify("exit", Value::Null);
+    assert!(editor.server.0.wait().unwrap().success());
+}
+
+#[test]
+fn it_completes_explains_and_finds() {
+    let mut editor = Editor::new();
+    let offers = |list: Value, label: &str| list.as_array().unwrap().iter().any(|item| item["label"] == label);
+    assert!(offers(editor.ask("completion", 1, 8), "pierce") && !offers(editor.ask("completion", 1, 8), "say"));
+    assert!(offers(editor.ask("completion", 1, 15), "spawn") && offers(editor.ask("completion", 1, 34), "бум"));
+    assert!(editor.ask("hover", 1, 8)["contents"]["value"].as_str().unwrap().contains("pierce"));
+    assert_eq!(editor.ask("definition", 1, 34), json!([{"uri": editor.uri(ROOT_NAME), "range": range(0, 8, 13)}]));
+    assert_eq!(editor.ask("references", 1, 34).as_array().unwrap().len(), 2);
+    let outline = editor.ask("documentSymbol", 0, 0);
+    assert_eq!((&outline[0]["name"], &outline[0]["children"][0]["name"]), (&json!("мина"), &json!("on pierce")));
+
+    editor.type_in("(include \"../rules.set\")\n{\"a\" {on blast {call \"Взрыв\"}}}");
+    assert_eq!(editor.ask("definition", 0, 12)[0]["uri"], editor.uri(ROOT_NAME));
+    assert_eq!(editor.ask("definition", 1, 24)[0]["range"], range(3, 13, 20));
+    assert_eq!(editor.ask("references", 1, 24).as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_half_typed_file_never_kills_it() {
+    let mut editor = Editor::new();
+    for (end, _) in PART.char_indices().skip(1).take_while(|&(end, _)| end < PART.len() - 1) {
+        assert_ne!(editor.type_in(&PART[..end]), json!([]), "{}", &PART[..end]);
+        for what in ["completion", "hover", "definition", "references"] {
+            editor.ask(what, 1, end / 2);
+            editor.ask(what, 99, 99);
+        }
+    }
+}

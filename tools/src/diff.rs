@@ -1,0 +1,188 @@
+//! `brisance diff`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use brisance::internal::explain::{self, Figures, KindFacts};
+use brisance::internal::rules::Tags;
+use brisance::internal::rules::compile::Rules;
+use brisance::internal::rules_of;
+use brisance::{Content, Dialect};
+use serde::Serialize;
+use serde_json::json;
+use similar::TextDiff;
+
+use crate::options::Common;
+use crate::output::{self, Failure, Status, counted};
+
+const USERS_SHOWN: usize = 12;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Resource folders, .pak files and files of rules, later ones laid over earlier; or a scenario
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The mod whose changes are wanted
+    #[arg(long, required = true, value_name = "PATH")]
+    overlay: Vec<PathBuf>,
+    /// classic, as2 or goh [default: told from the files]
+    #[arg(long, value_name = "D")]
+    dialect: Option<Dialect>,
+}
+
+/// A round, a kind, a parameter or a handler, with all that it is made of.
+#[derive(Default)]
+struct Item {
+    figures: Figures,
+    place: Option<String>,
+    used_by: Vec<&'static str>,
+}
+
+/// By sort and by name.
+type Inventory = BTreeMap<(&'static str, String), Item>;
+
+#[derive(Serialize)]
+struct Change<'a> {
+    sort: &'static str,
+    name: &'a str,
+    change: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    place: Option<&'a str>,
+    values: Vec<Value<'a>>,
+    used_by: &'a [&'static str],
+}
+
+#[derive(Serialize)]
+struct Value<'a> {
+    name: &'a str,
+    before: Option<&'a str>,
+    after: Option<&'a str>,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
+    let before = inventory(&common.content(&args.paths, args.dialect, &[])?);
+    let after = inventory(&common.content(&args.paths, args.dialect, &args.overlay)?);
+    let keys: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let changes: Vec<_> = keys.into_iter().filter_map(|key| change(key, before.get(key), after.get(key))).collect();
+    match common.json {
+        true => output::print_json(json!({"changes": changes}))?,
+        false => output::print(
+            &changes
+                .iter()
+                .map(describe)
+                .chain([format!("{}\n", counted(changes.len(), "change"))])
+                .collect::<String>(),
+        )?,
+    }
+    Ok(Status::Fine)
+}
+
+fn inventory(content: &Content) -> Inventory {
+    let (mut inventory, kinds) = (Inventory::new(), explain::kinds(content));
+    let users = |is_user: &dyn Fn(&KindFacts) -> bool| {
+        kinds.iter().filter(|kind| is_user(kind)).map(|kind| kind.name).collect::<Vec<_>>()
+    };
+    for (name, figures) in explain::arsenal(content) {
+        let used_by = users(&|kind| kind.equipment.iter().any(|item| name.name == (*item).into()));
+        inventory.insert(("round", name.to_string()), Item { figures, place: None, used_by });
+    }
+    for (rules, sort) in rules_of(content).into_iter().zip(["rule", "terrain rule"]) {
+        add_rules(rules, sort, &mut inventory, |props| users(&|kind| sort == "rule" && kind.props.contains_all(props)));
+    }
+    inventory.extend(
+        kinds
+            .into_iter()
+            .map(|kind| (("entity", kind.name.to_owned()), Item { figures: kind.figures, ..Item::default() })),
+    );
+    inventory
+}
+
+/// Patterns of the same props count as one, so that moving a handler between them is no change.
+fn add_rules(rules: &Rules, sort: &'static str, inventory: &mut Inventory, users: impl Fn(&Tags) -> Vec<&'static str>) {
+    for pattern in &rules.patterns {
+        let mut words: Vec<_> = pattern.props.iter().map(|prop| prop.folded()).collect();
+        words.sort_unstable();
+        let (name, used_by) =
+            (if words.is_empty() { "generic".to_owned() } else { words.join(" ") }, users(&pattern.props));
+        for (parameter, value, place) in &pattern.parameters {
+            let (figures, place) = (vec![("value".to_owned(), value.to_string())], Some(place.to_string()));
+            inventory.insert(
+                (sort, format!("\"{name}\" {}", parameter.name())),
+                Item { figures, place, used_by: used_by.clone() },
+            );
+        }
+        for handler in &pattern.handlers {
+            let item = inventory.entry((sort, format!("\"{name}\" on {}", handler.event))).or_default();
+            let earlier = item.figures.pop().map(|(_, text)| text).unwrap_or_default();
+            let figures = vec![("handler".to_owned(), format!("{earlier}{}\n", handler.text))];
+            *item = Item { figures, place: Some(handler.place.to_string()), used_by: used_by.clone() };
+        }
+    }
+}
+
+fn change<'a>(
+    (sort, name): &'a (&'static str, String),
+    before: Option<&'a Item>,
+    after: Option<&'a Item>,
+) -> Option<Change<'a>> {
+    let [old, new] = [before, after].map(|item| item.map_or(&[][..], |item| &item.figures));
+    let find = |figures: &'a [(String, String)], name: &str| {
+        figures.iter().rfind(|(known, _)| known == name).map(|(_, text)| text.as_str())
+    };
+    let mut values: Vec<Value> = Vec::new();
+    for (name, _) in old.iter().chain(new) {
+        let value = Value { name, before: find(old, name), after: find(new, name) };
+        if value.before != value.after && values.iter().all(|known| known.name != name) {
+            values.push(value);
+        }
+    }
+    let (item, change) = match (before, after) {
+        (Some(_), Some(item)) => (item, "changed"),
+        (None, item) => (item?, "added"),
+        (Some(item), None) => (item, "removed"),
+    };
+    (!values.is_empty()).then(|| Change {
+        sort,
+        name,
+        change,
+        place: item.place.as_deref(),
+        values,
+        used_by: &item.used_by,
+    })
+}
+
+fn describe(change: &Change) -> String {
+    let mut text = format!(
+        "{} {}: {}{}\n",
+        change.sort,
+        change.name,
+        change.change,
+        change.place.map(|place| format!(", at {place}")).unwrap_or_default()
+    );
+    for Value { name, before, after } in
+        change.values.iter().filter(|value| change.change == "changed" || value.name == "value")
+    {
+        let [before, after] = [before, after].map(|text| text.unwrap_or("nothing"));
+        match *name {
+            "handler" => {
+                let lines = TextDiff::from_lines(before, after).unified_diff().context_radius(2).to_string();
+                text.extend(
+                    lines
+                        .lines()
+                        .skip(1)
+                        .map(|line| format!("  {}\n", if line.starts_with("@@") { " ..." } else { line })),
+                );
+            }
+            _ => text += &format!("  {name}\t{before} -> {after}\n"),
+        }
+    }
+    if !change.used_by.is_empty() {
+        let more = change.used_by.len().checked_sub(USERS_SHOWN + 1).map(|more| format!(" and {} more", more + 1));
+        text += &format!(
+            "  used by {}{}\n",
+            change.used_by[..change.used_by.len().min(USERS_SHOWN)].join(", "),
+            more.unwrap_or_default()
+        );
+    }
+    text + "\n"
+}
