@@ -70,7 +70,7 @@ fn explain_and_diff_know_a_real_game() {
     let Some(_) = shared("data/gem/as2-tanks") else { return };
     let (desk, game) = (Desk::new(), "@../shared/data/gem/as2 @../shared/data/gem/as2-tanks");
     desk.run(&format!("explain {game} --weapon 75mm_pak40 --ammo ap")).expect(0).says("penetration");
-    desk.run(&format!("explain {game} --entity t34_l11 --event pierce")).expect(0).says("tank.inc:");
+    desk.run(&format!("explain {game} --entity t34_l11 --event pierce")).expect(0).says("tank_medium.inc:1");
     assert_eq!(
         desk.run(&format!("diff {game} --overlay @../shared/data/gem/as2-tanks --json")).json()["changes"],
         json!([])
@@ -123,7 +123,9 @@ fn the_console_obeys_a_pipe() {
     output.says("hull").says("\"wreck\"").says("reloaded").says("tick 60").says("seen");
     desk.pipe("expect \"tank\" dead\n", "console duel.scn").expect(1);
     desk.pipe("stpe\nstep 3\n", "console duel.scn").expect(2).says("`step`").says("tick 3");
-    desk.pipe("run 1.2\nselect *\ndebug show animation\n", "console @examples/duel.scn").expect(0).says("s_fight");
+    desk.pipe("run 1.2\nselect *\ndebug show animation\n", "console @examples/duel.scn")
+        .expect(0)
+        .says("s_1hAttack  playing");
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! `run` and `check`, as a user calls them.
 
-use std::io::Write;
-
 use serde_json::{Value, json};
 
 use crate::support::Desk;
+use crate::support::zip;
 
 const CART: &str = r#"{scenario
   {duration 1}
@@ -102,15 +101,6 @@ fn an_error_in_a_macro_shows_how_it_got_there() {
         .says("^^^")
         .says("called at sub/b.inc:2")
         .says("included from a.set:2");
-}
-
-fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, bytes) in files {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(bytes).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
 }
 
 /// A tetrahedron of 40 model units, wound inward as the games' are, whose slanted face is marked as the top.

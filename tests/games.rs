@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use brisance::internal::drill::drill;
+use brisance::internal::rules::lint;
 use brisance::internal::rules_of;
 use brisance::*;
 use rayon::prelude::*;
@@ -44,7 +45,17 @@ fn the_rule_sets_check_clean_with_the_known_counts() {
         );
         let diagnostics = json["diagnostics"].as_array().unwrap();
         assert!(diagnostics.iter().all(|diagnostic| diagnostic["line"].is_u64()));
-        assert_eq!(diagnostics.is_empty(), !folders.contains("tanks"));
+        let is_lint = |diagnostic: &serde_json::Value| lint::CODES.iter().any(|code| diagnostic["code"] == *code);
+        assert_eq!(diagnostics.iter().all(is_lint), !folders.contains("tanks"));
+        // Finds that have been confirmed in the files, and what once was a false alarm.
+        let has = |code: &str, text: &str| {
+            diagnostics.iter().any(|found| found["code"] == code && found["message"].as_str().unwrap().contains(text))
+        };
+        assert!(has("no-handler", "fire_barrel03") && has("hidden-handler", "add_movement_sound"));
+        assert!(
+            !has("missing-context", "in `hit`") && !has("missing-context", "in `fire") && !has("no-handler", "\"\"")
+        );
+        assert!(!has("never-raised", "\"move\"") && !has("unknown-part", ""));
     }
 }
 

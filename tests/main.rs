@@ -4,10 +4,17 @@
 mod api;
 mod authoring;
 mod command_line;
+mod determinism;
 mod editor;
 mod games;
 mod gothic;
+mod limits;
+mod manual;
 mod mazes;
+mod oracle;
+mod properties;
 mod scenarios;
+mod snapshots;
+mod spellings;
 mod studies;
 mod support;

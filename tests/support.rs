@@ -122,3 +122,30 @@ impl Drop for Running {
         self.0.kill().and_then(|()| self.0.wait()).ok();
     }
 }
+
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// Every scenario of the examples and the tests that runs.
+pub fn scenarios() -> Vec<PathBuf> {
+    ["examples", "tests/scenarios"].iter().flat_map(|folder| files(&project(folder), "scn")).collect()
+}
+
+pub fn load(path: impl AsRef<Path>) -> brisance::Scenario {
+    brisance::Scenario::load(path, &Default::default()).unwrap()
+}
+
+pub fn parse(text: &str) -> brisance::Scenario {
+    brisance::Scenario::parse("test.scn", text, &Default::default()).unwrap()
+}
+
+/// Whether files that the tests compare with are to be written anew.
+pub fn is_blessing() -> bool {
+    std::env::var_os("BRISANCE_BLESS").is_some()
+}

@@ -3,11 +3,12 @@
 use brisance_rules::vocabulary::Spread;
 use rand_core::RngCore;
 use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::model::Vec3;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dice(Pcg32);
 
 impl Dice {

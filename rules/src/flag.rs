@@ -3,6 +3,7 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::Symbol;
@@ -13,7 +14,8 @@ use crate::Symbol;
 pub struct Flag(u32);
 
 /// The flags that are on. The games allow 128, which need no allocation.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<Symbol>", into = "Vec<Symbol>")]
 pub struct Flags {
     first: [u64; 2],
     further: SmallVec<[u64; 1]>,
@@ -80,5 +82,19 @@ impl Flags {
         let mut names: Vec<_> = numbers.map(|number| registry().names[number as usize]).collect();
         names.sort_unstable_by_key(|name| name.folded());
         names
+    }
+}
+
+impl From<Vec<Symbol>> for Flags {
+    fn from(names: Vec<Symbol>) -> Self {
+        let mut flags = Self::default();
+        names.into_iter().for_each(|name| flags.set(Flag::named(name), true));
+        flags
+    }
+}
+
+impl From<Flags> for Vec<Symbol> {
+    fn from(flags: Flags) -> Self {
+        flags.names()
     }
 }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Symbol;
 use crate::sdl::parse_number;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     /// Names, in which `*` is a wildcard. Empty for the sender itself.
     pub receiver: Box<str>,

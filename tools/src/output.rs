@@ -199,7 +199,9 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         return std::fs::write(path, bytes).map_err(Failure::writing(path));
     }
     let draft = beside(path);
-    let saved = std::fs::write(&draft, bytes).and_then(|()| std::fs::rename(&draft, path));
+    // Without the sync, a power cut could leave the new name on an empty file.
+    let written = File::create(&draft).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
+    let saved = written.and_then(|()| std::fs::rename(&draft, path));
     saved.inspect_err(|_| _ = std::fs::remove_file(&draft)).map_err(Failure::writing(path))
 }
 

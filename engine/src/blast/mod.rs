@@ -16,12 +16,13 @@ pub mod trace;
 use brisance_rules::vocabulary::{Charge, Side};
 pub use fold::fold;
 pub use line::{Hit, Line, View};
+use serde::{Deserialize, Serialize};
 pub use trace::Account;
 
 use crate::geometry::{Solid, Surface, Vector};
 
 /// A charge going off.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Blast {
     pub centre: Vector,
     pub charge: Charge,
@@ -30,7 +31,7 @@ pub struct Blast {
 }
 
 /// A blast reaching a volume.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Arrival {
     pub owner: u64,
     pub volume: u32,

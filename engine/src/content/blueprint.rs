@@ -1,6 +1,6 @@
 //! A kind, with its geometry made ready for a world.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::ComponentState;
@@ -37,6 +37,13 @@ impl Blueprint {
         let mut blueprint = Self::with_forms(kind, linkage, forms);
         blueprint.frame = blueprint.bond().map(Arc::new);
         blueprint
+    }
+
+    /// That of the hidden entities: no volumes and no rules.
+    pub fn nothing() -> Arc<Self> {
+        static NOTHING: LazyLock<Arc<Blueprint>> =
+            LazyLock::new(|| Arc::new(Blueprint::new(Kind::default(), Arc::default())));
+        NOTHING.clone()
     }
 
     fn bond(&self) -> Option<Frame> {

@@ -4,15 +4,15 @@ use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use brisance_rules::compile::{HostWord, Rules};
+use brisance_rules::compile::HostWord;
 use brisance_rules::sdl::{Nodes, Reader};
 use brisance_rules::source::{Diagnostic, Diagnostics, Disk, File, Place};
 use brisance_rules::vocabulary::{ACTIONS, CONDITIONS, Dialect, Grammar};
 
-use super::{Blueprint, Content, HostVocabulary, KindDef, Loaded, Turned};
+use super::{Content, HostVocabulary, KindDef, Loaded, Turned};
 use crate::Error;
 use crate::formats::{Catalog, RuleSources, Rulebook};
-use crate::model::{Kind, Knob, Laws};
+use crate::model::{Knob, Laws};
 
 /// Collects what a [`Content`] is loaded from. It can be kept, to load again after an edit.
 #[derive(Clone, Default)]
@@ -220,7 +220,7 @@ impl ContentBuilder {
             scenario,
             host_words: &self.host.words,
         };
-        let Rulebook { entities: mut rules, terrains: mut terrain_rules, mut hash, files } =
+        let Rulebook { entities: mut rules, terrains: mut terrain_rules, mut hash, library_hash, files } =
             Rulebook::load(sources, &mut catalog, diagnostics);
         for definition in &self.kinds {
             hash = xxhash_rust::xxh3::xxh3_64_with_seed(format!("{definition:?}").as_bytes(), hash);
@@ -236,8 +236,7 @@ impl ContentBuilder {
             laws.blast_harm = Some(Laws::blast_harm(shares));
         }
         let (warnings, cached_hash, blueprints, rounds, linkages, events) = Default::default();
-        let no_rules = Rules { patterns: Vec::new(), program: rules.program.clone(), dialect: rules.dialect };
-        let nothing = Arc::new(Blueprint::new(Kind::default(), Arc::new(no_rules.link(&Default::default()))));
+
         let (host, knobs) = (self.host.clone(), self.knobs.clone());
         Loaded {
             rules,
@@ -249,12 +248,12 @@ impl ContentBuilder {
             warnings,
             files,
             rules_hash: hash,
+            library_hash,
             hash: cached_hash,
             blueprints,
             rounds,
             linkages,
             events,
-            nothing,
         }
     }
 }

@@ -49,13 +49,12 @@ pub struct Loaded {
     /// The names of the files of rules.
     files: Vec<String>,
     rules_hash: u64,
+    library_hash: u64,
     hash: OnceLock<u64>,
     blueprints: Cache<Symbol, Arc<Found<Blueprint>>>,
     rounds: Cache<RoundName, Arc<Found<Round>>>,
     linkages: Cache<Tags, Arc<Linkage>>,
     events: Cache<Symbol, Result<Event, Error>>,
-    /// That of the hidden entities.
-    pub nothing: Arc<Blueprint>,
 }
 
 /// The host's own words. What they do is a matter for the world, which alone knows the closures' type.
@@ -97,7 +96,7 @@ impl Content {
     /// The same for the same rules, kinds and rounds, wherever they lie and whatever their line ends.
     /// Lock-step peers compare it before they start. The first call reads a game's model files.
     pub fn hash(&self) -> u64 {
-        *self.0.hash.get_or_init(|| self.0.hash_files())
+        xxhash_rust::xxh3::xxh3_64_with_seed(&self.0.library_hash.to_le_bytes(), self.0.identity())
     }
 }
 
@@ -177,6 +176,12 @@ impl Loaded {
     pub fn has_read(&self, file: &Path) -> bool {
         let wanted = file.canonicalize().ok();
         self.files.iter().any(|name| Path::new(name).canonicalize().ok() == wanted)
+    }
+
+    /// A hash of what the user has brought. The bundled library is left out, since it changes with
+    /// the release, and a snapshot has to outlast that.
+    pub fn identity(&self) -> u64 {
+        *self.hash.get_or_init(|| self.hash_files())
     }
 
     fn hash_files(&self) -> u64 {

@@ -313,7 +313,12 @@ impl Catalog {
         };
         let names = self.kind_names().into_iter().filter(is_meant);
         let objects = (0..self.objects.len()).map(|index| self.objects[&Symbol::new(&format!("#{index}"))].clone());
-        names.filter_map(|name| self.kind(name, &mut Diagnostics::default())).chain(objects).collect()
+        // One that lacks a file may lack any part.
+        let whole = |name| {
+            let mut faults = Diagnostics::default();
+            self.kind(name, &mut faults).filter(|_| faults.as_slice().iter().all(|fault| fault.code != "missing-file"))
+        };
+        names.filter_map(whole).chain(objects).collect()
     }
 
     /// Reads a `.def`, an `.ext` or an `.mdl` by itself.

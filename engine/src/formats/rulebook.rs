@@ -33,6 +33,7 @@ pub struct Rulebook {
     pub terrains: Rules,
     /// Of what was read, after expansion: paths, comments and line ends don't count.
     pub hash: u64,
+    pub library_hash: u64,
     /// The names of the files that were read, but for the library's.
     pub files: Vec<String>,
 }
@@ -71,6 +72,7 @@ impl Rulebook {
         shelf.read(&bundled, if sources.uses_library { &[CLASSIC_RULES, OWN_KINDS] } else { &[library::STAND_INS] });
         shelf.compiler.allow_all_words_so_far();
         shelf.files.clear();
+        let library_hash = std::mem::replace(&mut shelf.hasher, Xxh3::with_seed(sources.uses_library.into())).digest();
         shelf.catalog.add_resources();
         let files = reader.resources.under("").into_iter().filter(|path| path.ends_with(".cfg")).map(File::resource);
         level::read_states(files.collect(), shelf.catalog, shelf.compiler.diagnostics());
@@ -93,7 +95,7 @@ impl Rulebook {
         let [entities, terrains] =
             [entities, terrains].map(|patterns| Rules { dialect, program: program.clone(), patterns });
         diagnostics.extend(entities.ignored_parameters().filter(|warning| !library::holds(warning)));
-        Self { entities, terrains, hash: hasher.digest(), files }
+        Self { entities, terrains, hash: hasher.digest(), library_hash, files }
     }
 }
 

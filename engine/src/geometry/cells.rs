@@ -15,6 +15,7 @@ const FINEST: f32 = 2.0;
 const LEVELS: usize = 10;
 
 type Key = [i32; 3];
+pub type Range = [Option<Aabb>; LEVELS];
 
 /// Aligned, so that it takes two lines of the cache: one with its first field, and one with its last.
 #[derive(Clone)]
@@ -162,6 +163,15 @@ impl<T> Cells<T> {
             .iter()
             .filter_map(|level| level.bounds)
             .reduce(|a, b| Aabb::new(a.mins.min(b.mins), a.maxs.max(b.maxs)))
+    }
+
+    /// What of [`Self::bounds`] depends on the past, and so can't be told from the items.
+    pub fn range(&self) -> Range {
+        self.levels.each_ref().map(|level| level.bounds)
+    }
+
+    pub fn set_range(&mut self, range: Range) {
+        self.levels.iter_mut().zip(range).for_each(|(level, bounds)| level.bounds = bounds);
     }
 
     /// The cells whose boxes may reach into `bounds`, and for whose reach `is_wanted` holds.

@@ -10,6 +10,7 @@ mod mesh;
 mod scene;
 mod surface;
 
+pub use cells::Range;
 pub use convex::Convex;
 pub use form::{Crossing, Form};
 pub use rapier3d::math::{Pose, Vector};

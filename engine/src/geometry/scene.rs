@@ -6,7 +6,7 @@ use rapier3d::math::Matrix;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 
-use super::cells::{Cells, Found};
+use super::cells::{Cells, Found, Range};
 use super::{Aabb, Crossing, Form, Pose, Vector};
 
 /// Covers the rounding of a line, in metres.
@@ -139,6 +139,14 @@ impl Scene {
 
     pub fn bounds(&self) -> Option<Aabb> {
         self.0.bounds()
+    }
+
+    pub fn range(&self) -> Range {
+        self.0.range()
+    }
+
+    pub fn set_range(&mut self, range: Range) {
+        self.0.set_range(range);
     }
 
     /// The solids with one of `flags` that may reach into `bounds`, in no useful order.

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use brisance_rules::Symbol;
 use brisance_rules::vocabulary::{Cue, Event};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// An alias of an alias is followed so far.
 const MAX_ALIASES: usize = 8;
 
 /// All that a kind can play, and what it strikes with.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Repertoire {
     /// Later ones lie over earlier.
     pub scripts: Vec<Arc<ModelScript>>,
@@ -21,12 +22,12 @@ pub struct Repertoire {
     pub slots: Vec<(Symbol, Symbol)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ModelScript {
     pub entries: FxHashMap<Symbol, Entry>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Entry {
     Clip(Arc<Clip>),
     /// It has the frames of another, which an overlay may replace. `own` has the rest.
@@ -39,7 +40,7 @@ pub enum Entry {
 }
 
 /// Times are in seconds from its start.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Clip {
     pub name: Symbol,
     pub length: f64,
@@ -53,7 +54,7 @@ pub struct Clip {
     pub melee: Melee,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Melee {
     pub limbs: Vec<Symbol>,
     /// After each blow: when a press makes the combo go on.
@@ -65,7 +66,7 @@ pub struct Melee {
     pub guard: Option<[f64; 2]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Marker {
     pub deed: Deed,
     /// The `animation_event` that rules get, with its name.
@@ -73,7 +74,7 @@ pub struct Marker {
     pub name: Option<Symbol>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Deed {
     Nothing,
     Cue(Cue),
@@ -84,7 +85,7 @@ pub enum Deed {
 }
 
 /// What a tag does to the items in the slots that it names.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ItemDeed {
     Create { slot: Symbol, item: Symbol },
     Insert(Symbol),
@@ -100,7 +101,7 @@ pub enum ItemDeed {
 }
 
 /// A limb, or a weapon that a limb may hold.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Arm {
     pub name: Symbol,
     pub bone: Option<Symbol>,

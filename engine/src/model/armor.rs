@@ -1,10 +1,11 @@
 //! Armour, and the settings that lay it over a kind's volumes.
 
 use brisance_rules::vocabulary::Side;
+use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 /// A volume's armour, in millimetres of steel.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Armor {
     /// By [`Side`].
     pub thickness: [f32; 6],
@@ -21,7 +22,7 @@ pub struct Armor {
 }
 
 /// How armour stands up to one kind of attack.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Resistance {
     /// Below this, an attack does nothing.
     pub threshold: Option<Rating>,
@@ -29,7 +30,7 @@ pub struct Resistance {
     pub durability: Option<Rating>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Rating {
     Value(f32),
     TimesThickness(f32),
@@ -45,14 +46,14 @@ impl Rating {
 }
 
 /// Flaws that make a plate count for less in Gates of Hell.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Steel {
     pub cast: Option<f32>,
     pub flaw: Option<Flaw>,
     pub is_high_hardness: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Flaw {
     Small,
     Medium,
@@ -75,10 +76,11 @@ impl Armor {
 }
 
 /// One `{setting}` of an `{armor}` block.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ArmorSetting {
     pub name: brisance_rules::Symbol,
     /// Lower-case patterns for the names of volumes. With none it covers all.
+    #[serde(with = "as_text")]
     pub volumes: Vec<WildMatch>,
     pub armor: Armor,
 }
@@ -98,5 +100,18 @@ impl ArmorSetting {
             whole_wound: self.armor.whole_wound || own.whole_wound,
             ..self.armor.clone()
         }
+    }
+}
+
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer};
+    use wildmatch::WildMatch;
+
+    pub fn serialize<S: Serializer>(patterns: &[WildMatch], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(patterns.iter().map(WildMatch::to_string))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<WildMatch>, D::Error> {
+        Ok(Vec::<&str>::deserialize(deserializer)?.into_iter().map(WildMatch::new).collect())
     }
 }

@@ -1,9 +1,10 @@
 //! The ground: its relief, its trenches and its terrains.
 
 use brisance_rules::{Symbol, Tags};
+use serde::{Deserialize, Serialize};
 
 /// The ground of a world. The default is a plane at z = 0, of the terrain `ground`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ground {
     pub(crate) relief: Relief,
     pub(crate) trenches: Vec<(Rectangle, f32)>,
@@ -11,7 +12,7 @@ pub struct Ground {
     pub(crate) patches: Vec<(Rectangle, Symbol)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) enum Relief {
     None,
     #[default]
@@ -21,7 +22,7 @@ pub(crate) enum Relief {
 
 /// Heights on a square grid, as on a map: the first row has the greatest Y. Beyond its edge, the
 /// ground keeps the edge's height.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Hills {
     pub heights: Vec<f32>,
     pub columns: usize,
@@ -29,7 +30,7 @@ pub(crate) struct Hills {
     pub centre: [f32; 2],
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Rectangle {
     pub min: [f32; 2],
     pub max: [f32; 2],
@@ -77,6 +78,12 @@ impl Ground {
     pub fn dig(mut self, from: [f32; 2], to: [f32; 2], depth: f32) -> Self {
         self.trenches.push((Rectangle::between(from, to), depth));
         self
+    }
+
+    /// Whether one that comes from a snapshot could have been built.
+    pub(crate) fn is_sound(&self) -> bool {
+        let Relief::Hills(Hills { heights, columns, cell, centre }) = &self.relief else { return true };
+        Self::hills(heights.clone(), *columns, *cell, *centre).is_ok()
     }
 
     /// Feeds a hasher the heights, which a scenario may have from a picture.

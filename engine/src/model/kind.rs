@@ -5,10 +5,11 @@ use std::sync::Arc;
 use brisance_rules::source::Place;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
+use serde::{Deserialize, Serialize};
 
 use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, isometry};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kind {
     pub name: Symbol,
     /// Its name is among them.
@@ -31,6 +32,7 @@ pub struct Kind {
     /// The names of those that a game mounts on it.
     pub weapons: Tags,
     /// Where a thickness of 0 is written.
+    #[serde(skip)]
     pub bare_armor: Vec<Place>,
     pub holders: Vec<Holder>,
     /// What it is filled with, and how much.
@@ -47,10 +49,11 @@ pub struct Kind {
     pub is_effect: bool,
     pub is_from_game: bool,
     /// Where it is defined.
+    #[serde(skip)]
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub enum Build {
     /// Its volumes stay together whatever becomes of those between them.
     #[default]
@@ -61,7 +64,7 @@ pub enum Build {
     Fallen,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Motion {
     /// It stays put until a rule lets it go.
     pub is_frozen: bool,
@@ -72,7 +75,7 @@ pub struct Motion {
     pub is_pillar: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Vitality {
     pub max: f32,
     pub initial: f32,
@@ -83,7 +86,7 @@ pub struct Vitality {
     pub volume_factors: Vec<(Symbol, f32)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bone {
     pub name: Symbol,
     pub parent: Option<usize>,
@@ -91,7 +94,7 @@ pub struct Bone {
     pub pose: Isometry,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Volume {
     pub name: Symbol,
     pub shape: Shape,
@@ -105,7 +108,7 @@ pub struct Volume {
 }
 
 /// All about a volume but its geometry.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Traits {
     pub tags: Tags,
     pub component: Option<Symbol>,
@@ -119,14 +122,14 @@ pub struct Traits {
 }
 
 /// What a definition says of volumes by their names, so that it holds for every model of the kind.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outfit {
     pub traits: Vec<(Symbol, Traits)>,
     pub armor: Vec<ArmorSetting>,
     pub material: Option<Arc<Material>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Component {
     pub name: Symbol,
     /// Its name is among them.
@@ -136,7 +139,7 @@ pub struct Component {
 }
 
 /// A component's hit points, in Gates of Hell.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Toughness {
     pub until_broken: f32,
     /// With 0 it can't be worn down any further.
@@ -145,7 +148,7 @@ pub struct Toughness {
     pub blast_factor: f32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Seat {
     pub name: Symbol,
     /// A seat with none is for something attached, such as a trailer.
@@ -156,7 +159,7 @@ pub struct Seat {
 }
 
 /// Ground that a path finder has to keep out of.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Area {
     pub name: Symbol,
     pub tags: Tags,
@@ -164,14 +167,14 @@ pub struct Area {
     pub outline: Vec<[f32; 2]>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cargo {
     pub item: Arc<Round>,
     pub count: f32,
 }
 
 /// A place on a soldier for worn armour.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Holder {
     pub name: Symbol,
     pub volumes: Tags,
@@ -180,7 +183,7 @@ pub struct Holder {
     pub worn: Option<Worn>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Worn {
     /// What it becomes when it comes off.
     pub kind: Symbol,

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use brisance_rules::vocabulary::{Spread, VolumeFlags};
 use brisance_rules::{Message, Symbol, Tags};
+use serde::{Deserialize, Serialize};
 
 use super::Path;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Logic {
     /// What the catalog calls its kind, since many kinds have one class's name.
     pub key: Symbol,
@@ -22,7 +23,7 @@ pub struct Logic {
     pub fields: Vec<(Symbol, Box<str>)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Class {
     /// It does nothing by itself. With health, it can be broken.
     #[default]
@@ -51,7 +52,8 @@ pub enum Class {
 
 bitflags::bitflags! {
     /// What activates a trigger, and from whom. The bits are Gothic's.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+    #[serde(transparent)]
     pub struct Heeds: u8 {
         const TRIGGER = 1;
         const TOUCH = 2;
@@ -63,7 +65,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Filter {
     pub heeds: Heeds,
     /// It also heeds whoever has this name.
@@ -79,7 +81,7 @@ pub struct Filter {
     pub rescue_items: Tags,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trigger {
     pub filter: Filter,
     pub delay: f32,
@@ -93,14 +95,14 @@ pub struct Trigger {
     pub messages: Vec<Arc<Message>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     All,
     Next,
     Random,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Mover {
     pub filter: Filter,
     pub behaviour: Behaviour,
@@ -113,7 +115,7 @@ pub struct Mover {
     pub sounds: [Symbol; 8],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Behaviour {
     #[default]
     Toggle,
@@ -126,7 +128,7 @@ pub enum Behaviour {
     Keys,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CodeMaster {
     pub target: Option<Symbol>,
     pub failure_target: Option<Symbol>,
@@ -136,7 +138,7 @@ pub struct CodeMaster {
     pub untrigger_cancels: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hazard {
     pub damage: f32,
     pub types: Tags,
@@ -145,7 +147,7 @@ pub struct Hazard {
 }
 
 /// A switch, a wheel, a door or a container.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Usable {
     pub target: Option<Symbol>,
     /// Its states are 0 to this.
@@ -161,7 +163,7 @@ pub struct Usable {
 }
 
 /// Its shape is the box of the entity's first volume.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Zone {
     pub mood: Mood,
     pub is_ellipsoid: bool,
@@ -171,7 +173,7 @@ pub struct Zone {
     pub core: f32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Mood {
     Music { theme: Symbol, priority: f32 },
     Reverb { preset: Symbol, weight: f32 },
@@ -180,7 +182,7 @@ pub enum Mood {
 }
 
 /// A sound, a light or the like. The host shows it, and the world keeps whether it is on.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Show {
     pub cue: Symbol,
     pub name: Symbol,
@@ -197,7 +199,7 @@ pub struct Show {
     pub hours: Option<([f32; 2], Symbol)>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cutscene {
     pub length: f32,
     pub needs_trigger: bool,

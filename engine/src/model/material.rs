@@ -1,8 +1,9 @@
 //! What volumes and the ground are made of.
 
 use brisance_rules::{Symbol, Table};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Material {
     pub name: Symbol,
     pub friction: Option<f32>,
@@ -17,7 +18,7 @@ pub struct Material {
 }
 
 /// Angles are in degrees from the surface.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ricochet {
     pub chance: Table,
     pub exit_angle: Option<Table>,

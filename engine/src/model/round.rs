@@ -2,9 +2,10 @@
 
 use brisance_rules::vocabulary::Charge;
 use brisance_rules::{Symbol, Table, Tags};
+use serde::{Deserialize, Serialize};
 
 /// A round as one weapon fires it, or an item with effects of its own.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Round {
     pub name: Symbol,
     /// Those of the ammunition and of the weapon.
@@ -40,7 +41,7 @@ pub struct Round {
 }
 
 /// How slope counts against a round. Tables are by degrees from the plate's normal.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Overmatch {
     pub damping: Option<Table>,
     /// The x and the y of `x * (thickness / calibre)^y`.
@@ -50,7 +51,7 @@ pub struct Overmatch {
 }
 
 /// What happens where a round bursts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Effect {
     Blast(Charge),
     Fire { radius: f32, heating: f32, time: f32 },

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use brisance_rules::vocabulary::Side;
+use serde::{Deserialize, Serialize};
 
 use super::{MAX_LENGTH, Vec3};
 
 /// A shape about its own origin. Cylinders and capsules lie along Z.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Shape {
     /// A box.
@@ -48,7 +49,7 @@ impl Shape {
                 return Err("a capsule's height takes in its round ends, so it is at least twice its radius".into());
             }
             Self::Cylinder { radius, height } | Self::Capsule { radius, height } => [radius, radius, height],
-            Self::Mesh(_) => return Ok(()),
+            Self::Mesh(ref mesh) => return mesh.check(),
         };
         match sizes.iter().all(|&size| size > 0.0 && size <= MAX_LENGTH) {
             true => Ok(()),
@@ -58,7 +59,7 @@ impl Shape {
 }
 
 /// Triangles that face outward.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
     vertices: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
@@ -73,12 +74,7 @@ impl Mesh {
     }
 
     pub(crate) fn with_sides(vertices: Vec<[f32; 3]>, triangles: &[[u32; 3]], sides: &[Side]) -> Result<Self, String> {
-        if !vertices.as_flattened().iter().all(|coordinate| coordinate.abs() <= MAX_LENGTH) {
-            return Err(format!("a vertex isn't a number, or lies beyond {MAX_LENGTH} m"));
-        }
-        if let Some(index) = triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
-            return Err(format!("a triangle names vertex {index}, but there are {}", vertices.len()));
-        }
+        check_corners(&vertices, triangles)?;
         let corner = |index: u32| Vec3::from(vertices[index as usize]);
         let normal = |&[a, b, c]: &[u32; 3]| (corner(b) - corner(a)).cross(&(corner(c) - corner(a)));
         let middle = vertices.iter().map(|&vertex| Vec3::from(vertex)).sum::<Vec3>() / vertices.len() as f32;
@@ -96,6 +92,14 @@ impl Mesh {
         Ok(Self { vertices, triangles, sides })
     }
 
+    /// One that has been deserialised hasn't been through `new`.
+    fn check(&self) -> Result<(), String> {
+        if self.triangles.is_empty() || self.triangles.len() != self.sides.len() {
+            return Err("the mesh is damaged".into());
+        }
+        check_corners(&self.vertices, &self.triangles)
+    }
+
     /// The corners.
     pub fn vertices(&self) -> &[[f32; 3]] {
         &self.vertices
@@ -108,6 +112,16 @@ impl Mesh {
 
     pub(crate) fn sides(&self) -> &[Side] {
         &self.sides
+    }
+}
+
+fn check_corners(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Result<(), String> {
+    if !vertices.as_flattened().iter().all(|coordinate| coordinate.abs() <= MAX_LENGTH) {
+        return Err(format!("a vertex isn't a number, or lies beyond {MAX_LENGTH} m"));
+    }
+    match triangles.as_flattened().iter().find(|&&index| index as usize >= vertices.len()) {
+        Some(index) => Err(format!("a triangle names vertex {index}, but there are {}", vertices.len())),
+        None => Ok(()),
     }
 }
 

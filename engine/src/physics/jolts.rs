@@ -3,6 +3,7 @@
 
 use rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::listener::QUIET_SPEED;
 use super::{Touch, Toucher};
@@ -12,7 +13,7 @@ const ECHO_TIME: f32 = 0.1;
 /// A body that was set moving against something nearer than this, in metres, presses and doesn't strike.
 const PRESSING_GAP: f32 = 0.003;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Jolts {
     /// The bodies that were awake before the step.
     awake: Vec<RigidBodyHandle>,
@@ -22,7 +23,7 @@ pub(super) struct Jolts {
     echoes: FxHashMap<(u64, Option<u64>), f32>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Before {
     velocity: Vector,
     spin: Vector,

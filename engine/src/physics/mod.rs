@@ -3,6 +3,7 @@
 mod jolts;
 mod listener;
 pub mod mass;
+mod restore;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use jolts::Jolts;
@@ -10,7 +11,9 @@ use listener::{Hooks, Listener};
 pub use listener::{Touch, Toucher};
 use rapier3d::prelude::*;
 pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
+pub use restore::Habit;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Isometry, Vec3};
 
@@ -19,7 +22,7 @@ const MAX_SPIN: f32 = 40.0;
 const GROUND: Group = Group::GROUP_1;
 const THINGS: Group = Group::GROUP_2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mobility {
     /// It has no body, and its volumes are fixed.
     Frozen,
@@ -37,7 +40,7 @@ pub struct BodyPlan {
     pub is_asleep: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BodyState {
     pub pose: Isometry,
     /// Of the centre of mass.
@@ -70,6 +73,7 @@ pub struct Meets {
 /// The friction and restitution that the terrain at a point sets, if any.
 pub type TerrainGrip<'a> = &'a (dyn Fn(Vec3) -> [Option<f32>; 2] + Sync);
 
+#[derive(Serialize, Deserialize)]
 pub struct Physics {
     world: PhysicsWorld,
     ground: Option<ColliderHandle>,
@@ -78,6 +82,7 @@ pub struct Physics {
     families: FxHashMap<u64, u64>,
     /// Whether anything has changed since the last step. If not, and all sleeps, there is no step to take.
     is_stirred: bool,
+    #[serde(skip, default = "unbounded")]
     touches: (Sender<Touch>, Receiver<Touch>),
     jolts: Jolts,
     /// To be removed just before the next step. Rapier's broad phase never forgets the pairs of a

@@ -2,6 +2,7 @@
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::geometry::{Aabb, Convex, Vector};
@@ -10,16 +11,18 @@ use crate::geometry::{Aabb, Convex, Vector};
 pub const TOUCHING: f32 = 0.005;
 
 /// What all structures of one kind have in common.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Frame {
     /// Beside the kind's volumes.
     pub blocks: Vec<Block>,
     pub(super) bonds: Vec<Bond>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Block {
     pub mass: f32,
     pub centre: Vector,
+    #[serde(skip)]
     pub(super) links: SmallVec<[Link; 6]>,
 }
 
@@ -30,7 +33,7 @@ pub(super) struct Link {
 }
 
 /// The face that two blocks share, taken for a rectangle.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Bond {
     pub ends: [u32; 2],
     pub centre: Vector,
@@ -56,6 +59,12 @@ impl Frame {
             bonds.extend(near.into_iter().filter_map(|second| Bond::between([shaped[first], shaped[second]])));
         }
         Self::linked(volumes.iter().map(|&(mass, centre, _)| (mass, centre)), bonds)
+    }
+
+    /// Gives one from a snapshot its links, which aren't stored. `None` if a bond names no block.
+    pub fn relinked(&self) -> Option<Self> {
+        let is_sound = self.bonds.iter().flat_map(|bond| bond.ends).all(|end| (end as usize) < self.blocks.len());
+        is_sound.then(|| Self::linked(self.blocks.iter().map(|block| (block.mass, block.centre)), self.bonds.clone()))
     }
 
     pub(super) fn linked(blocks: impl Iterator<Item = (f32, Vector)>, bonds: Vec<Bond>) -> Self {

@@ -8,6 +8,7 @@
 use std::ops::{AddAssign, SubAssign};
 
 use nalgebra::{Matrix3, Vector3};
+use serde::{Deserialize, Serialize};
 
 use super::frame::{Block, Bond};
 use super::support::{Ranks, Support};
@@ -22,7 +23,7 @@ const CRUSHING_RATIO: f64 = 10.0;
 const LEAST_AREAS: [f64; 2] = [0.5, 0.9];
 const NO_SECTION: u32 = u32::MAX;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Loads {
     acceleration: Wide,
     sections: Vec<Section>,
@@ -41,7 +42,7 @@ pub struct Overload {
     pub is_crushing: bool,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Section {
     weight: Weight,
     joint: Joint,
@@ -54,14 +55,14 @@ struct Section {
     stress: f64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Weight {
     mass: f64,
     moment: Wide,
 }
 
 /// The area of some bonds, with its first and second moments.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Joint {
     area: f64,
     first: Wide,
@@ -69,7 +70,7 @@ struct Joint {
 }
 
 /// The force on each square metre of a joint.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Traction {
     centre: Wide,
     mean: Wide,
@@ -78,7 +79,7 @@ struct Traction {
 
 impl Loads {
     /// With the bonds whose stress is above `strength`, in pascals.
-    pub fn solve(support: &Support, ranks: Ranks, acceleration: Vector, strength: f64) -> (Self, Vec<Overload>) {
+    pub(super) fn solve(support: &Support, ranks: Ranks, acceleration: Vector, strength: f64) -> (Self, Vec<Overload>) {
         let (blocks, Ranks { of: rank, order }) = (&support.frame.blocks, ranks);
         let section_of = vec![NO_SECTION; blocks.len()];
         let mut loads = Self { acceleration: wide(acceleration), sections: Vec::new(), section_of, ranks: rank };

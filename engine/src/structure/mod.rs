@@ -8,5 +8,6 @@ mod support;
 mod tests;
 
 pub use frame::{Frame, TOUCHING};
+pub use load::Loads;
 pub use shards::shards;
 pub use support::Support;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::frame::{Bond, Frame, Link};
@@ -15,8 +16,9 @@ const DETOUR: usize = 256;
 const LOSSES_PER_SOLUTION: usize = 100;
 const UNRANKED: u32 = u32::MAX;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Support {
+    #[serde(skip)]
     pub frame: Arc<Frame>,
     /// By block: whether it is there and solid.
     bears: Vec<bool>,
@@ -24,7 +26,8 @@ pub struct Support {
     /// By bond.
     is_cut: Vec<bool>,
     /// `None` if there is no strength to exceed, or if it is exceeded already.
-    loads: Option<Loads>,
+    #[serde(skip)]
+    pub loads: Option<Loads>,
     losses: usize,
     /// Something may have come loose, or be about to.
     pub is_unsettled: bool,
@@ -48,6 +51,11 @@ impl Support {
             losses: 0,
             is_unsettled: false,
         }
+    }
+
+    pub fn fits_its_frame(&self) -> bool {
+        let Frame { blocks, bonds } = &*self.frame;
+        [self.bears.len(), self.anchors.len(), self.is_cut.len()] == [blocks.len(), blocks.len(), bonds.len()]
     }
 
     pub fn bears(&self, block: usize) -> bool {

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use brisance_rules::source::Diagnostic as Fault;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Quantifier, Query};
+use brisance_rules::vocabulary::Quantifier;
+use serde::{Deserialize, Serialize};
 
 use super::Scenario;
 use crate::model::{Measure, Script, Settings};
 use crate::world::replay::Replay;
+use crate::world::snapshot::{Snapshot, damage, refusal};
 use crate::world::{EntityId, Record, Verdict};
 use crate::{Diagnostic, EntityRef, Error, World};
 
@@ -28,6 +30,8 @@ pub struct Run {
     /// The hidden entities of the steps that have begun and aren't over.
     directors: BTreeMap<usize, Vec<EntityId>>,
     last_tick: u64,
+    /// Of the scenario, but for its duration.
+    identity: u64,
     measures: Vec<Option<f64>>,
 }
 
@@ -45,6 +49,19 @@ impl Turn {
         let time = script.steps[step].start + script.steps[step].interval * number as f64;
         Reverse(Self { tick: script.tick_at(time), nanoseconds: (time * 1e9).round() as u64, step, number })
     }
+}
+
+/// What a snapshot has of a run beside its world.
+#[derive(Serialize, Deserialize)]
+struct Progress {
+    identity: u64,
+    /// How often each step comes, which for some the duration decides.
+    times: Vec<u64>,
+    unannounced: Option<Vec<EntityId>>,
+    /// By step: the number of its next turn.
+    turns: BTreeMap<usize, u64>,
+    directors: BTreeMap<usize, Vec<EntityId>>,
+    measures: Vec<Option<f64>>,
 }
 
 /// How a run ended.
@@ -71,10 +88,52 @@ impl Run {
             unannounced: Some(placed),
             directors: BTreeMap::new(),
             last_tick: script.tick_at(script.duration),
+            identity: scenario.identity,
             measures: vec![None; script.measures.len()],
             world,
             script,
         }
+    }
+
+    pub(super) fn resume(scenario: &Scenario, snapshot: &[u8]) -> Result<Self, Error> {
+        let (script, mut snapshot) = (scenario.script.clone(), Snapshot::read(snapshot)?);
+        let Progress { identity, times, unannounced, turns, directors, measures } =
+            snapshot.take_run().ok_or_else(|| refusal("is of a game's own world, and not of a scenario's run"))?;
+        if identity != scenario.identity {
+            return Err(refusal("is of another scenario, or this one has changed in more than its `duration`"));
+        }
+        snapshot.require_content(&scenario.content)?;
+        if !script.steps.iter().map(|step| step.times).eq(times) {
+            return Err(refusal("was saved with another `duration`, on which an `every` without `times` depends"));
+        }
+        let mut world = snapshot.into_world(&scenario.content, &[&script.program])?;
+        let last_tick = script.tick_at(script.duration);
+        if world.tick() > last_tick {
+            return Err(refusal(format!("was saved at {:.3} s, after the scenario's end", world.time())));
+        }
+        let is_sound =
+            turns.iter().all(|(&step, &number)| script.steps.get(step).is_some_and(|step| number < step.times))
+                && world.are_directors(directors.values().flatten().copied())
+                && measures.len() == script.measures.len();
+        if !is_sound {
+            return Err(damage("it doesn't fit the timeline"));
+        }
+        world.forgive(scenario.warnings());
+        world.place_verdicts(&script.queries().collect::<Vec<_>>());
+        let agenda = turns.into_iter().map(|(step, number)| Turn::new(&script, step, number)).collect();
+        Ok(Self { world, script, unannounced, agenda, directors, last_tick, identity, measures })
+    }
+
+    /// Its world and its place in the timeline, for [`Scenario::resume`]. See [`World::save`].
+    pub fn save(&self) -> Result<Vec<u8>, Error> {
+        self.world.save_with(Some(Progress {
+            identity: self.identity,
+            times: self.script.steps.iter().map(|step| step.times).collect(),
+            unannounced: self.unannounced.clone(),
+            turns: self.agenda.iter().map(|Reverse(turn)| (turn.step, turn.number)).collect(),
+            directors: self.directors.clone(),
+            measures: self.measures.clone(),
+        }))
     }
 
     pub(super) fn reseeded(&self, seed: u64) -> Self {
@@ -119,12 +178,22 @@ impl Run {
     /// Returns whether there is a tick left to step.
     #[doc(hidden)]
     pub fn skip_idle_ticks(&mut self) -> bool {
+        self.skip_idle_ticks_until(self.last_tick)
+    }
+
+    /// The tick that starts at that time; `None` past the end.
+    #[doc(hidden)]
+    pub fn tick_at(&self, seconds: f64) -> Option<u64> {
+        Some(self.script.tick_at(seconds)).filter(|&tick| tick <= self.last_tick)
+    }
+
+    #[doc(hidden)]
+    pub fn skip_idle_ticks_until(&mut self, tick: u64) -> bool {
         if self.unannounced.is_none() {
             let next_turn = self.agenda.peek().map(|Reverse(turn)| turn.tick);
-            self.world
-                .idle_until(self.world.next_activity().into_iter().chain(next_turn).fold(self.last_tick, u64::min));
+            self.world.idle_until(self.world.next_activity().into_iter().chain(next_turn).fold(tick, u64::min));
         }
-        !self.is_over()
+        self.world.tick() < tick
     }
 
     /// Takes the steps that come at the very end, and judges the expectations.
@@ -284,10 +353,9 @@ impl Report {
     /// Each expectation that was judged: its time, its text, its place, and whether it held.
     #[doc(hidden)]
     pub fn verdicts(&self) -> impl Iterator<Item = (f64, &'static str, String, bool)> {
-        self.world
-            .verdicts()
-            .iter()
-            .map(|Verdict { time, query, holds, .. }| (*time, query.text.as_str(), query.place.to_string(), *holds))
+        self.world.verdicts().iter().map(|Verdict { time, text, place, holds, .. }| {
+            (*time, text.as_str(), place.iter().map(ToString::to_string).collect(), *holds)
+        })
     }
 
     /// Each `outcome`'s label, and whether it came about.
@@ -312,7 +380,7 @@ impl Report {
 }
 
 fn describe_failure(verdict: &Verdict) -> Fault {
-    let Verdict { query: Query { text, place, quantifier, .. }, time, matches, exceptions, .. } = verdict;
+    let Verdict { text, place, quantifier, time, matches, exceptions, .. } = verdict;
     let mut names: Vec<_> = exceptions.iter().take(NAMES_SHOWN).map(|name| name.to_string()).collect();
     names.extend((exceptions.len() > NAMES_SHOWN).then(|| format!("and {} more", exceptions.len() - NAMES_SHOWN)));
     let help = match quantifier {

@@ -27,7 +27,8 @@ use crate::{Content, ContentBuilder, Diagnostic, Error};
 pub struct Scenario {
     pub(crate) content: Content,
     pub(crate) script: Arc<Script>,
-    text_hash: u64,
+    /// A hash of its text, but for its paths and its duration.
+    pub(super) identity: u64,
 }
 
 impl Scenario {
@@ -100,12 +101,12 @@ impl Scenario {
         loaded.check_knobs(false, diagnostics);
         loaded.warnings = Error::new(diagnostics.as_slice().iter().cloned()).diagnostics().to_vec();
         let mut hasher = Xxh3::new();
-        let is_path = |block: &brisance_rules::sdl::Node| block.has_key("resources") || block.has_key("rules");
-        root.rest()
-            .filter(|block| !is_path(block))
-            .for_each(|block| block.hash_into(&mut |bytes| hasher.update(bytes)));
+        let counts = |block: &brisance_rules::sdl::Node| {
+            !["resources", "rules", "duration"].iter().any(|key| block.has_key(key))
+        };
+        root.rest().filter(counts).for_each(|block| block.hash_into(&mut |bytes| hasher.update(bytes)));
         script.settings.ground.hash_into(&mut |bytes| hasher.update(bytes));
-        Some(Self { content: Content(Arc::new(loaded)), script: Arc::new(script), text_hash: hasher.digest() })
+        Some(Self { content: Content(Arc::new(loaded)), script: Arc::new(script), identity: hasher.digest() })
     }
 
     /// Its rules, kinds and rounds.
@@ -125,12 +126,18 @@ impl Scenario {
 
     /// The same for the same scenario and content, wherever their files lie.
     pub fn hash(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64_with_seed(&self.text_hash.to_le_bytes(), self.content.hash())
+        let own = [self.identity, self.script.duration.to_bits()].map(u64::to_le_bytes);
+        xxhash_rust::xxh3::xxh3_64_with_seed(own.as_flattened(), self.content.hash())
     }
 
     /// Builds its world, to be stepped tick by tick.
     pub fn start(&self, seed: u64) -> Run {
         Run::new(self, seed)
+    }
+
+    /// Takes up the run that [`Run::save`] saved. Since then only the `duration` may have changed.
+    pub fn resume(&self, snapshot: &[u8]) -> Result<Run, Error> {
+        Run::resume(self, snapshot)
     }
 
     /// Runs it to its end.

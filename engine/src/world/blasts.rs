@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use brisance_rules::vocabulary::{Event, Side, VolumeFlags};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::armor::ArmorCover;
@@ -19,23 +20,25 @@ use crate::blast::{Absorption, Arrival, Blast, Cover, kernel};
 use crate::model::{ArmorLaw, Round, Vec3};
 
 /// A charge going off, with what its events are to know of it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Burst {
     pub blast: Blast,
     pub stuff: Option<Arc<Round>>,
     pub attacker: Option<EntityId>,
+    #[serde(skip)]
     pub cause: Option<Arc<Cause>>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Blasts {
     /// Set off, each at that clock, and not yet resolved.
     pending: Vec<(Burst, u64, Reason)>,
     fronts: Vec<Front>,
+    #[serde(skip)]
     due: Vec<(f64, u32, u32)>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Front {
     burst: Burst,
     start: u64,
@@ -46,10 +49,11 @@ struct Front {
     notes: Vec<Note>,
     delivered: usize,
     /// Of the blast, and of its line to each entity that a story is about.
+    #[serde(skip)]
     reasons: (Reason, Vec<(EntityId, Reason)>),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Note {
     next: u32,
     is_entity_told: bool,
@@ -65,6 +69,15 @@ impl Blasts {
 
     pub fn under_way(&self) -> usize {
         self.pending.len() + self.fronts.len()
+    }
+
+    /// Whether those from a snapshot can be delivered.
+    pub fn are_sound(&self) -> bool {
+        self.fronts.iter().all(|Front { arrivals, notes, delivered, .. }| {
+            notes.len() == arrivals.len()
+                && *delivered <= notes.len()
+                && notes.iter().zip(0..).all(|(note, own)| note.next > own)
+        })
     }
 
     /// Points the arrivals on an entity at the volumes of its new model.

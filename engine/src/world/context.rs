@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use brisance_rules::Symbol;
 use brisance_rules::vocabulary::Side;
+use serde::{Deserialize, Serialize};
 
 use super::cause::Cause;
 use super::entity::Entity;
 use super::{EntityId, World};
 use crate::model::{Round, Vec3, Volume};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Context {
     pub target: EntityId,
     pub effector: Option<EntityId>,
@@ -28,21 +29,28 @@ pub struct Context {
     pub is_batch: bool,
     /// The terrain whose rules are running.
     pub terrain: Option<u32>,
+    #[serde(skip)]
     pub cause: Option<Arc<Cause>>,
 }
 
 /// A volume or a component. It stays its owner's when nested actions change the target.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Part {
     pub owner: EntityId,
     pub index: u32,
     /// Finds it again after `set_skeleton`.
     pub name: Symbol,
     /// Of a volume's tags, so that most tests of them fail without looking it up.
+    #[serde(skip, default = "any_digest")]
     pub digest: u32,
 }
 
-#[derive(Clone, Copy)]
+/// A digest holds within one build only. This one rules out no tag.
+fn any_digest() -> u32 {
+    u32::MAX
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Impact {
     pub position: Vec3,
     /// The way that the round, the front or the other body was going.
@@ -51,7 +59,7 @@ pub struct Impact {
     pub normal: Vec3,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bullet {
     /// What is left of it, from 1.
     pub energy: f32,

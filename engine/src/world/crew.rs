@@ -4,6 +4,7 @@ use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::Event;
+use serde::{Deserialize, Serialize};
 
 use super::actions::digit;
 use super::conditions::has_role;
@@ -21,7 +22,7 @@ const MAX_NESTING: usize = 4;
 const ELBOW_ROOM: f32 = 0.8;
 
 /// What ties an entity to the one that carries it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Link {
     pub carrier: EntityId,
     pub seat: Option<usize>,

@@ -17,8 +17,9 @@ use super::{EntityId, Happening, Outcome, Record, World};
 pub const LOOP_REPEATS: usize = 64;
 /// Events and nested actions inside each other. Each takes some of the thread's stack.
 const MAX_DEPTH: usize = 400;
-/// Events and nested actions that one event from outside may lead to.
-const MAX_CASCADE: u32 = 4_000_000;
+/// What one tick may take, or one command between ticks. Nested actions count as an event.
+const MAX_EVENTS: u64 = 10_000_000;
+const MAX_INSTRUCTIONS: u64 = 200_000_000;
 
 /// Nearly all events nest less deeply than this, and a loop shows just as well without them.
 const UNRECORDED_DEPTH: usize = 8;
@@ -28,7 +29,10 @@ pub struct Calls {
     depth: usize,
     /// The events that are being handled, outermost first. `None` stands for nested actions.
     stack: Vec<(EntityId, Option<Event>)>,
-    cascade: u32,
+    events: u64,
+    instructions: u64,
+    /// Whether a tick is under way, all of which has one budget.
+    pub is_stepping: bool,
     /// A handler needs its linkage while the world is changing, and an atomic count costs as much as a
     /// short handler does. So counted references are kept for the next event.
     spares: [Option<Arc<Linkage>>; 32],
@@ -37,17 +41,29 @@ pub struct Calls {
 impl Calls {
     #[inline(always)]
     fn enter(&mut self) {
-        (self.depth, self.cascade) = (self.depth + 1, self.cascade + 1);
+        (self.depth, self.events) = (self.depth + 1, self.events + 1);
     }
 
     #[inline(always)]
     fn leave(&mut self) {
         self.depth -= 1;
-        self.cascade = if self.depth == 0 { 0 } else { self.cascade };
+        if !self.is_busy() {
+            (self.events, self.instructions) = (0, 0);
+        }
     }
 
+    pub fn end_tick(&mut self) {
+        (self.is_stepping, self.events, self.instructions) = (false, 0, 0);
+    }
+
+    #[inline(always)]
+    fn is_over_budget(&self) -> bool {
+        (self.events > MAX_EVENTS) | (self.instructions > MAX_INSTRUCTIONS)
+    }
+
+    #[inline(always)]
     pub fn is_busy(&self) -> bool {
-        self.depth > 0
+        (self.depth > 0) | self.is_stepping
     }
 }
 
@@ -105,6 +121,11 @@ impl Host for World {
     fn perform(&mut self, action: &Action, site: Site, context: &Context) -> Outcome {
         self.journal.mix(site.address.into());
         self.act(action, site, context).map_err(|fault| blame(fault, site))
+    }
+
+    #[inline(always)]
+    fn charge(&mut self, instructions: u32) {
+        self.calls.instructions += u64::from(instructions);
     }
 
     fn raise(&mut self, event: Event, site: Site, context: &Context) -> Outcome {
@@ -172,7 +193,7 @@ impl World {
         self.journal
             .mix(self.clock << 32 ^ u64::from(linkage.handlers(chain)[0].entry) ^ context.target.to_bits() << 12);
         let is_watched = self.journal.records.is_some() | self.debug.events | self.is_followed();
-        if is_watched | (self.calls.depth >= UNRECORDED_DEPTH) | (self.calls.cascade > MAX_CASCADE) {
+        if is_watched | (self.calls.depth >= UNRECORDED_DEPTH) | self.calls.is_over_budget() {
             return self.handle_with_care(event, linkage, chain, context);
         }
         self.calls.enter();
@@ -215,7 +236,7 @@ impl World {
     }
 
     fn nested(&mut self, target: EntityId, event: Option<Event>, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        if self.calls.stack.len() >= LOOP_REPEATS || self.calls.cascade > MAX_CASCADE {
+        if self.calls.stack.len() >= LOOP_REPEATS || self.calls.is_over_budget() {
             self.check_calls(target, event)?;
         }
         self.calls.stack.push((target, event));
@@ -228,7 +249,7 @@ impl World {
 
     #[cold]
     fn check_calls(&self, target: EntityId, event: Option<Event>) -> Outcome {
-        let Calls { stack, cascade, .. } = &self.calls;
+        let Calls { stack, events, instructions, .. } = &self.calls;
         let name = &self.entities[target].name;
         let repeats = event.map_or(0, |_| stack.iter().filter(|&&call| call == (target, event)).count());
         let lap_start = stack.iter().rposition(|&(_, earlier)| earlier.is_some() && earlier == event);
@@ -253,9 +274,13 @@ impl World {
             _ if stack.len() >= MAX_DEPTH + LOOP_REPEATS => {
                 Diagnostic::error("limit", format!("events nest more than {MAX_DEPTH} deep"))
             }
-            _ if *cascade > MAX_CASCADE => {
-                Diagnostic::error("limit", format!("one event has led to more than {MAX_CASCADE} others, on `{name}`"))
+            _ if *events > MAX_EVENTS => {
+                Diagnostic::error("limit", format!("one tick takes more than {MAX_EVENTS} events, on `{name}`"))
             }
+            _ if *instructions > MAX_INSTRUCTIONS => Diagnostic::error(
+                "limit",
+                format!("one tick takes more than {MAX_INSTRUCTIONS} instructions, on `{name}`"),
+            ),
             _ => return Ok(()),
         };
         Err(fault.into())

@@ -1,10 +1,12 @@
 //! One entity's state.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, FactValue, VolumeFlags};
 use brisance_rules::{Flags, Symbol, Tags};
+use serde::{Deserialize, Serialize};
 use slotmap::{Key, KeyData};
 
 use super::{animation, crew, fixtures, logic, overlap, timers};
@@ -33,7 +35,8 @@ impl EntityId {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default)]
+    #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+    #[serde(transparent)]
     pub struct Marks: u32 {
         const DEAD = 1;
         const DELETED = 1 << 1;
@@ -71,14 +74,16 @@ const KICKED = 1 << 20;
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Entity {
     pub name: Arc<str>,
     /// Counts up in the order of creation.
     pub serial: u64,
     pub born: u64,
     pub user_data: u64,
+    #[serde(skip, default = "Blueprint::nothing")]
     pub blueprint: Arc<Blueprint>,
+    #[serde(skip)]
     pub linkage: Arc<Linkage>,
     pub dice: Dice,
     pub marks: Marks,
@@ -87,9 +92,12 @@ pub struct Entity {
     pub abilities: Tags,
 
     pub state: BodyState,
+    #[serde(with = "crate::physics::mass::stored")]
     pub mass: Option<MassProperties>,
     pub mobility: Mobility,
+    #[serde(skip)]
     pub body: Option<BodyHandle>,
+    #[serde(skip)]
     pub clearing: fixtures::Clearing,
     pub terrain: Option<usize>,
 
@@ -101,7 +109,8 @@ pub struct Entity {
     /// Rounds that have met it.
     pub hits: u32,
     pub attacker: Option<EntityId>,
-    pub timers: Vec<timers::Pending>,
+    /// Earliest first.
+    pub timers: VecDeque<timers::Pending>,
     pub link: Option<Box<crew::Link>>,
     pub riders: Vec<EntityId>,
     pub overlaps: Vec<overlap::Overlap>,
@@ -109,7 +118,7 @@ pub struct Entity {
     rare: Option<Box<Rare>>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Rare {
     pub store: Vec<(Symbol, Symbol)>,
     pub facts: Vec<(Symbol, FactValue)>,
@@ -139,6 +148,7 @@ pub struct Rare {
     /// The entity that it still passes through, with all else that does.
     pub family: Option<EntityId>,
     /// The collider of a body that has no volume to stand on.
+    #[serde(skip)]
     pub speck: Option<ColliderHandle>,
     /// The one volume that a piece is made of, or made from.
     pub origin: Option<(EntityId, u32)>,
@@ -152,7 +162,7 @@ pub struct Rare {
     pub mounted: Vec<EntityId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct VolumeState {
     pub flags: VolumeFlags,
     /// It has been torn or cut off.
@@ -161,14 +171,16 @@ pub struct VolumeState {
     pub heir: Option<(EntityId, u32)>,
     /// It has given way once. That counts only for a volume with no component.
     pub has_broken: bool,
+    #[serde(skip)]
     pub solid: Option<SolidId>,
+    #[serde(skip)]
     pub collider: Option<ColliderHandle>,
     /// Of the whole volume, and of spots in the entity's frame. At 1 the armour breaks.
     pub wear: f32,
     pub spots: Vec<(Vec3, f32)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct ComponentCondition {
     pub flags: ComponentFlags,
     pub look: ComponentState,
@@ -177,7 +189,7 @@ pub struct ComponentCondition {
 }
 
 /// Regeneration is worked out when health is read, so that a healing entity costs nothing per tick.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Health {
     pub value: f32,
     pub since: f64,
@@ -231,7 +243,7 @@ impl Entity {
             strongest_blast: 0.0,
             hits: 0,
             attacker: None,
-            timers: Vec::new(),
+            timers: VecDeque::new(),
             link: None,
             riders: Vec::new(),
             overlaps: Vec::new(),

@@ -5,6 +5,7 @@
 
 use brisance_rules::vocabulary::VolumeFlags;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::{EntityId, World};
 use crate::geometry::{Aabb, Vector};
@@ -16,7 +17,7 @@ const MARGINS: [f32; 2] = [0.25, 0.75];
 /// Steps between two searches for fixtures that nothing needs any more.
 const SWEEP_INTERVAL: u32 = 120;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Fixtures {
     lent: Vec<(EntityId, u32)>,
     /// Counts up to void every clearing.
@@ -25,7 +26,7 @@ pub struct Fixtures {
 }
 
 /// A ball in which rapier has all fixed volumes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Clearing {
     centre: Vec3,
     radius: f32,

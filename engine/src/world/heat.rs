@@ -3,6 +3,7 @@
 use brisance_rules::compile::Parameter;
 use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::{Burn, Event, Fire, VolumeFlags};
+use serde::{Deserialize, Serialize};
 
 use super::actions::digit;
 use super::conditions::FACTS;
@@ -19,7 +20,7 @@ const HEAT_TO_ALLIES: f32 = 0.2;
 const COOLING_DELAY: f64 = 0.2;
 const COOLING_RATE: f32 = 0.1;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Sphere {
     centre: Vec3,
     radius: f32,
@@ -28,6 +29,7 @@ pub struct Sphere {
     lit_by: Option<EntityId>,
     /// The entity that it moves with, and its centre in that one's frame.
     follows: Option<(EntityId, Vec3)>,
+    #[serde(skip)]
     reason: Reason,
 }
 

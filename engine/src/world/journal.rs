@@ -78,6 +78,10 @@ impl Journal {
         self.mix_floats(state.pose.translation.vector.iter().chain(&state.pose.rotation.coords).chain(&state.velocity));
     }
 
+    pub fn resumed(digest: u64) -> Self {
+        Self { digest, ..Self::default() }
+    }
+
     pub fn digest(&self) -> u64 {
         self.digest
     }

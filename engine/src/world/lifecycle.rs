@@ -6,6 +6,7 @@ use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::Event;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::conditions::FACTS;
 use super::context::Context;
@@ -18,7 +19,7 @@ use crate::dice::Dice;
 use crate::model::{Class, Kind, MAX_ENTITIES, Pose};
 use crate::physics::{BodyState, Mobility};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Roster {
     created: u64,
     /// Deleted since the last step ended.
@@ -92,10 +93,16 @@ impl World {
 
     /// An entity with no rules and no body, for actions that need a target and a random stream.
     pub(crate) fn create_hidden(&mut self, name: &str) -> EntityId {
-        let blueprint = self.content.0.nothing.clone();
+        let blueprint = Blueprint::nothing();
         let mut entity = Entity::new(name.into(), blueprint, BodyState::default(), Dice::new(self.seed, name), 0.0);
         entity.marks = Marks::HIDDEN;
         self.entities.insert(entity)
+    }
+
+    /// Whether each is a hidden entity that may be dismissed.
+    pub(crate) fn are_directors(&self, mut ids: impl Iterator<Item = EntityId>) -> bool {
+        let mut seen = rustc_hash::FxHashSet::from_iter([self.stage]);
+        ids.all(|id| seen.insert(id) && self.entities.get(id).is_some_and(|entity| entity.is(Marks::HIDDEN)))
     }
 
     pub(crate) fn dismiss_hidden(&mut self, id: EntityId) {

@@ -7,6 +7,7 @@ mod approach;
 mod armor;
 mod blasts;
 mod cause;
+mod code;
 mod conditions;
 mod contacts;
 mod context;
@@ -32,6 +33,7 @@ mod presentation;
 mod profile;
 pub mod replay;
 mod rounds;
+pub mod snapshot;
 mod spawn;
 pub mod story;
 mod structures;
@@ -70,7 +72,7 @@ type Outcome<T = ()> = Result<T, Box<Diagnostic>>;
 /// Entities on a ground, and the rounds, blasts and timers that are under way among them.
 ///
 /// Commands take effect at once, in the order given. A clone is a snapshot: it goes on exactly as
-/// the original would, and the same handles are good in both.
+/// the original would, and the same handles are good in both. [`World::save`] gives one as bytes.
 ///
 /// ```
 /// use brisance::{Charge, Content, Pose, Settings, World};
@@ -92,7 +94,6 @@ pub struct World {
     tick: u64,
     /// The time in ticks: the tick's start in its first phase, and its end from then on.
     clock: u64,
-    is_stepping: bool,
 
     entities: SlotMap<EntityId, Entity>,
     roster: lifecycle::Roster,
@@ -146,7 +147,6 @@ impl World {
             seed: settings.seed,
             tick: 0,
             clock: 0,
-            is_stepping: false,
             entities: SlotMap::default(),
             roster: Default::default(),
             names: Default::default(),
@@ -187,10 +187,10 @@ impl World {
     /// Advances exactly one tick. An error holds the faults of the rules that ran since the last
     /// step, such as an endless loop; the world has gone on regardless.
     pub fn step(&mut self) -> Result<(), Error> {
-        if self.is_stepping || self.calls.is_busy() {
+        if self.calls.is_busy() {
             return Err(Error::of("bad-call", "a world can't be stepped from inside one of its own rules"));
         }
-        self.is_stepping = true;
+        self.calls.is_stepping = true;
         self.free_departed();
         self.timed(Phase::Timers, Self::run_timers);
         self.record_changes();
@@ -217,7 +217,7 @@ impl World {
             world.notice_changes_of_place();
         });
         self.tick += 1;
-        self.is_stepping = false;
+        self.calls.end_tick();
         self.roster.end_tick();
         self.record_changes();
         self.journal.end_tick();
@@ -232,6 +232,11 @@ impl World {
     /// Simulated seconds.
     pub fn time(&self) -> f64 {
         self.clock as f64 / self.settings.rate
+    }
+
+    /// That of its random streams.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     /// What it was made with, or last [reloaded](Self::reload) with.

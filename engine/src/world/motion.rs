@@ -3,6 +3,7 @@
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::{Event, Impulse};
+use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::entity::{Entity, Marks, Rare};
@@ -22,12 +23,13 @@ const MAX_SPEED: f32 = 1000.0;
 /// What one of no mass weighs to others when the host moves it, or when it topples.
 const STAND_IN_MASS: f32 = 100.0;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Traffic {
     /// The bodies that were awake in this tick, in order, each with its velocity before it.
     awake: Vec<(EntityId, Vec3)>,
     driving: Vec<EntityId>,
     /// Volumes that the scene has yet to be told of. It is empty whenever a rule runs.
+    #[serde(skip)]
     poses: Vec<(SolidId, crate::geometry::Pose)>,
     /// Pieces that may still overlap what they came from.
     pub kin: Vec<EntityId>,

@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use brisance_rules::Symbol;
-use brisance_rules::source::{Diagnostic, did_you_mean};
+use brisance_rules::source::{Diagnostic, Place, did_you_mean};
 use brisance_rules::vocabulary::{Quantifier, Query};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::context::Context;
 use super::entity::Marks;
 use super::{EntityId, Outcome, World};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Names {
     /// By the hash of the name in lower case.
+    #[serde(skip)]
     index: FxHashMap<u128, SmallVec<[EntityId; 1]>>,
     /// Entities whose names match one of these stay readable when they are deleted.
     watched: Arc<[Symbol]>,
@@ -22,11 +24,16 @@ pub struct Names {
 }
 
 /// How an expectation came out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub holds: bool,
     pub time: f64,
-    pub query: Query,
+    pub text: Symbol,
+    pub quantifier: Quantifier,
+    /// A snapshot keeps only the line.
+    #[serde(skip)]
+    pub place: Option<Place>,
+    line: usize,
     pub matches: usize,
     /// The entities for which the condition didn't hold.
     pub exceptions: Vec<Arc<str>>,
@@ -144,11 +151,22 @@ impl World {
         self.names.verdicts.push(Verdict {
             holds,
             time: self.time(),
-            query: query.clone(),
+            text: query.text,
+            quantifier: query.quantifier,
+            place: Some(query.place.clone()),
+            line: query.place.line(),
             matches: answers.len(),
             exceptions,
         });
         Ok(())
+    }
+
+    /// Finds where the verdicts from a snapshot are written: at the nearest of `queries` that reads the same.
+    pub(crate) fn place_verdicts(&mut self, queries: &[&Query]) {
+        for verdict in &mut self.names.verdicts {
+            let places = queries.iter().filter(|query| query.text == verdict.text).map(|query| &query.place);
+            verdict.place = places.min_by_key(|place| place.line().abs_diff(verdict.line)).cloned();
+        }
     }
 
     pub(crate) fn verdicts(&self) -> &[Verdict] {

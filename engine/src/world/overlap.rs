@@ -1,16 +1,17 @@
 //! Entities entering and leaving volumes that have the `overlap` flag.
 
 use brisance_rules::vocabulary::{Event, VolumeFlags};
+use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::{EntityId, World};
 
 /// Both entities keep a note of it, so that either one's move or end can close it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Overlap {
-    sensor: EntityId,
+    pub sensor: EntityId,
     volume: u32,
-    intruder: EntityId,
+    pub intruder: EntityId,
 }
 
 impl World {

@@ -30,9 +30,17 @@ impl World {
 
     /// Brings a volume's solid and collider into line with its state.
     pub(super) fn refresh_volume(&mut self, id: EntityId, index: usize) {
+        let in_force = self.refresh_solid(id, index);
+        self.refresh_collider(id, index, in_force);
+        self.scene_version += 1;
+        self.review_bearing(id, index);
+    }
+
+    /// Returns the flags that are in force.
+    pub(super) fn refresh_solid(&mut self, id: EntityId, index: usize) -> VolumeFlags {
         let entity = &self.entities[id];
         let (volume, form) = (&entity.kind().volumes[index], &entity.blueprint.forms[index]);
-        let VolumeState { mut solid, mut collider, .. } = entity.volumes[index];
+        let mut solid = entity.volumes[index].solid;
         let flags = self.flags_in_force(entity, index);
         let was_sensor = solid.is_some_and(|solid| self.scene.get(solid).flags.contains(VolumeFlags::OVERLAP));
         let absorption = match self.content.0.laws.armor {
@@ -57,7 +65,13 @@ impl World {
         }
         let in_force = flags.unwrap_or(VolumeFlags::empty());
         self.sensors = self.sensors + usize::from(in_force.contains(VolumeFlags::OVERLAP)) - usize::from(was_sensor);
+        self.entities[id].volumes[index].solid = solid;
+        in_force
+    }
 
+    fn refresh_collider(&mut self, id: EntityId, index: usize, in_force: VolumeFlags) {
+        let entity = &self.entities[id];
+        let (volume, mut collider) = (&entity.kind().volumes[index], entity.volumes[index].collider);
         let meets = meets(entity, in_force);
         match collider {
             _ if !meets.things && !meets.ground => {
@@ -68,13 +82,10 @@ impl World {
             None => {}
         }
         let lacks_collider = collider.is_none() && entity.body.is_some() && (meets.things || meets.ground);
-        let state = &mut self.entities[id].volumes[index];
-        (state.solid, state.collider) = (solid, collider);
+        self.entities[id].volumes[index].collider = collider;
         if lacks_collider {
             self.add_collider(id, index);
         }
-        self.scene_version += 1;
-        self.review_bearing(id, index);
     }
 
     pub(super) fn add_collider(&mut self, id: EntityId, index: usize) {

@@ -129,6 +129,10 @@ impl Host for Profiled<'_> {
         Host::raise(self.0, event, site, context)
     }
 
+    fn charge(&mut self, instructions: u32) {
+        self.0.charge(instructions);
+    }
+
     fn observe(&mut self, site: Site) {
         self.0.profile.iter_mut().for_each(|profile| profile.enter(site));
         self.0.record_instruction(site);

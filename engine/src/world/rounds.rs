@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use brisance_rules::vocabulary::{ComponentChange, ComponentFlags, ComponentState, Event, VolumeFlags};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::cause::Cause;
@@ -28,7 +29,7 @@ const MAX_RICOCHETS: u8 = 2;
 /// Rules could put a new plate before a round for ever.
 const MAX_FACES_PER_TICK: usize = 2_000;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Flight {
     pub round: Arc<Round>,
     position: Vec3,
@@ -51,7 +52,9 @@ pub struct Flight {
     /// The faces of the last tick's stretch.
     crossed: SmallVec<[(u64, u32, bool); 4]>,
     dice: Dice,
+    #[serde(skip)]
     cause: Option<Arc<Cause>>,
+    #[serde(skip)]
     reason: Reason,
 }
 

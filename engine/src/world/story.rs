@@ -5,6 +5,7 @@ use std::sync::Arc;
 use brisance_rules::source::Place;
 use brisance_rules::vm::{Address, Op, Site};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{EntityId, Happening, World, name_matches};
 use crate::blast::{Blast, Cover, trace};
@@ -13,8 +14,20 @@ use crate::blast::{Blast, Cover, trace};
 const MAX_STEPS: usize = 2_000_000;
 
 /// The number of a step, from 1. The default is none, and all that a world without a story ever has.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "()", into = "()")]
 pub struct Reason(u32);
+
+/// A story doesn't outlast a snapshot.
+impl From<Reason> for () {
+    fn from(_: Reason) {}
+}
+
+impl From<()> for Reason {
+    fn from((): ()) -> Self {
+        Self::default()
+    }
+}
 
 #[derive(Clone)]
 pub struct Step {
@@ -109,6 +122,9 @@ impl World {
         let Some(frame) = frames.last_mut() else { return };
         if let Some((test, &(_, Reason(step @ 1..)))) = frame.open_test.take().zip(frame.tests.last()) {
             steps[step as usize - 1].text += if site.address == test + 1 { ": yes" } else { ": no" };
+        }
+        if let Some(event) = frame.entry.0.checked_sub(1).filter(|_| frame.entry != frame.outer) {
+            steps[event as usize].place.get_or_insert_with(|| site.place().clone());
         }
         let (op, note) = (site.program.code()[site.address as usize], site.program.note(site.address));
         // A handler that follows another may lie before it.

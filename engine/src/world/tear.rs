@@ -1,12 +1,12 @@
 //! Tearing a part off an entity, as a rigid body of its own.
 
-use std::sync::Arc;
-
 use brisance_rules::source::Diagnostic;
-use brisance_rules::vm::{Address, Program, Site};
+use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::{Action, Event, Tear, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
+use serde::{Deserialize, Serialize};
 
+use super::code::Code;
 use super::context::Context;
 use super::dispatch::LOOP_REPEATS;
 
@@ -18,11 +18,12 @@ use crate::model::{Build, Kind, Motion};
 /// Neither a piece nor what is left has less than this share of the mass.
 const LEAST_SHARE: f32 = 1e-3;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Request {
-    program: Arc<Program>,
-    address: Address,
-    context: Context,
+    #[serde(skip)]
+    pub code: Code,
+    pub context: Context,
+    #[serde(skip)]
     reason: Reason,
 }
 
@@ -35,12 +36,7 @@ struct Part {
 
 impl World {
     pub(super) fn request_tear(&mut self, site: Site, context: &Context) {
-        self.tears.push(Request {
-            program: site.program.clone(),
-            address: site.address,
-            context: context.clone(),
-            reason: self.reason,
-        });
+        self.tears.push(Request { code: Code::at(site), context: context.clone(), reason: self.reason });
     }
 
     /// The pieces' own rules may ask for more.
@@ -52,14 +48,14 @@ impl World {
             let Some(first) = requests.first() else { break };
             if generation > LOOP_REPEATS || requests.len() > MAX_AT_ONCE {
                 let fault = Diagnostic::error("endless-loop", "an endless loop: each torn piece tears off another");
-                return self.survive(Err(fault.at(first.program.place(first.address).clone()).into()));
+                return self.survive(Err(fault.at(first.code.site().place().clone()).into()));
             }
-            for Request { program, address, context, reason } in &requests {
+            for Request { code, context, reason } in &requests {
                 self.reason = *reason;
                 if let Some(Action::Tear(tear)) =
-                    program.action(*address).filter(|_| self.entities.contains_key(context.target))
+                    code.program.action(code.address).filter(|_| self.entities.contains_key(context.target))
                 {
-                    let outcome = self.tear(tear, Site { program, address: *address }, context);
+                    let outcome = self.tear(tear, code.site(), context);
                     self.survive(outcome);
                 }
             }

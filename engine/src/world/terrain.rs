@@ -44,6 +44,10 @@ impl Terrains {
         patch.map(|(_, index)| *index).or(self.has_ground.then_some(0))
     }
 
+    pub fn count(&self) -> usize {
+        self.kinds.len()
+    }
+
     pub fn get(&self, index: usize) -> &Terrain {
         &self.kinds[index].terrain
     }

@@ -3,27 +3,33 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use brisance_rules::vm::{Address, Program, Site};
+use brisance_rules::source::{Diagnostic, Place};
+use brisance_rules::vm::{Address, Site};
 use brisance_rules::vocabulary::{Event, Spread};
 use brisance_rules::{Symbol, Tags};
+use serde::{Deserialize, Serialize};
 
+use super::code::Code;
 use super::context::Context;
 use super::entity::Marks;
 use super::logic::{Chore, Letter};
 use super::story::Reason;
 use super::{EntityId, Outcome, World};
 
+const MAX_TIMERS: usize = 2_000_000;
+const MAX_TIMERS_EACH: usize = 200_000;
+
 /// The tick in which a timer is due, its entity's z-order, and a number that keeps the rest in order.
 type Slot = (u64, i32, u64);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Timers {
     queue: BTreeMap<Slot, (EntityId, Job, Reason)>,
     started: u64,
 }
 
 /// An entity's note of one of its timers.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Pending {
     slot: Slot,
     key: Key,
@@ -31,11 +37,11 @@ pub struct Pending {
 }
 
 /// Starting a timer cancels the entity's others of the same key.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Key {
     Unique,
     /// The address of a program in memory, and one within it.
-    Line(usize, Address),
+    Line(#[serde(skip)] usize, #[serde(skip)] Address),
     Event(Symbol),
     State(Symbol),
     Fade,
@@ -45,13 +51,14 @@ pub enum Key {
     Hurt(EntityId),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Job {
     Chore(Chore),
     Send(Box<Letter>),
+    /// Runs the nested actions of a `delay` or a `for_each`.
     Run {
-        program: Arc<Program>,
-        entry: Address,
+        #[serde(skip)]
+        code: Code,
         context: Option<Box<Context>>,
     },
     Raise(Event),
@@ -71,7 +78,19 @@ pub enum Job {
     Land,
 }
 
+impl Key {
+    fn of_line(site: Site) -> Self {
+        Self::Line(Arc::as_ptr(site.program).addr(), site.address)
+    }
+}
+
 impl Timers {
+    pub fn code_mut(&mut self) -> impl Iterator<Item = &mut Code> {
+        self.queue
+            .values_mut()
+            .filter_map(|(_, job, _)| if let Job::Run { code, .. } = job { Some(code) } else { None })
+    }
+
     pub fn next_due(&self) -> Option<u64> {
         self.queue.first_key_value().map(|((tick, ..), _)| *tick)
     }
@@ -85,12 +104,19 @@ impl World {
         if entity.is(Marks::DELETED) {
             return;
         }
+        if entity.timers.len() >= MAX_TIMERS_EACH || self.timers.queue.len() >= MAX_TIMERS {
+            let message = format!(
+                "`{}` starts a timer too many: an entity has {MAX_TIMERS_EACH} at most, and a world {MAX_TIMERS}",
+                entity.name
+            );
+            return self.survive(Err(Diagnostic::error("limit", message).at(job.place()).into()));
+        }
         // The allowance keeps 0.1 s at 6 ticks, although as an `f32` it is a little more.
         let ticks = (f64::from(seconds) * self.settings.rate * (1.0 - 1e-6)).ceil() as u64;
         let slot = (self.clock.saturating_add(ticks).max(self.tick + 1), z_order, self.timers.started);
         self.timers.started += 1;
         self.timers.queue.insert(slot, (id, job, self.reason));
-        entity.timers.push(Pending { slot, key, name });
+        entity.timers.insert(entity.timers.partition_point(|pending| pending.slot < slot), Pending { slot, key, name });
     }
 
     pub(super) fn cancel(&mut self, id: EntityId, key: Key) {
@@ -119,17 +145,37 @@ impl World {
     }
 
     fn cancel_where(&mut self, id: EntityId, is_cancelled: impl Fn(&Pending) -> bool) {
-        for pending in self.entities[id].timers.extract_if(.., |pending| is_cancelled(pending)) {
-            self.timers.queue.remove(&pending.slot);
-        }
+        self.entities[id]
+            .timers
+            .retain(|pending| is_cancelled(pending).then(|| self.timers.queue.remove(&pending.slot)).is_none());
+    }
+
+    /// Has the timers from a snapshot know their lines again. Returns whether they and their entities agree.
+    pub(super) fn rekey_timers(&mut self) -> bool {
+        let (queue, mut noted) = (&self.timers.queue, 0);
+        let is_sound = self.entities.iter_mut().all(|(id, entity)| {
+            noted += entity.timers.len();
+            let is_in_order = entity.timers.iter().is_sorted_by(|a, b| a.slot < b.slot);
+            (entity.timers.is_empty() || is_in_order && !entity.is(Marks::DELETED))
+                && entity.timers.iter_mut().all(|pending| match queue.get(&pending.slot) {
+                    Some((owner, Job::Run { code, context }, _)) => {
+                        if let Key::Line(..) = pending.key {
+                            pending.key = Key::of_line(code.site());
+                        }
+                        *owner == id
+                            && context.as_ref().is_none_or(|context| context.target == id && context.terrain.is_none())
+                    }
+                    other => other.is_some_and(|(owner, ..)| *owner == id),
+                })
+        });
+        is_sound && noted == queue.len()
     }
 
     pub(super) fn run_timers(&mut self) {
         while let Some(due) = self.timers.queue.first_entry().filter(|first| first.key().0 <= self.tick) {
-            let (slot, (id, job, reason)) = due.remove_entry();
+            let (id, job, reason) = due.remove();
             self.reason = reason;
-            let timers = &mut self.entities[id].timers;
-            timers.iter().position(|pending| pending.slot == slot).map(|index| timers.swap_remove(index));
+            self.entities[id].timers.pop_front();
             let outcome = self.do_job(id, job);
             self.survive(outcome);
         }
@@ -137,12 +183,9 @@ impl World {
 
     fn do_job(&mut self, id: EntityId, job: Job) -> Outcome {
         match job {
-            Job::Run { program, entry, context } => {
+            Job::Run { code, context } => {
                 self.journal.mix(self.clock);
-                self.run_code(
-                    Site { program: &program, address: entry },
-                    context.as_deref().unwrap_or(&Context::of(id)),
-                )?;
+                self.run_body(code.site(), context.as_deref().unwrap_or(&Context::of(id)))?;
             }
             Job::Raise(event) => self.fire(event, &Context::of(id))?,
             Job::Store { key, value, rest } if rest.is_empty() => self.store(id, key, value),
@@ -167,7 +210,7 @@ impl World {
         context: &Context,
     ) {
         let seconds = self.entities[context.target].dice.draw(time);
-        let key = if stacks { Key::Unique } else { Key::Line(Arc::as_ptr(site.program).addr(), site.address) };
+        let key = if stacks { Key::Unique } else { Key::of_line(site) };
         if let Some(job) = Job::body_of(site, keeps_context.then_some(context)) {
             self.start_timer(context.target, seconds, key, name, job);
         }
@@ -204,6 +247,14 @@ impl World {
 }
 
 impl Job {
+    fn place(&self) -> Option<Place> {
+        match self {
+            Self::Run { code, .. } => Some(code.site().place().clone()),
+            Self::Send(letter) => letter.place.clone(),
+            _ => None,
+        }
+    }
+
     /// Runs the nested actions at `site`, with what of `context` outlives the moment.
     fn body_of(site: Site, context: Option<&Context>) -> Option<Self> {
         let lasting = |context: &Context| Context {
@@ -214,10 +265,6 @@ impl Job {
             cause: None,
             ..context.clone()
         };
-        Some(Self::Run {
-            program: site.program.clone(),
-            entry: site.body()?.address,
-            context: context.map(lasting).map(Box::new),
-        })
+        site.body().map(|_| Self::Run { code: Code::at(site), context: context.map(lasting).map(Box::new) })
     }
 }

@@ -59,6 +59,18 @@ impl<'a> Compiler<'a> {
         self.routine(owner, actions, Scope::Command)
     }
 
+    /// Compiles a [quote](Program::quote) anew: at its old address if that is still to come, since a
+    /// world's hash covers addresses. One that lay within the last has been compiled with it.
+    pub fn requote(&mut self, action: Node, address: Address) -> Address {
+        if self.program.quote(address).is_some_and(|known| known == action.to_string()) {
+            return address;
+        }
+        (self.here()..address).for_each(|_| _ = self.emit(Op::Return, action));
+        let entry = self.here();
+        self.statements([action].into_iter(), Scope::Command);
+        entry
+    }
+
     /// Compiles `[any | at_least N] "names" [not] CONDITION`.
     pub fn query(&mut self, owner: Node, mut nodes: Nodes) -> Option<Query> {
         let text = Symbol::new(&nodes.to_string());

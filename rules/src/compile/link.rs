@@ -10,6 +10,7 @@ use crate::vocabulary::{Dialect, Event};
 use crate::{Symbol, Tags};
 
 /// The handlers and parameters of entities with one set of props.
+#[derive(Default)]
 pub struct Linkage {
     program: Arc<Program>,
     /// Indexed by event.

@@ -89,6 +89,9 @@ impl Compiler<'_> {
     /// Emits an action, and after it the nested ones if it has a scope for them.
     fn perform(&mut self, action: Action, block: Node, needs: Fields, body_scope: Option<Scope>) -> Option<()> {
         let address = self.emit(Op::Perform { action: self.program.actions.len() as u32, next: 0 }, block);
+        if matches!(action, Action::Delay { .. } | Action::ForEachVolume { .. } | Action::Tear(_)) {
+            self.program.quotes.push((address, block.to_string().into()));
+        }
         self.program.actions.push(action);
         self.annotate(needs, || {
             block.children().take_until(|node| body_scope.is_some() && node.is_block()).to_string()

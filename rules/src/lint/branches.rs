@@ -33,7 +33,13 @@ impl Linter<'_> {
                 _ => continue,
             };
             if !(0.0..=1.0).contains(&chance) {
-                let help = (1.0..=100.0).contains(&chance).then(|| format!("{chance}% is written {}", chance / 100.0));
+                let help = match chance {
+                    5.0..=100.0 if chance.fract() == 0.0 => format!("{chance}% is written {}", chance / 100.0),
+                    _ => format!(
+                        "this one comes to {chance}, which is {}",
+                        if chance > 1.0 { "always" } else { "never" }
+                    ),
+                };
                 self.warn("bad-chance", program.place(address), "a chance lies between 0 and 1".to_owned(), help);
             }
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Linter, addresses, raised_by};
 use crate::compile::Handler;
 use crate::vm::{Address, Op};
-use crate::vocabulary::{Action, Event, Fields};
+use crate::vocabulary::{Action, Event, Fields, Role};
 
 /// What may be in the context at an instruction, and whether a timer has come between.
 #[derive(Clone, Copy)]
@@ -68,6 +68,8 @@ impl Linter<'_> {
     fn at_entry(&self, handler: &Handler, called: &FxHashMap<Event, Fields>) -> Reach {
         let from_calls = called.get(&handler.event).copied();
         let fields = match handler.event.word() {
+            // What a game brings with its own events is only partly known.
+            Some(word) if word.role == Role::Host => Fields::all(),
             Some(word) => word.gives | from_calls.unwrap_or_default(),
             None => from_calls.filter(|_| !handler.event.comes_by_itself()).unwrap_or(Fields::all()),
         };

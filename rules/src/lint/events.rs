@@ -10,6 +10,11 @@ use crate::vocabulary::{Action, Condition, Dialect, Event};
 /// The later games know so many names of flags.
 const MAX_FLAGS: usize = 128;
 
+/// A macro's caller leaves a name empty to have nothing called.
+fn is_named(event: Event) -> bool {
+    matches!(event.spelling(), (name, true) if !name.is_empty())
+}
+
 impl Linter<'_> {
     pub(super) fn check_events(&mut self) {
         let raising = self.programs().flat_map(|program| addresses(program).map(move |address| (program, address)));
@@ -20,7 +25,7 @@ impl Linter<'_> {
             for event in raised_by(program, address) {
                 raised.insert(event);
                 unanswered.extend(
-                    (is_call && event.spelling().1 && self.handlers_of(event).is_empty())
+                    (is_call && is_named(event) && self.handlers_of(event).is_empty())
                         .then_some((event, program.place(address))),
                 );
             }
@@ -50,6 +55,7 @@ impl Linter<'_> {
             }
             let meant = Event::built_in(&name.split(' ').collect::<Vec<_>>())
                 .word()
+                .filter(|word| word.name != name || word.grammar.is_empty() || word.grammar.starts_with('['))
                 .map(|_| format!("the game's own `{name}` has no quotes"));
             let help = meant.or_else(|| did_you_mean(name, &missed));
             // A game's missions raise hundreds of events that its rules never do.
@@ -154,7 +160,12 @@ impl Linter<'_> {
             _ => None,
         }));
         for (_, name, place) in tested.into_iter().filter(|(flag, ..)| !set.contains(flag)) {
-            self.warn("flag-never-set", place, format!("nothing sets the flag \"{name}\""), did_you_mean(name, &names));
+            self.warn(
+                "flag-never-set",
+                place,
+                format!("nothing turns the flag \"{name}\" on"),
+                did_you_mean(name, &names),
+            );
         }
     }
 }

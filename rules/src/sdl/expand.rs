@@ -20,6 +20,7 @@ const MAX_CALL_DEPTH: usize = 100;
 const MAX_NESTING: usize = 200;
 /// Tokens that one root file may expand to. Real mods reach 2 million.
 const MAX_TOKENS: usize = 30_000_000;
+const MAX_TEXT: usize = 128 << 20;
 const MAX_PROBLEMS: usize = 100_000;
 /// How many lost braces of one file are looked for.
 const MAX_MENDS: usize = 8;
@@ -143,6 +144,11 @@ impl<'r> Expander<'r> {
     fn load(&mut self, file: &File) -> Result<usize, FileError> {
         match self.files.iter().position(|(known, _)| known == file) {
             Some(index) => Ok(index),
+            None if self.sources.text.len() > MAX_TEXT => {
+                let cause =
+                    std::io::Error::other(format!("the files before it are more than {} MB of text", MAX_TEXT >> 20));
+                Err(FileError { name: file.name(&self.reader.resources), cause })
+            }
             None => Ok(self.add_file(file, &file.text(&self.reader.resources)?)),
         }
     }

@@ -1,6 +1,7 @@
 //! Folders and archives laid over each other, as a game lays mods over its own files.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
@@ -9,6 +10,11 @@ use zip::ZipArchive;
 
 use super::file::read_limited;
 use super::{Disk, FileError};
+
+const MAX_ENTRIES: usize = 1_000_000;
+/// An archive unpacks to so many times its size at most, beyond the first [`SMALL_ARCHIVE`] bytes.
+const MAX_SWELLING: u128 = 100;
+const SMALL_ARCHIVE: u128 = 256 << 20;
 
 /// One tree of files, in which a later layer's file replaces an earlier one of the same path.
 #[derive(Clone, Default)]
@@ -27,8 +33,16 @@ struct Entry {
 #[derive(Clone)]
 enum Store {
     Loose(PathBuf),
-    Packed { pak: Arc<Pak>, index: usize },
-    Memory { name: String, bytes: Arc<[u8]> },
+    /// A link in a mod could show its author any file of its user.
+    Outside(PathBuf),
+    Packed {
+        pak: Arc<Pak>,
+        index: usize,
+    },
+    Memory {
+        name: String,
+        bytes: Arc<[u8]>,
+    },
 }
 
 struct Pak {
@@ -48,7 +62,15 @@ impl Resources {
         let root = inner.as_deref().unwrap_or(path);
         let mut files = Vec::new();
         walk(root, "", &mut Vec::new(), &mut files)?;
-        let (paks, loose): (Vec<_>, Vec<_>) = files.into_iter().partition(|(key, _)| key.ends_with(".pak"));
+        let fence = path.canonicalize().map_err(|cause| failure(path, cause))?;
+        for Found { key, path, .. } in files.extract_if(.., |file| !file.real.starts_with(&fence)) {
+            if key.ends_with(".pak") {
+                return Err(failure(&path, leads_outside()));
+            }
+            self.insert(key, Store::Outside(path));
+        }
+        let (paks, loose): (Vec<_>, Vec<_>) =
+            files.into_iter().map(|file| (file.key, file.path)).partition(|(key, _)| key.ends_with(".pak"));
         for (key, pak) in paks {
             self.add_pak(&pak, key.rfind('/').map_or("", |slash| &key[..=slash]))?;
         }
@@ -81,7 +103,7 @@ impl Resources {
 
     pub(super) fn name_of(&self, path: &str) -> String {
         match self.entries.get(path).map(|entry| &entry.store) {
-            Some(Store::Loose(file)) => file.display().to_string(),
+            Some(Store::Loose(file) | Store::Outside(file)) => file.display().to_string(),
             Some(Store::Packed { pak, .. }) => format!("{}/{path}", pak.path.display()),
             Some(Store::Memory { name, .. }) => name.clone(),
             None => path.to_owned(),
@@ -91,8 +113,16 @@ impl Resources {
     pub(super) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         match &self.entries.get(path).ok_or(io::ErrorKind::NotFound)?.store {
             Store::Loose(file) => self.disk.read(file),
+            Store::Outside(_) => Err(leads_outside()),
             Store::Packed { pak, index } => {
-                read_limited(pak.archive.lock().unwrap_or_else(PoisonError::into_inner).by_index(*index)?)
+                let mut archive = pak.archive.lock().unwrap_or_else(PoisonError::into_inner);
+                let entry = archive.by_index(*index)?;
+                let size = entry.size();
+                // One byte more lets the checksum be tested, and shows an entry that lies about its size.
+                let bytes = read_limited(entry.take(size.saturating_add(1)))?;
+                (bytes.len() as u64 == size)
+                    .then_some(bytes)
+                    .ok_or_else(|| io::Error::other("its size isn't what the archive says"))
             }
             Store::Memory { bytes, .. } => Ok(bytes.to_vec()),
         }
@@ -106,12 +136,23 @@ impl Resources {
     fn add_pak(&mut self, path: &Path, folder: &str) -> Result<(), FileError> {
         self.disk.visit(path);
         let file = fs::File::open(path).map_err(|cause| failure(path, cause))?;
-        let archive = ZipArchive::new(io::BufReader::new(file))
+        let size = file.metadata().map_or(0, |known| known.len());
+        let mut archive = ZipArchive::new(io::BufReader::new(file))
             .map_err(|cause| failure(path, io::Error::other(format!("it isn't a sound zip archive ({cause})"))))?;
+        let unpacked = archive.decompressed_size().unwrap_or_else(|| {
+            (0..archive.len()).map(|index| archive.by_index_raw(index).map_or(0, |entry| entry.size().into())).sum()
+        });
+        if archive.len() > MAX_ENTRIES || unpacked > SMALL_ARCHIVE + MAX_SWELLING * u128::from(size) {
+            let why = format!(
+                "it has more than {MAX_ENTRIES} entries, or unpacks to more than {MAX_SWELLING} times its size"
+            );
+            return Err(failure(path, io::Error::other(why)));
+        }
         let names: Vec<_> = (0..archive.len())
             .filter_map(|index| Some((index, archive.name_for_index(index)?)))
             .filter(|(_, name)| !name.ends_with(['/', '\\']))
             .map(|(index, name)| (index, normalise(name)))
+            .filter(|(_, name)| !name.starts_with("../"))
             .collect();
         let pak = Arc::new(Pak { path: path.to_owned(), archive: Mutex::new(archive) });
         for (index, name) in names {
@@ -138,22 +179,29 @@ pub(super) fn normalise(path: &str) -> String {
     parts.join("/")
 }
 
-fn walk(
-    folder: &Path,
-    prefix: &str,
-    ancestors: &mut Vec<PathBuf>,
-    files: &mut Vec<(String, PathBuf)>,
-) -> Result<(), FileError> {
+struct Found {
+    key: String,
+    path: PathBuf,
+    /// With all links followed.
+    real: PathBuf,
+}
+
+fn leads_outside() -> io::Error {
+    io::Error::other("a link leads out of its resource folder; name the place that it leads to as a further resource")
+}
+
+fn walk(folder: &Path, prefix: &str, ancestors: &mut Vec<PathBuf>, files: &mut Vec<Found>) -> Result<(), FileError> {
     let real = folder.canonicalize().map_err(|cause| failure(folder, cause))?;
     // A link to a folder above would never end.
     if ancestors.contains(&real) {
         return Ok(());
     }
-    ancestors.push(real);
+    ancestors.push(real.clone());
     for path in list(folder)? {
         let name = lower_name(&path);
         if path.is_file() {
-            files.push((format!("{prefix}{name}"), path));
+            let real = if path.is_symlink() { path.canonicalize().unwrap_or_default() } else { real.join(&name) };
+            files.push(Found { key: format!("{prefix}{name}"), path, real });
         } else if path.is_dir() && !name.starts_with('.') {
             walk(&path, &format!("{prefix}{name}/"), ancestors, files)?;
         }

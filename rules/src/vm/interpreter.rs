@@ -37,6 +37,10 @@ pub trait Host {
 
     fn raise(&mut self, event: Event, site: Site, context: &Self::Context) -> Result<(), Self::Fault>;
 
+    /// Called when a handler or a body is over, with the number of instructions that it has taken.
+    #[inline]
+    fn charge(&mut self, _instructions: u32) {}
+
     /// Called before each instruction, for a host that counts them.
     #[inline]
     fn observe(&mut self, _site: Site) {}
@@ -93,7 +97,9 @@ fn execute<H: Host>(
 ) -> Result<(), H::Fault> {
     let (program, [volume, stuff]): (&Program, _) = (site.program, host.digests(context));
     let (code, tags) = (program.code(), |set: TagSet| &program.tags[set.index as usize]);
+    let mut taken = 0;
     loop {
+        taken += 1;
         host.observe(site);
         let next = site.address + 1;
         let follow = |Branch { wanted, otherwise }, holds| {
@@ -119,6 +125,7 @@ fn execute<H: Host>(
                     && set.digest & !volume != 0
                 {
                     host.observe(Site { address: otherwise, ..site });
+                    taken += 1;
                     otherwise = branch.otherwise;
                 }
                 otherwise
@@ -148,6 +155,7 @@ fn execute<H: Host>(
         };
         if let Op::Return = code[site.address as usize] {
             host.observe(site);
+            host.charge(taken);
             return Ok(());
         }
     }

@@ -92,6 +92,8 @@ pub struct Program {
     pub(crate) conditions: Vec<Condition>,
     pub(crate) actions: Vec<Action>,
     pub(crate) tags: Vec<Tags>,
+    /// By address: the SDL of each action whose nested actions run later.
+    pub(crate) quotes: Vec<(Address, Box<str>)>,
     /// These two are empty unless the compiler was asked to annotate.
     pub(crate) notes: Vec<Note>,
     pub(crate) ladders: Vec<Vec<Rung>>,
@@ -130,6 +132,11 @@ impl Program {
 
     pub fn note(&self, address: Address) -> Option<&Note> {
         self.notes.get(address as usize)
+    }
+
+    /// An action that a timer or a `tear` may be waiting in, as SDL without macros.
+    pub fn quote(&self, address: Address) -> Option<&str> {
+        self.quotes.binary_search_by_key(&address, |(known, _)| *known).ok().map(|index| &*self.quotes[index].1)
     }
 
     /// One line of a listing.

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Argument, ComponentState, Event, Query};
 use crate::{Flag, Message, Symbol, Table, Tags};
 
@@ -204,7 +206,7 @@ impl Action {
 }
 
 /// A value drawn evenly from `centre - spread` to `centre + spread`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
     pub centre: f32,
     pub spread: f32,
@@ -217,10 +219,44 @@ impl Spread {
 }
 
 /// A word that goes to the host as it was written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(into = "StoredCue")]
 pub struct Cue {
     pub name: &'static str,
     pub args: Arc<[Argument]>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredCue {
+    name: Symbol,
+    args: Vec<StoredArgument>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredArgument {
+    Text(Symbol),
+    Number(f64),
+}
+
+impl From<Cue> for StoredCue {
+    fn from(Cue { name, args }: Cue) -> Self {
+        let args = args.iter().map(|argument| match *argument {
+            Argument::Text(text) => StoredArgument::Text(text.into()),
+            Argument::Number(number) => StoredArgument::Number(number),
+        });
+        Self { name: name.into(), args: args.collect() }
+    }
+}
+
+impl<'de> Deserialize<'de> for Cue {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let StoredCue { name, args } = StoredCue::deserialize(deserializer)?;
+        let args = args.into_iter().map(|argument| match argument {
+            StoredArgument::Text(text) => Argument::Text(text.as_str()),
+            StoredArgument::Number(number) => Argument::Number(number),
+        });
+        Ok(Self { name: name.as_str(), args: args.collect() })
+    }
 }
 
 /// The state that a cue keeps, under the key that each variant holds.
@@ -251,7 +287,7 @@ pub enum AnimationControl {
 }
 
 /// What a scenario or a host says of the world or of one entity.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FactValue {
     Number(f32),
     Text(Symbol),
@@ -259,7 +295,8 @@ pub enum FactValue {
 
 bitflags::bitflags! {
     /// What a volume takes part in.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(transparent)]
     pub struct VolumeFlags: u32 {
         /// It blocks lines of sight.
         const VISIBLE = 1;
@@ -314,7 +351,8 @@ impl Default for VolumeFlags {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(transparent)]
     pub struct ComponentFlags: u8 {
         const WORK = 1;
         const REPAIR = 2;
@@ -358,7 +396,7 @@ pub enum Blame {
 }
 
 /// An explosion: full energy out to `r0`, falling in a straight line to nothing at `r1`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Charge {
     /// In kg of TNT.
     pub energy: f32,

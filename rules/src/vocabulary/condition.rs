@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Argument;
 use crate::{Flag, Symbol, Tags};
 
@@ -116,7 +118,7 @@ pub enum TerrainAspect {
 }
 
 /// How badly a component is damaged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum ComponentState {
     /// Intact. It has the look of the entity's own model.
     Work,
@@ -134,7 +136,7 @@ impl ComponentState {
 }
 
 /// A side of a volume, numbered as Assault Squad 2 numbers it in `bullet_hit`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Side {
     Front,
     Top,
@@ -170,7 +172,7 @@ pub struct Query {
     pub place: crate::source::Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Quantifier {
     All,
     AtLeast(usize),

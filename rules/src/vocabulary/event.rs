@@ -3,6 +3,7 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Basis, Dialects, Fields, Grammar, Role};
 use crate::Symbol;
@@ -91,7 +92,7 @@ pub static EVENTS: &[EventWord] = events! {
     "ik" "begin/end [S]" LATER Host Documented [NAME] "That aimed bone starts or stops turning. Without a name: any.";
     "movement_mode_changed" "" LATER Host Documented [NAME] "The speed mode has changed to the one named.";
     "hatch" "open/close" GOH Host Inferred [] "A hatch has moved.";
-    "hit" "" ALL Sim Documented [VOLUME VALUE POSITION] "In a terrain's rules: a body has struck it. The target is that body.";
+    "hit" "" ALL Sim Documented [EFFECTOR VOLUME COMPONENT VALUE POSITION NAME] "In a terrain's rules: a body has struck it. That body is the target and the effector.";
     "detonate" "" LATER Sim Inferred [POSITION STUFF] "In a terrain's rules: a round or an item has ended on it.";
     "bullet" "" LATER Host Documented [] "In a terrain's rules. The games never raise it.";
 };
@@ -100,7 +101,8 @@ pub static EVENTS: &[EventWord] = events! {
 ///
 /// Numbers hold for the whole process, so code compiled at different times can call each other.
 /// They depend on the order of loading, and so must never decide the order of anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "[Symbol; 2]", into = "[Symbol; 2]")]
 pub struct Event {
     index: u32,
     /// For `fire "gun"` that of `fire`, whose handlers take it too; otherwise its own.
@@ -242,5 +244,19 @@ impl std::fmt::Display for Event {
             (name, true) => write!(f, "\"{name}\""),
             (words, false) => f.write_str(words),
         }
+    }
+}
+
+/// Outside the process, an event is its spelling and that of its general form.
+impl From<Event> for [Symbol; 2] {
+    fn from(Event { index, general }: Event) -> Self {
+        [index, general].map(|index| registry().spellings[index as usize])
+    }
+}
+
+impl From<[Symbol; 2]> for Event {
+    fn from(spellings: [Symbol; 2]) -> Self {
+        let [index, general] = spellings.map(|spelling| index_of(spelling.as_str()));
+        Self { index, general }
     }
 }

@@ -3,6 +3,7 @@
 mod json;
 mod pace;
 mod page;
+mod snapshot;
 pub mod summary;
 mod trace;
 mod watch;
@@ -35,6 +36,9 @@ pub struct Args {
     /// Also write the run as an animated scene, which Blender imports
     #[arg(long, value_name = "FILE.glb")]
     gltf: Option<PathBuf>,
+    #[command(flatten)]
+    snapshots: snapshot::Args,
+
     /// Explain the run on standard error as it goes
     #[arg(long, value_name = "VIEWS", value_delimiter = ',')]
     debug: Vec<View>,
@@ -94,22 +98,33 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
 fn run_once(args: &Args, common: &Common, extras: ContentBuilder) -> Result<(Status, String), Failure> {
     let scenario = options::load(&args.file, &if args.why.is_some() { extras.annotated() } else { extras })?;
     output::ensure_writable(
-        [args.trace.as_ref(), args.hashes.as_ref(), args.report.path(), args.gltf.as_ref()].into_iter().flatten(),
+        [
+            args.trace.as_ref(),
+            args.hashes.as_ref(),
+            args.report.path(),
+            args.gltf.as_ref(),
+            args.snapshots.save.as_ref(),
+        ]
+        .into_iter()
+        .flatten(),
     )?;
-    let seed = common.seed.unwrap_or(scenario.seed());
+    let mut run = args.snapshots.start(&scenario, common.seed)?;
+    let (seed, save_tick) = (run.world().seed(), args.snapshots.save_tick(&run)?);
     let mut logs = Logs {
         trace: Log::open(&args.trace, args)?,
         hashes: Log::open(&args.hashes, args)?,
-        ticks: 0,
+        ticks: run.world().tick(),
         warnings: Vec::new(),
     };
-    let mut run = scenario.start(seed);
     run.observe(args.trace.is_some(), args.report.path().or(args.gltf.as_ref()).is_some());
     debug(args, &mut run);
     args.why.iter().for_each(|names| run.ask_why(names));
 
     let mut pace = Pace::default();
-    let played = play(&mut run, &mut logs, &mut pace);
+    let played = play(&mut run, save_tick, &mut logs, &mut pace)
+        .and_then(|()| args.snapshots.save(&run))
+        .and_then(|()| play(&mut run, None, &mut logs, &mut pace))
+        .and_then(|()| Ok(run.conclude()?));
     // What led up to a fault is what its author will want to read.
     logs.catch_up(&mut run, true)?;
     played?;
@@ -141,14 +156,18 @@ fn run_once(args: &Args, common: &Common, extras: ContentBuilder) -> Result<(Sta
     Ok((Status::fine_if(failures.is_empty()), text))
 }
 
-fn play(run: &mut Run, logs: &mut Logs, pace: &mut Pace) -> Result<(), Failure> {
-    while run.skip_idle_ticks() {
+/// Up to that tick, or to the end.
+fn play(run: &mut Run, until: Option<u64>, logs: &mut Logs, pace: &mut Pace) -> Result<(), Failure> {
+    while match until {
+        Some(tick) => run.skip_idle_ticks_until(tick),
+        None => run.skip_idle_ticks(),
+    } {
         logs.catch_up(run, false)?;
         let start = Instant::now();
         run.step()?;
         pace.add(start.elapsed());
     }
-    Ok(run.conclude()?)
+    Ok(())
 }
 
 fn debug(args: &Args, run: &mut Run) {

@@ -82,6 +82,7 @@
   {component "gun" {able work repair break_by_pierce}}
   {volume "hull" {component "body"} {box 5.8 2.4 1.15} {position 0 0 1.025}
     {thickness 45 {front 90} {rear 40} {top 20} {bottom 20}}}
+  ; allow(no-armor) Its floor is open to the hull.
   {volume "turret" {bone "turret"} {cylinder 1 0.8} {position 0 0 0.4} {thickness 52 {front 80} {top 20} {bottom 0}}}
   {volume "gun" {bone "gun"} {cylinder 0.07 2.6} {position 1.3 0 0} {rotation 0 90 0} {thickness 30}
     {able {obstacle 0} {visible 0} {contact 0}}}

@@ -2,6 +2,7 @@
 
 use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
+use serde::{Deserialize, Serialize};
 
 use super::Playback;
 use crate::model::{Clip, Deed, ItemDeed};
@@ -19,7 +20,7 @@ const HOLSTERS: [(&str, &str, &str); 4] = [
 ];
 
 /// What a use of an item has under way. A use is the clips of one scheme on one layer.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Hands {
     /// What the next `DEF_INSERT_ITEM` takes.
     pub chosen: Option<Symbol>,

@@ -9,6 +9,7 @@ use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::{Animation, AnimationControl, Event};
 pub use items::Hands;
+use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::timers::{Job, Key};
@@ -20,7 +21,7 @@ const EPSILON: f64 = 1e-6;
 /// A clip that is played so fast that more markers and laps come in one tick falls behind.
 const MAX_STEPS_PER_TICK: usize = 10_000;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Playback {
     /// Reversed, if it is played backward.
     pub clip: Arc<Clip>,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use brisance_rules::source::{Diagnostic, Place};
 use brisance_rules::{Message, Symbol};
+use serde::{Deserialize, Serialize};
 
 use crate::world::dispatch::LOOP_REPEATS;
 use crate::world::entity::Marks;
@@ -17,28 +18,34 @@ const MAX_DELIVERIES: usize = 2_000_000;
 /// Messages that are sent at once, inside each other. Each takes some of the thread's stack.
 const MAX_DEPTH: usize = 200;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Mail {
     pub queue: VecDeque<Letter>,
     /// A `newstate`, which waits until the queue is empty.
     pub last: Option<Letter>,
     /// This tick's deliveries. A timer or a mover's way starts a new chain of them.
+    #[serde(skip)]
     hops: Vec<Hop>,
+    #[serde(skip)]
     current: Option<u32>,
+    #[serde(skip)]
     depth: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Letter {
     pub message: Arc<Message>,
     pub origin: Origin,
+    #[serde(skip)]
     pub place: Option<Place>,
     /// The delivery that has led to it.
+    #[serde(skip)]
     cause: Option<u32>,
+    #[serde(skip)]
     reason: Reason,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Origin {
     /// The last hop. `None` for a timeline or the host.
     pub sender: Option<EntityId>,
@@ -46,7 +53,7 @@ pub struct Origin {
 }
 
 /// Who began it all, by a touch or a `use`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub enum Instigator {
     #[default]
     Nobody,

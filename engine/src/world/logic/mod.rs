@@ -16,6 +16,7 @@ use std::sync::Arc;
 use brisance_rules::Symbol;
 use brisance_rules::vocabulary::Argument;
 pub use mail::{Instigator, Letter, Origin};
+use serde::{Deserialize, Serialize};
 pub use zones::Ambience;
 
 use super::actions::digit;
@@ -25,7 +26,7 @@ use super::{EntityId, Outcome, World};
 use crate::model::{Class, Isometry, Layer, Leg, Logic, Vec3};
 use crate::physics::Mobility;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Level {
     mail: mail::Mail,
     /// By z-order, and then by age.
@@ -46,7 +47,7 @@ pub struct Level {
 }
 
 /// The state of one logic object.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Device {
     pub is_disabled: bool,
     pub is_locked: bool,
@@ -70,7 +71,7 @@ pub struct Device {
 }
 
 /// What a logic object has a timer for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Chore {
     Fire(Instigator),
     Close,
