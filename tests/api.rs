@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use brisance::*;
+use rayon::prelude::*;
 
 const CRATE: &str = r#"{entity "crate" {mass 10} {volume "body" {box 1 1 1} {position 0 0 0.5}}}"#;
 
@@ -48,6 +49,23 @@ fn a_clone_goes_on_as_the_original_does_on_any_thread() {
     run(&mut alone, 240);
     assert!(changes.len() > 1000 && changes == again);
     assert_eq!([hash, alone.hash()], [original.hash(); 2]);
+}
+
+/// Rapier's step waits for a task of its own, which needs a worker that isn't stepping.
+#[test]
+fn every_worker_of_a_pool_can_step_a_world_at_once() {
+    let (world, pool) = (depot(true), rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap());
+    let hashes = pool.broadcast(|_| {
+        let mut copy = world.clone();
+        run(&mut copy, 600);
+        copy.hash()
+    });
+    assert_eq!(hashes[0], hashes[1]);
+
+    // Nor may a worker that waits for one world pile the others onto its stack.
+    let mut crowd = vec![depot(false); 300];
+    pool.install(|| crowd.par_iter_mut().with_max_len(1).for_each(|world| drop(run(world, 8))));
+    assert!(crowd.iter().all(|world| world.tick() == 8 && world.hash() == crowd[0].hash()));
 }
 
 #[test]

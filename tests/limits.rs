@@ -76,7 +76,7 @@ fn rules_that_multiply_are_refused() {
 #[test]
 fn too_many_things_are_refused() {
     refused(r#"{place "x" "it" {repeat 2000 1 0 0} {repeat 2000 0 1 0}}"#, "1000000");
-    refused(r#"{place "x" "it" {repeat 1e18 1 0 0}}"#, "1000000");
+    refused(r#"{place "x" "it" {repeat 1e18 0 0 0}}"#, "1000000");
     refused(r#"{every 0.001 times 1e9 {say "x"}}"#, "10000000");
     refused("{duration 1e12}", "ticks");
     refused(r#"{entity "wall" {volume "v" {box 900 900 900} {bricks 0.1 0.1 0.1}}}"#, "100000 blocks");

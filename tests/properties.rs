@@ -81,7 +81,7 @@ fn battle() -> impl Strategy<Value = String> {
         ["soldier", "fuel_barrel", "wooden_crate", "car", "truck", "tank", "tree", "sandbags", "masonry_wall", "mine"];
     let things = prop::collection::vec((prop::sample::select(&KINDS[..]), 0..360), 2..7);
     let shots = prop::collection::vec(
-        (prop::sample::select(&["rifle", "ap_75", "he_122", "rocket", "molotov"][..]), 0..3, 0.0..1_f32),
+        (prop::sample::select(&["rifle", "ap_75", "he_122", "rocket", "mortar_81"][..]), 0..3, 0.0..1_f32),
         1..5,
     );
     (things, shots).prop_map(|(things, shots)| {

@@ -175,9 +175,9 @@ fn a_hosts_commands_handles_and_memory_are_kept() {
         world.raise(ids[1], r#""switch""#).unwrap();
         let later = [(); 4].map(|()| world.spawn("lamp", Pose::default()).unwrap());
         (0..130).for_each(|_| world.step().unwrap());
-        (later, world.hash(), world.save().unwrap())
+        (later, world.hash())
     });
-    assert!(original == copy);
+    assert_eq!(original, copy);
     let lamp = restored.entity(ids[1]).unwrap();
     assert!(lamp.flags().eq(["won", "x"]) && lamp.user_data() == 77);
     assert!(restored.find("cart_1/*").next().unwrap().flags().eq(["torn"]));

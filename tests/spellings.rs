@@ -80,5 +80,7 @@ fn a_decimal_comma_is_named_wherever_a_number_stands() {
         let line = whole[..at].lines().count();
         desk.run("run comma.scn").expect(2).says("decimal comma").says(&format!("comma.scn:{line}:"));
     }
-    Desk::new().run("run @examples/cover.scn --set charge=1,5").expect(2).says("decimal comma");
+    for knob in ["bags=1,5", "sandbag.blast_absorption=1,5"] {
+        Desk::new().run(&format!("run @examples/cover.scn --set {knob}")).expect(2).says("decimal comma");
+    }
 }

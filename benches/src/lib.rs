@@ -3,6 +3,7 @@
 pub mod blast;
 pub mod load;
 mod scenes;
+pub mod snapshot;
 pub mod structure;
 pub mod study;
 pub mod tick;
@@ -25,13 +26,14 @@ pub struct Race {
 }
 
 /// Each group is set up only when its turn comes, and dropped after it.
-pub const GROUPS: [(&str, SetUp); 6] = [
+pub const GROUPS: [(&str, SetUp); 7] = [
     ("blast", blast::races),
     ("vm", vm::races),
     ("tick", tick::races),
     ("load", load::races),
     ("detach", structure::races),
     ("study", study::races),
+    ("snapshot", snapshot::races),
 ];
 
 /// Dropping the result doesn't count.

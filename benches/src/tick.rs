@@ -33,7 +33,7 @@ fn layout() -> impl Iterator<Item = (Vector, Option<Vector>)> {
     })
 }
 
-fn ours() -> World {
+pub(crate) fn ours() -> World {
     let mut world = World::new(&Content::builder().sdl("crates.set", RULES).load().unwrap(), Settings::default());
     for (position, velocity) in layout() {
         let mut definition =

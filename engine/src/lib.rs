@@ -79,3 +79,7 @@ pub mod internal {
         pub use crate::geometry::{Form, Pose, Scene, Solid, SolidId, Surface, Vector};
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;

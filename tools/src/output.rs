@@ -152,7 +152,14 @@ pub fn print_json(body: impl Serialize) -> Result<(), Failure> {
 }
 
 pub fn json(body: impl Serialize) -> Vec<u8> {
-    let mut bytes = serde_json::to_vec(&Document { format: 1, body }).expect("its keys are strings");
+    let text = serde_json::to_string(&Document { format: 1, body }).expect("its keys are strings");
+    // JSON lets the control codes above 126 stand, and some terminals obey them.
+    let mut bytes = Vec::with_capacity(text.len() + 1);
+    for run in text.split_inclusive(char::is_control) {
+        let code = run.chars().next_back().filter(|last| last.is_control());
+        bytes.extend(run.trim_end_matches(char::is_control).as_bytes());
+        bytes.extend(code.into_iter().flat_map(|code| format!("\\u{:04x}", u32::from(code)).into_bytes()));
+    }
     bytes.push(b'\n');
     bytes
 }

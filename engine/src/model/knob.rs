@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use brisance_rules::compile::Parameter;
-use brisance_rules::source::did_you_mean;
+use brisance_rules::source::{decimal_comma, did_you_mean};
 use brisance_rules::vocabulary::Side;
 use brisance_rules::{Symbol, Tags};
 use wildmatch::WildMatch;
@@ -53,6 +53,7 @@ impl Knob {
     pub fn new(name: &str, value: &str) -> Result<Self, String> {
         let number = || match brisance_rules::sdl::parse_number(value) {
             Some(number) if number >= 0.0 => Ok(number as f32),
+            _ if let Some(hint) = decimal_comma(value) => Err(format!("for the knob `{name}`, {hint}")),
             _ => Err(format!("the knob `{name}` takes a number of 0 or more, and `{value}` is none")),
         };
         let lower = name.to_lowercase();

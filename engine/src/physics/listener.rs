@@ -1,7 +1,5 @@
 //! What rapier calls during a step, from any of its threads.
 
-use std::sync::Arc;
-
 use crossbeam::channel::Sender;
 use rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
@@ -128,12 +126,4 @@ impl PhysicsHooks for Hooks<'_> {
             (*contact.friction, *contact.restitution) = (friction, restitution);
         }
     }
-}
-
-/// A pool of one thread, for a world that must keep off the caller's. Each calling thread has its own.
-pub(super) fn lone_thread() -> Arc<rayon::ThreadPool> {
-    thread_local! {
-        static POOL: Arc<rayon::ThreadPool> = Arc::new(rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started"));
-    }
-    POOL.with(Arc::clone)
 }

@@ -4,6 +4,9 @@ mod jolts;
 mod listener;
 pub mod mass;
 mod restore;
+mod threads;
+
+use std::mem::take;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 use jolts::Jolts;
@@ -82,6 +85,8 @@ pub struct Physics {
     families: FxHashMap<u64, u64>,
     /// Whether anything has changed since the last step. If not, and all sleeps, there is no step to take.
     is_stirred: bool,
+    /// Added or woken since the last step. Rapier doesn't count them as active yet.
+    newcomers: Vec<BodyHandle>,
     #[serde(skip, default = "unbounded")]
     touches: (Sender<Touch>, Receiver<Touch>),
     jolts: Jolts,
@@ -110,6 +115,7 @@ impl Physics {
             ground,
             families: FxHashMap::default(),
             is_stirred: false,
+            newcomers: Vec::new(),
             touches: unbounded(),
             jolts: Jolts::default(),
             doomed: Default::default(),
@@ -134,7 +140,9 @@ impl Physics {
             .locked_axes(locked)
             .sleeping(plan.is_asleep)
             .user_data(plan.owner.into());
-        self.world.insert_body(body)
+        let body = self.world.insert_body(body);
+        self.newcomers.extend((!plan.is_asleep).then_some(body));
+        body
     }
 
     /// Its colliders go with it.
@@ -194,6 +202,7 @@ impl Physics {
 
     fn stir(&mut self, body: BodyHandle) -> &mut RigidBody {
         self.is_stirred = true;
+        self.newcomers.extend(self.world.bodies[body].is_sleeping().then_some(body));
         self.world.wake_up(body, true);
         &mut self.world.bodies[body]
     }
@@ -259,7 +268,8 @@ impl Physics {
 
     /// The owner of each body that is awake, where it is, and how far it can get in `time`.
     pub fn courses(&self, time: f32) -> impl Iterator<Item = (u64, Vec3, f32)> {
-        self.world.active_bodies().map(move |(_, body)| {
+        let newcomers = self.newcomers.iter().map(|&body| &self.world.bodies[body]);
+        self.world.active_bodies().map(|(_, body)| body).chain(newcomers).map(move |body| {
             let steered = body.next_position().translation.distance(body.translation());
             (body.user_data as u64, body.translation().into(), steered.max(body.linvel().length() * time))
         })
@@ -273,16 +283,31 @@ impl Physics {
     }
 
     /// Advances one tick, and adds the touches that began in it to `touches`, in no fixed order.
-    pub fn step(&mut self, terrain: TerrainGrip, parallel: bool, touches: &mut Vec<Touch>) {
+    pub fn step(
+        &mut self,
+        terrain: impl Fn(Vec3) -> [Option<f32>; 2] + Send + Sync + 'static,
+        parallel: bool,
+        touches: &mut Vec<Touch>,
+    ) {
         self.is_stirred = false;
+        self.newcomers.clear();
         self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
         for body in self.doomed.1.drain(..) {
             self.jolts.forget(body);
             self.world.remove_body(body);
         }
-        self.world.set_thread_pool((!parallel).then(listener::lone_thread));
         self.jolts.prepare(&self.world);
-        self.world.step_with_events(&Hooks { families: &self.families, terrain }, &Listener(&self.touches.0));
+        if let Some(_permit) = threads::permit(parallel) {
+            self.world
+                .step_with_events(&Hooks { families: &self.families, terrain: &terrain }, &Listener(&self.touches.0));
+        } else {
+            let (mut world, families, sender) =
+                (take(&mut self.world), take(&mut self.families), self.touches.0.clone());
+            (self.world, self.families) = threads::alone(move || {
+                world.step_with_events(&Hooks { families: &families, terrain: &terrain }, &Listener(&sender));
+                (world, families)
+            });
+        }
         touches.extend(self.touches.1.try_iter());
         self.jolts.find(&self.world, touches);
     }
@@ -307,6 +332,7 @@ impl Clone for Physics {
             ground: self.ground,
             families: self.families.clone(),
             is_stirred: self.is_stirred,
+            newcomers: self.newcomers.clone(),
             jolts: self.jolts.clone(),
             doomed: self.doomed.clone(),
             touches: unbounded(),

@@ -29,6 +29,13 @@ pub struct DebugViews {
     pub entities: Vec<String>,
 }
 
+/// The names in a line may come from a stranger's file.
+macro_rules! show {
+    ($target:expr, $($line:tt)+) => {
+        tracing::debug!(target: $target, "{}", brisance_rules::source::printable(&format!($($line)+)))
+    };
+}
+
 impl DebugViews {
     fn shows(&self, name: &str) -> bool {
         self.entities.is_empty() || self.entities.iter().any(|pattern| name_matches(pattern, name))
@@ -39,25 +46,32 @@ impl World {
     pub(super) fn debug_record(&self, record: &Record) {
         if self.debug.events && self.debug.shows(&record.entity) {
             let place = record.place.as_ref().map(|place| format!("  ({place})")).unwrap_or_default();
-            tracing::debug!(target: target::EVENT, "{:.3} s  {}: {}{place}", record.time, record.entity, record.what);
+            show!(target::EVENT, "{:.3} s  {}: {}{place}", record.time, record.entity, record.what);
         }
     }
 
     pub(super) fn debug_plate(&self, id: EntityId, verdict: &str, plate: impl FnOnce() -> String) {
         let name = &self.entities[id].name;
         if self.debug.pierces && self.debug.shows(name) {
-            tracing::debug!(target: target::PIERCE, "{:.3} s  {name}: {}: the round {verdict}", self.time(), plate());
+            show!(target::PIERCE, "{:.3} s  {name}: {}: the round {verdict}", self.time(), plate());
         }
     }
 
     pub(super) fn debug_blasts(&self, blasts: &[Blast], cover: &impl Cover) {
         for blast in blasts.iter().filter(|_| self.debug.blasts) {
             let (charge, [x, y, z]) = (blast.charge, blast.centre.to_array());
-            tracing::debug!(target: target::BLAST, "{:.3} s  {} kg at {x:.2} {y:.2} {z:.2}, full to {} m, none at {} m", self.time(), charge.energy, charge.r0, charge.r1);
+            show!(
+                target::BLAST,
+                "{:.3} s  {} kg at {x:.2} {y:.2} {z:.2}, full to {} m, none at {} m",
+                self.time(),
+                charge.energy,
+                charge.r0,
+                charge.r1
+            );
             for account in trace::accounts(&self.scene, &self.surface, blast, cover) {
                 let name = &self.entities[EntityId::from_bits(account.unshielded.owner)].name;
                 if self.debug.shows(name) {
-                    tracing::debug!(target: target::BLAST, "    {name}: {}", self.describe_line(&account));
+                    show!(target::BLAST, "    {name}: {}", self.describe_line(&account));
                 }
             }
         }

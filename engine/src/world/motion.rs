@@ -106,8 +106,8 @@ impl World {
         });
         if !self.physics.is_still() {
             self.lend_fixtures();
-            let terrains = &self.terrains;
-            self.physics.step(&|point| terrains.grip_at(point), self.settings.parallel, &mut self.touches);
+            let terrains = self.terrains.clone();
+            self.physics.step(move |point| terrains.grip_at(point), self.settings.parallel, &mut self.touches);
             awake.extend(self.physics.awake().map(|owner| (EntityId::from_bits(owner), Vec3::zeros())));
             awake.sort_unstable_by_key(|&(id, _)| id);
             awake.dedup_by_key(|&mut (id, _)| id);

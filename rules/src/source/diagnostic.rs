@@ -85,7 +85,8 @@ impl Diagnostic {
             group = group.element(Level::HELP.message(printable(help)));
         }
         let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[group])
+        // It defuses the source line's own control codes only up to 127.
+        renderer.render(&[group]).replace(|c| ('\u{80}'..='\u{9f}').contains(&c), "\u{fffd}")
     }
 }
 
@@ -110,7 +111,10 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    pub fn push(&mut self, diagnostic: Diagnostic) {
+    pub fn push(&mut self, mut diagnostic: Diagnostic) {
+        if let Some(hint) = diagnostic.place.as_ref().and_then(|place| decimal_comma(place.text())) {
+            diagnostic.help = Some(hint);
+        }
         if self.seen.insert(format!("{:?}{:?}{}", diagnostic.severity, diagnostic.place, diagnostic.message)) {
             self.errors += usize::from(diagnostic.is_error());
             self.list.push(diagnostic);
@@ -144,6 +148,12 @@ impl IntoIterator for Diagnostics {
     fn into_iter(self) -> Self::IntoIter {
         self.list.into_iter()
     }
+}
+
+/// Says so, if `text` is a number but for its comma.
+pub fn decimal_comma(text: &str) -> Option<String> {
+    let meant = text.contains(',').then(|| text.replace(',', ".")).filter(|meant| meant.parse::<f64>().is_ok())?;
+    Some(format!("numbers take a decimal point, not a decimal comma: `{meant}`"))
 }
 
 /// Suggests the candidate that `word` is most likely a slip for.

@@ -7,7 +7,7 @@ mod file;
 mod place;
 mod resources;
 
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, did_you_mean, printable};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, decimal_comma, did_you_mean, printable};
 pub use disk::{Disk, real};
 pub use encoding::{decode, decode_western};
 pub use file::{File, FileError};

@@ -2,7 +2,7 @@
 
 use super::Dialects;
 use crate::sdl::{Node, Nodes, parse_number};
-use crate::source::{Diagnostic, did_you_mean};
+use crate::source::{Diagnostic, decimal_comma, did_you_mean};
 
 /// The arguments that a word takes.
 ///
@@ -89,9 +89,7 @@ impl Grammar {
             _ => None,
         });
         let help = match found.and_then(Node::word) {
-            Some(text) if parse_number(&text.replacen(',', ".", 1)).is_some() && text.contains(',') => {
-                Some(format!("numbers take a decimal point, not a decimal comma: `{}`", text.replace(',', ".")))
-            }
+            Some(text) if let Some(hint) = decimal_comma(text) => Some(hint),
             Some(text) if parse_number(text).is_none() => did_you_mean(text, keywords),
             _ if found.is_some_and(|node| node.has_key("on")) => Some("is a `}` missing before it?".to_owned()),
             _ => None,

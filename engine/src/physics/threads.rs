@@ -1,0 +1,39 @@
+//! Which threads a step of rapier runs on.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Leave to step on the calling thread, and to spread over its pool.
+pub struct Permit {
+    _turn: Option<MutexGuard<'static, ()>>,
+}
+
+/// Rapier blocks its thread on a task that another has to take. If every worker of a pool stepped a
+/// world at once, none would be left to, so only one at a time is permitted.
+pub fn permit(parallel: bool) -> Option<Permit> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = match rayon::current_thread_index() {
+        Some(_) if rayon::current_num_threads() == 1 => None,
+        _ if !parallel => return None,
+        None => None,
+        Some(_) => match TURN.try_lock() {
+            Ok(turn) => Some(turn),
+            Err(TryLockError::Poisoned(turn)) => Some(turn.into_inner()),
+            Err(TryLockError::WouldBlock) => return None,
+        },
+    };
+    Some(Permit { _turn: turn })
+}
+
+/// Runs `work` in a pool of one thread. The caller really waits: in `install` it would take on its own
+/// pool's other worlds, one inside the other, until its stack ran out.
+pub fn alone<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    thread_local! {
+        static POOL: ThreadPool = ThreadPoolBuilder::new().num_threads(1).build().expect("a thread can be started");
+    }
+    let (sender, receiver) = crossbeam::channel::bounded(1);
+    POOL.with(|pool| pool.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work)))));
+    receiver.recv().expect("it sends even a panic").unwrap_or_else(|panic| resume_unwind(panic))
+}
