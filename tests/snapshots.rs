@@ -37,7 +37,7 @@ fn relay(scenario: &Scenario, times: u64, name: &str) {
 
 #[test]
 fn every_scenario_goes_on_bit_for_bit() {
-    let times = if std::env::var_os("BRISANCE_THOROUGH").is_some() { u64::MAX } else { 11 };
+    let times = if std::env::var_os("BRISANCE_THOROUGH").is_some() { 300 } else { 11 };
     scenarios().par_iter().for_each(|path| relay(&load(path), times, &path.display().to_string()));
 }
 

@@ -9,7 +9,6 @@ use crate::model::Isometry;
 /// What only rapier knows of a body, in terms that outlast its versions.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Habit {
-    is_asleep: bool,
     spin_damping: f32,
     /// Where a driven body is to be after the next step.
     pub goal: Option<Isometry>,
@@ -20,17 +19,13 @@ impl Physics {
         let body = &self.world.bodies[body];
         let goal =
             (body.is_kinematic() && body.next_position() != body.position()).then(|| (*body.next_position()).into());
-        Habit { is_asleep: body.is_sleeping(), spin_damping: body.angular_damping(), goal }
+        Habit { spin_damping: body.angular_damping(), goal }
     }
 
     /// For a body that has just been added.
     pub fn resume_habit(&mut self, body: BodyHandle, habit: &Habit) {
         self.set_angular_damping(body, habit.spin_damping.max(0.0));
-        match habit.goal {
-            Some(goal) => self.steer(body, goal),
-            None if habit.is_asleep => self.world.bodies[body].sleep(),
-            None => {}
-        }
+        habit.goal.into_iter().for_each(|goal| self.steer(body, goal));
     }
 
     /// Each body that is to stay, with its owner.

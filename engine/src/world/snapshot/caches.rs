@@ -68,7 +68,7 @@ impl<'w> Caches<'w> {
 }
 
 impl World {
-    /// Does without caches. Contacts are found anew in the next step.
+    /// Does without caches. All bodies start awake: one that slept with no contacts wouldn't notice its support go.
     pub(super) fn rebuild_bodies(&mut self, habits: &[(EntityId, Habit)]) {
         let kin = std::mem::take(&mut self.traffic.kin);
         for (id, habit) in habits {

@@ -77,11 +77,7 @@ fn is_whole(entity: &Entity, world: &World) -> bool {
         && entity.born <= world.clock
         && has_terrain(entity.terrain, world)
         && entity.support.as_ref().is_none_or(|support| entity.blueprint.frame.is_some() && support.fits_its_frame())
-        && rare
-            .animations
-            .iter()
-            .chain(rare.cut_combo.as_deref())
-            .all(|playback| playback.passed <= playback.clip.markers.len())
+        && rare.cut_combo.as_ref().is_none_or(|playback| playback.passed > 0)
 }
 
 /// Whether those that it is bound to are there and agree, with no circles.
