@@ -66,6 +66,13 @@ fn diff_follows_a_macro_to_all_that_it_changes() {
 }
 
 #[test]
+fn diff_shows_only_the_points_of_a_table_that_differ() {
+    let round = |middle| format!(r#"{{round "ap" {{penetration {{0 90}} {{100 {middle}}} {{200 70}}}}}}"#);
+    let desk = Desk::new().with("game/set/entities.set", round(80)).with("mod/set/entities.set", round(85));
+    desk.run("diff game --overlay mod").expect(0).says("..., 80 mm at 100 m, ... -> ..., 85 mm at 100 m, ...");
+}
+
+#[test]
 fn explain_and_diff_know_a_real_game() {
     let Some(_) = shared("data/gem/as2-tanks") else { return };
     let (desk, game) = (Desk::new(), "@../shared/data/gem/as2 @../shared/data/gem/as2-tanks");
@@ -88,7 +95,8 @@ fn why_leads_from_the_shot_to_the_death() {
         ("pierce", json!(5)),
         ("rand 1", json!(5)),
         ("wreck", json!(5)),
-        ("dies", json!(5)),
+        ("{die}", json!(5)),
+        ("dies", Value::Null),
     ] {
         let is_it = |step: &Value| step["text"].as_str().unwrap().contains(text) && step["line"] == line;
         assert!(steps.any(is_it), "no {text:?} in its turn: {:#}", json["why"]);

@@ -173,7 +173,10 @@ fn describe(change: &Change) -> String {
                         .map(|line| format!("  {}\n", if line.starts_with("@@") { " ..." } else { line })),
                 );
             }
-            _ => text += &format!("  {name}\t{before} -> {after}\n"),
+            _ => {
+                let [before, after] = differing(before, after);
+                text += &format!("  {name}\t{before} -> {after}\n");
+            }
         }
     }
     if !change.used_by.is_empty() {
@@ -185,4 +188,21 @@ fn describe(change: &Change) -> String {
         );
     }
     text + "\n"
+}
+
+/// Of two lists, such as a table's points, leaves out what both begin and end with.
+fn differing(before: &str, after: &str) -> [String; 2] {
+    let [a, b] = [before, after].map(|list| list.split(", ").collect::<Vec<_>>());
+    let spare = a.len().min(b.len()) - 1;
+    let head = a.iter().zip(&b).take(spare).take_while(|(a, b)| a == b).count();
+    let tail = a.iter().rev().zip(b.iter().rev()).take(spare - head).take_while(|(a, b)| a == b).count();
+    let dots = |count: usize| (count > 0).then_some("...");
+    [a, b].map(|list| {
+        dots(head)
+            .into_iter()
+            .chain(list[head..list.len() - tail].iter().copied())
+            .chain(dots(tail))
+            .collect::<Vec<_>>()
+            .join(", ")
+    })
 }
