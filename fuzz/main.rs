@@ -9,4 +9,4 @@ use std::sync::LazyLock;
 static READER: LazyLock<readers::Reader> =
     LazyLock::new(|| readers::named(&std::env::var("READER").unwrap_or_default()).expect("READER names a reader"));
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = READER(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(READER(bytes)));

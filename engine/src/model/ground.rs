@@ -76,14 +76,21 @@ impl Ground {
 
     /// Digs a trench with upright walls between two corners.
     pub fn dig(mut self, from: [f32; 2], to: [f32; 2], depth: f32) -> Self {
-        self.trenches.push((Rectangle::between(from, to), depth));
+        self.trenches.push((Rectangle::between(from, to), within_reach(depth)));
         self
     }
 
     /// Whether one that comes from a snapshot could have been built.
     pub(crate) fn is_sound(&self) -> bool {
-        let Relief::Hills(Hills { heights, columns, cell, centre }) = &self.relief else { return true };
-        Self::hills(heights.clone(), *columns, *cell, *centre).is_ok()
+        let mut lengths =
+            self.trenches.iter().flat_map(|(area, depth)| area.min.into_iter().chain(area.max).chain([*depth]));
+        lengths.all(|length| within_reach(length) == length)
+            && match &self.relief {
+                Relief::Hills(Hills { heights, columns, cell, centre }) => {
+                    Self::hills(heights.clone(), *columns, *cell, *centre).is_ok()
+                }
+                Relief::None | Relief::Plane => true,
+            }
     }
 
     /// Feeds a hasher the heights, which a scenario may have from a picture.
@@ -100,8 +107,13 @@ impl Ground {
     }
 }
 
+fn within_reach(length: f32) -> f32 {
+    if length.is_nan() { 0.0 } else { length.clamp(-super::MAX_LENGTH, super::MAX_LENGTH) }
+}
+
 impl Rectangle {
     fn between(a: [f32; 2], b: [f32; 2]) -> Self {
+        let [a, b] = [a, b].map(|corner| corner.map(within_reach));
         Self { min: [a[0].min(b[0]), a[1].min(b[1])], max: [a[0].max(b[0]), a[1].max(b[1])] }
     }
 

@@ -15,7 +15,7 @@ pub use listener::{Touch, Toucher};
 use rapier3d::prelude::*;
 pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
 pub use restore::Habit;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Isometry, Vec3};
@@ -90,6 +90,8 @@ pub struct Physics {
     #[serde(skip, default = "unbounded")]
     touches: (Sender<Touch>, Receiver<Touch>),
     jolts: Jolts,
+    /// The owners of pairs that touched when a snapshot was taken. The next step finds them anew, which is no impact.
+    old_touches: Vec<(u64, Option<u64>)>,
     /// To be removed just before the next step. Rapier's broad phase never forgets the pairs of a
     /// collider whose slot has been taken again by then.
     doomed: (Vec<ColliderHandle>, Vec<BodyHandle>),
@@ -118,6 +120,7 @@ impl Physics {
             newcomers: Vec::new(),
             touches: unbounded(),
             jolts: Jolts::default(),
+            old_touches: Vec::new(),
             doomed: Default::default(),
         }
     }
@@ -310,6 +313,10 @@ impl Physics {
         }
         touches.extend(self.touches.1.try_iter());
         self.jolts.find(&self.world, touches);
+        if !self.old_touches.is_empty() {
+            let old: FxHashSet<_> = take(&mut self.old_touches).into_iter().collect();
+            touches.retain(|touch| !old.contains(&touch.owners()));
+        }
     }
 }
 
@@ -334,6 +341,7 @@ impl Clone for Physics {
             is_stirred: self.is_stirred,
             newcomers: self.newcomers.clone(),
             jolts: self.jolts.clone(),
+            old_touches: self.old_touches.clone(),
             doomed: self.doomed.clone(),
             touches: unbounded(),
         }

@@ -7,11 +7,14 @@ use super::{BodyHandle, ColliderHandle, Physics, Toucher};
 use crate::model::Isometry;
 
 /// What only rapier knows of a body, in terms that outlast its versions.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Habit {
     spin_damping: f32,
     /// Where a driven body is to be after the next step.
     pub goal: Option<Isometry>,
+    /// The owners of what it touches. `None` is the ground.
+    #[serde(default)]
+    touching: Vec<Option<u64>>,
 }
 
 impl Physics {
@@ -19,12 +22,25 @@ impl Physics {
         let body = &self.world.bodies[body];
         let goal =
             (body.is_kinematic() && body.next_position() != body.position()).then(|| (*body.next_position()).into());
-        Habit { spin_damping: body.angular_damping(), goal }
+        let pairs = body.colliders().iter().flat_map(|&own| {
+            let pairs = self.world.narrow_phase.contact_pairs_with(own).filter(|pair| pair.has_any_active_contact());
+            pairs.map(move |pair| if pair.collider1 == own { pair.collider2 } else { pair.collider1 })
+        });
+        let owner = |other| Some(Toucher::of(self.world.colliders.get(other)?).map(|toucher| toucher.owner));
+        let mut touching: Vec<_> = pairs.filter_map(owner).collect();
+        touching.sort_unstable();
+        touching.dedup();
+        Habit { spin_damping: body.angular_damping(), goal, touching }
     }
 
     /// For a body that has just been added.
     pub fn resume_habit(&mut self, body: BodyHandle, habit: &Habit) {
         self.set_angular_damping(body, habit.spin_damping.max(0.0));
+        let own = self.world.bodies[body].user_data as u64;
+        for &other in &habit.touching {
+            self.old_touches.push((own, other));
+            self.old_touches.extend(other.map(|other| (other, Some(own))));
+        }
         habit.goal.into_iter().for_each(|goal| self.steer(body, goal));
     }
 

@@ -114,7 +114,7 @@ impl World {
         // The allowance keeps 0.1 s at 6 ticks, although as an `f32` it is a little more.
         let ticks = (f64::from(seconds) * self.settings.rate * (1.0 - 1e-6)).ceil() as u64;
         let slot = (self.clock.saturating_add(ticks).max(self.tick + 1), z_order, self.timers.started);
-        self.timers.started += 1;
+        self.timers.started = self.timers.started.wrapping_add(1);
         self.timers.queue.insert(slot, (id, job, self.reason));
         entity.timers.insert(entity.timers.partition_point(|pending| pending.slot < slot), Pending { slot, key, name });
     }

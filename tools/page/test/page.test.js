@@ -20,10 +20,10 @@ const SCENE = scenario(
       {"wall" {blast_absorption 1.5}}
       {"tower" {on pierce {if rand ("luck") {die}}}}
       {"man" {on blast
-        {if min_energy 1 {die} {impulse up 6}}}}}
+        {if min_energy 1 {die} {physics_work 1} {impulse up 6}}}}}
     {entity "wall" {volume "${MARKUP}" {box 0.4 2 2} {position 0 0 1}}}
     {entity "tower" {seat "guard" {group "crew"} {entity "man"}} {volume "body" {box 3 3 3} {position 0 0 1.5}}}
-    {entity "man" {props "human"} {mass 80} {upright} {volume "body" {box 0.5 0.5 1.8} {position 0 0 0.9}}}
+    {entity "man" {props "human"} {mass 80} {frozen} {upright} {volume "body" {box 0.5 0.5 1.8} {position 0 0 0.9}}}
     {round "ap" {penetration 50}}
     {place "tower" "tower"} {place "${WALL}" "wall" {position 3 6 0}}
     {place "man" "man" {position 5 6 0}} {place "post" "wall" {position -5 -6 0}}
@@ -54,7 +54,9 @@ async function withReport(call, use, { prepare, ...options } = {}) {
   assert.deepEqual(faults, []);
   await use(page, file);
   assert.deepEqual(faults, []);
-  assert.doesNotMatch(await page.locator("main").innerHTML(), /NaN|undefined|Infinity/);
+  // A picture's base64 spells anything by chance.
+  const markup = (await page.locator("main").innerHTML()).replaceAll(/data:image[^"]*/g, "");
+  assert.doesNotMatch(markup, /NaN|undefined|Infinity/);
   await page.close();
 }
 

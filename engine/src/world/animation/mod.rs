@@ -213,7 +213,7 @@ impl World {
             let Some(playback) = self.playback(id, name).filter(is_due).filter(|_| !is_restarted) else { break };
             let (clip, time, presses) = (playback.clip.clone(), playback.next_time(), playback.presses);
             let marker = clip.markers.get(playback.passed).map(|(_, marker)| marker);
-            playback.passed += 1;
+            playback.passed = playback.passed.saturating_add(1);
             match marker {
                 Some(Marker { deed: Deed::ComboEnd(blow), .. }) if presses >> blow & 1 == 0 => {
                     name = self.end_clip(id, name, time)?

@@ -15,6 +15,7 @@ pub fn is_possible(kind: &Kind) -> bool {
         _ => true,
     };
     has_path
+        && kind.vitality.as_ref().is_none_or(|vitality| vitality.max >= 0.0)
         && kind.mass.is_none_or(|mass| mass > 0.0 && mass.is_finite())
         && kind.bones.iter().enumerate().all(|(index, bone)| is_below(bone.parent, index) && is_pose(&bone.pose))
         && kind.volumes.iter().all(|volume| {

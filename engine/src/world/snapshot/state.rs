@@ -115,7 +115,8 @@ impl State {
 
         let ids: Vec<_> = self.entities.iter().map(|resident| resident.id).collect();
         let mut entities = slots_for(&ids, &self.vacancies).ok_or_else(|| damage("its handles don't fit together"))?;
-        let habits: Vec<_> = self.entities.iter().filter_map(|resident| Some((resident.id, resident.habit?))).collect();
+        let habits: Vec<_> =
+            self.entities.iter_mut().filter_map(|resident| Some((resident.id, resident.habit.take()?))).collect();
         self.entities.sort_by_key(|resident| resident.entity.serial);
         for Resident { id, kind, is_named, mut entity, .. } in self.entities {
             if !entity.is(Marks::HIDDEN) {
