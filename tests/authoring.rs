@@ -73,6 +73,33 @@ fn diff_shows_only_the_points_of_a_table_that_differ() {
 }
 
 #[test]
+fn diff_misses_no_edit_to_a_kind_and_no_change_of_order() {
+    let text = r#"{materials {"steel" {physics {friction 0.1}}}} {patterns {"wood" {friction 0.2}} {"box" {friction 0.9}}}
+        {entity "e" {mass 1} {bone "b"} {component "c" {able work repair}} {volume "v" {capsule 1 3} {material "steel"}}}"#;
+    for (old, new, shown) in [
+        (
+            r#"{"wood" {friction 0.2}} {"box" {friction 0.9}}"#,
+            r#"{"box" {friction 0.9}} {"wood" {friction 0.2}}"#,
+            r#"-> "box", "wood""#,
+        ),
+        ("friction 0.1", "friction 0.4", "friction 0.1, ... -> friction 0.4"),
+        ("{mass 1}", "{mass 1} {frozen}", "-> frozen"),
+        ("work repair", "work break_by_pierce", "break_by_pierce"),
+        ("{capsule 1 3}", "{cylinder 1 3}", "capsule 1 3"),
+        ("{capsule 1 3}", "{capsule 1 3} {position 0 0 9} {rotation 45 0 0}", "at 0 0 9; turned 45 0 0"),
+        (
+            "{capsule 1 3}",
+            r#"{capsule 1 3} {able {blast 0}} {tags "z"} {component "c"}"#,
+            "tags z; of c; material steel; without blast",
+        ),
+        (r#"{bone "b"}"#, r#"{bone "b" {position 1 0 0}}"#, "other details"),
+    ] {
+        let desk = Desk::new().with("game/set/entities.set", text).with("mod/set/entities.set", text.replace(old, new));
+        desk.run("diff game --overlay mod").expect(0).says(shown).says("\n1 change");
+    }
+}
+
+#[test]
 fn explain_and_diff_know_a_real_game() {
     let Some(_) = shared("data/gem/as2-tanks") else { return };
     let (desk, game) = (Desk::new(), "@../shared/data/gem/as2 @../shared/data/gem/as2-tanks");

@@ -114,6 +114,36 @@ fn it_completes_explains_and_finds() {
 }
 
 #[test]
+fn it_offers_what_may_stand_there() {
+    let mut editor = Editor::new();
+    for (text, wanted, unwanted) in [
+        ("{scenario {", "place", "if"),
+        ("{scenario {entity \"e\" {", "mass", "call"),
+        ("{entity \"e\" {volume \"v\" {", "thickness", "mass"),
+        ("{\"a\" {", "friction", "call"),
+        ("{\"a\" {on pierce {volume detach {", "impulse", "thickness"),
+        ("(define \"m\" {delay 1 {", "call", "place"),
+    ] {
+        editor.type_in(text);
+        let list = editor.ask("completion", 0, text.len());
+        let offers = |label| list.as_array().unwrap().iter().any(|item| item["label"] == label);
+        assert!(offers(wanted) && !offers(unwanted), "{text}");
+    }
+    editor.type_in("(define \"q\" {die})\n{\"a\" {on pierce (\"q\")}}");
+    assert_eq!(editor.ask("hover", 1, 18)["contents"]["value"], "```\n(define \"q\" {die})\n```");
+}
+
+#[test]
+fn a_file_that_changes_on_disk_is_read_again() {
+    let mut editor = Editor::new();
+    assert_eq!(editor.type_in(PART), json!([]));
+    std::fs::write(editor.desk.path(ROOT_NAME), ROOT.replace("бум", "бах")).unwrap();
+    editor.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": editor.uri(ROOT_NAME), "type": 2}]}));
+    editor.ask("documentSymbol", 0, 0);
+    assert_eq!(editor.diagnostics[&editor.uri(PART_NAME)][0]["code"], "unknown-macro");
+}
+
+#[test]
 fn a_half_typed_file_never_kills_it() {
     let mut editor = Editor::new();
     for (end, _) in PART.char_indices().skip(1).take_while(|&(end, _)| end < PART.len() - 1) {

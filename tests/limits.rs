@@ -105,7 +105,9 @@ fn sizes_must_be_numbers_above_zero() {
 fn files_and_archives_that_are_too_large_are_refused() {
     let desk = Desk::new().with("mod/set/interaction.set", "(include \"huge.inc\")");
     std::fs::File::create(desk.path("mod/set/huge.inc")).unwrap().set_len(5 << 30).unwrap();
-    capped(&desk, "check mod").expect(1).says("larger than 64 MB").says("interaction.set:1");
+    capped(&desk, "check mod").expect(2).says("larger than 64 MB").says("interaction.set:1");
+    std::fs::rename(desk.path("mod/set/huge.inc"), desk.path("mod/set/interaction.set")).unwrap();
+    capped(&desk, "check mod").expect(2).says("larger than 64 MB");
 
     let comment = [b";".repeat(50 << 20), b"\n".to_vec()].concat();
     let archive = |copies: usize| {
@@ -118,8 +120,8 @@ fn files_and_archives_that_are_too_large_are_refused() {
         archive.finish().unwrap().into_inner()
     };
     let desk = desk.with("wordy.pak", archive(4)).with("bomb.pak", archive(100));
-    capped(&desk, "check wordy.pak").expect(1).says("128 MB of text").says("interaction.set:4");
-    capped(&desk, "check bomb.pak").says("bomb.pak").says("100 times its size");
+    capped(&desk, "check wordy.pak").expect(2).says("128 MB of text").says("interaction.set:4");
+    capped(&desk, "check bomb.pak").expect(2).says("bomb.pak").says("100 times its size");
 }
 
 #[test]

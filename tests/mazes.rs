@@ -67,7 +67,7 @@ fn what_is_wrong_with_a_maze_is_named() {
         let text = format!("<XML_PME_INTERFACE><MAZE />\n<COMPONENT Name=\"x\" {component} /></XML_PME_INTERFACE>");
         Desk::new().with("x.pmd", text).run("check x.pmd").says("x.pmd:2")
     };
-    check(r#"Model="Wall6" Repetition="2000000000""#).expect(1).says("Repetition");
+    check(r#"Model="Wall6" Repetition="2000000000""#).expect(2).says("Repetition");
     check(r#"Model="Wall6" Repetition="-1""#).expect(1);
     check(r#"Model="Wall6" Scale="0""#).expect(1);
     check(r#"Model="Wall6" PosX="NaN""#).expect(1).says("takes a number");

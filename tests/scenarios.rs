@@ -111,16 +111,17 @@ fn shared_cases_pass() {
 #[test]
 fn a_fast_round_hits_a_thin_moving_plate_at_any_rate() {
     for rate in [5, 10, 30, 60, 144, 1000] {
-        for (start, velocity) in [(0.0, "-40 0"), (0.0, "40 0"), (0.0, "0 0"), (-2.0, "0 6")] {
+        for [along, across] in [[-40.0, 0.0], [40.0, 0.0], [0.0, 0.0], [0.0, 30.0], [20.0, -60.0]] {
             for distance in [290.0, 297.7, 300.0, 304.9, 310.3] {
+                let start = -across * distance / (900.0 - along);
                 let report = parse(&format!(
                     r#"{{scenario {{rate {rate}}} {{duration 1}} {{gravity 0}} {{round "ap" {{penetration 50}} {{speed 900}}}}
-                    {{entity "plate" {{mass 50}} {{volume "face" {{box 0.005 2 2}} {{thickness 5}}}}}}
-                    {{place "plate" "plate" {{position {distance} {start} 5}} {{velocity {velocity} 0}}}}
+                    {{entity "plate" {{mass 50}} {{volume "face" {{box 0.005 0.2 0.2}} {{thickness 5}}}}}}
+                    {{place "plate" "plate" {{position {distance} {start} 5}} {{velocity {along} {across} 0}}}}
                     {{at 0 {{shoot "ap" from 0 0 5 to 1 0 5}}}}}}"#
                 ));
                 let hits = report.run(1).unwrap().entities()[0].hits();
-                assert_eq!(hits, 1, "at {rate} Hz, {distance} m and {velocity} m/s");
+                assert_eq!(hits, 1, "at {rate} Hz, {distance} m and {along} {across} m/s");
             }
         }
     }

@@ -248,6 +248,7 @@ fn the_command_line_saves_and_resumes() {
     desk.run("run long.scn --resume cut.snap").expect(2).says("cut.snap").says("damaged");
     desk.run("run long.scn --resume whole.txt").expect(2).says("whole.txt").says("no snapshot");
     desk.run("run @examples/depot.scn --resume at.snap").expect(2).says("at.snap").says("another scenario");
+    ["run at.snap", "check at.snap"].into_iter().for_each(|line| _ = desk.run(line).expect(2).says("is a snapshot"));
     desk.run("run long.scn --resume at.snap --seed 6").expect(2).says("seed 5");
     desk.run("run long.scn --save at.snap --save-at 9").expect(2).says("outside");
     assert_eq!(std::fs::read(desk.path("at.snap")).unwrap(), saved);

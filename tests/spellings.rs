@@ -8,7 +8,7 @@ const RULES: &str = r#"; Бочки
 (define "dent" {tags add "%0"})
 {patterns
   {"бочка" {blast_absorption 0.25}
-    {on blast_hit {if min_energy 1.5 ("dent" args смята) {impulse up 2.5} else {set "цела"}}}}}
+    {on blast_hit {if min_energy 1.5 ("dent" args смята) {impulse up 2.5 1} else {set "цела"}}}}}
 (include "части/kinds.inc")
 "#;
 const KINDS: &str = "{entity \"бочка\" {mass 20}\n  {volume \"body\" {cylinder 0.3 0.9} {position 0 0 0.45}}}\n";
@@ -31,7 +31,7 @@ fn result(save: Saver) -> Value {
     let json = output.expect(0).json();
     assert_eq!(json["expectations"]["passed"], 2);
     // Names keep their case in the output.
-    serde_json::from_str(&json["entities"].to_string().to_lowercase()).unwrap()
+    serde_json::from_str(&serde_json::json!([json["hash"], json["entities"]]).to_string().to_lowercase()).unwrap()
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -12,9 +12,9 @@ use crate::model::Vec3;
 pub struct Dice(Pcg32);
 
 impl Dice {
-    /// The stream of that name. Streams of other names don't affect it.
+    /// The stream of that name, in any case. Streams of other names don't affect it.
     pub fn new(seed: u64, name: &str) -> Self {
-        let hash = xxh3_128_with_seed(name.as_bytes(), seed);
+        let hash = xxh3_128_with_seed(name.to_lowercase().as_bytes(), seed);
         Self(Pcg32::new(hash as u64, (hash >> 64) as u64))
     }
 

@@ -61,6 +61,7 @@ pub mod internal {
     pub use brisance_rules as rules;
 
     pub use crate::dice::Dice;
+    pub use crate::formats::keys_within;
     pub use crate::study::{check, compare, cost, drill, explain, tally, trials, tune};
     pub use crate::world::snapshot::Envelope;
     pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target, replay, story};

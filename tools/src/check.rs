@@ -8,7 +8,7 @@ use brisance::internal::rules::lint::CODES;
 use brisance::internal::rules::source::did_you_mean;
 use serde::Serialize;
 
-use crate::options::Common;
+use crate::options::{self, Common};
 use crate::output::{self, DiagnosticJson, Failure, Object, Status, counted};
 
 #[derive(clap::Args)]
@@ -36,6 +36,7 @@ struct Json<'a> {
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     let extras = args.dialect.into_iter().fold(common.extras(), |extras, dialect| extras.dialect(dialect));
+    args.paths.iter().try_for_each(|path| options::refuse_snapshot(path))?;
     let mut findings = check(&args.paths, &extras)?;
     for code in args.allow.iter().filter(|&code| {
         findings.diagnostics.iter().all(|found| found.code() != code) && !CODES.contains(&code.as_str())
@@ -64,6 +65,9 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         let dialect = if is_sdl { format!("{}: ", findings.dialect) } else { String::new() };
         let verdict = [counted(errors, "error"), counted(findings.diagnostics.len() - errors, "warning")].join(", ");
         output::print(&format!("{dialect}{}\n{verdict}\n", counts.join(", ")))?;
+    }
+    if findings.diagnostics.iter().any(|found| found.is_error() && found.code() == "limit") {
+        return Ok(Status::Unusable);
     }
     Ok(Status::fine_if(if args.deny_warnings { findings.diagnostics.is_empty() } else { errors == 0 }))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use brisance::internal::explain::{self, Figures, KindFacts};
 use brisance::internal::rules::Tags;
-use brisance::internal::rules::compile::Rules;
+use brisance::internal::rules::compile::{Pattern, Rules};
 use brisance::internal::rules_of;
 use brisance::{Content, Dialect};
 use serde::Serialize;
@@ -36,6 +36,8 @@ struct Item {
     figures: Figures,
     place: Option<String>,
     used_by: Vec<&'static str>,
+    /// It tells of a change that no figure shows.
+    digest: u64,
 }
 
 /// By sort and by name.
@@ -60,8 +62,15 @@ struct Value<'a> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    let before = inventory(&common.content(&args.paths, args.dialect, &[])?);
-    let after = inventory(&common.content(&args.paths, args.dialect, &args.overlay)?);
+    let contents =
+        [common.content(&args.paths, args.dialect, &[])?, common.content(&args.paths, args.dialect, &args.overlay)?];
+    let [mut before, mut after] = contents.each_ref().map(inventory);
+    for (inventory, order) in [&mut before, &mut after].into_iter().zip(orders(&contents)) {
+        inventory.insert(
+            ("rule", "order".to_owned()),
+            Item { figures: vec![("patterns".to_owned(), order)], ..Item::default() },
+        );
+    }
     let keys: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let changes: Vec<_> = keys.into_iter().filter_map(|key| change(key, before.get(key), after.get(key))).collect();
     match common.json {
@@ -84,38 +93,55 @@ fn inventory(content: &Content) -> Inventory {
     };
     for (name, figures) in explain::arsenal(content) {
         let used_by = users(&|kind| kind.equipment.iter().any(|item| name.name == (*item).into()));
-        inventory.insert(("round", name.to_string()), Item { figures, place: None, used_by });
+        inventory.insert(("round", name.to_string()), Item { figures, used_by, ..Item::default() });
     }
     for (rules, sort) in rules_of(content).into_iter().zip(["rule", "terrain rule"]) {
         add_rules(rules, sort, &mut inventory, |props| users(&|kind| sort == "rule" && kind.props.contains_all(props)));
     }
-    inventory.extend(
-        kinds
-            .into_iter()
-            .map(|kind| (("entity", kind.name.to_owned()), Item { figures: kind.figures, ..Item::default() })),
-    );
+    inventory.extend(kinds.into_iter().map(|kind| {
+        (("entity", kind.name.to_owned()), Item { figures: kind.figures, digest: kind.digest, ..Item::default() })
+    }));
     inventory
+}
+
+fn name_of(pattern: &Pattern) -> String {
+    let mut words: Vec<_> = pattern.props.iter().map(|prop| prop.folded()).collect();
+    words.sort_unstable();
+    if words.is_empty() { "generic".to_owned() } else { words.join(" ") }
+}
+
+/// The patterns that both sides have, in the order of each. That decides which parameter wins, and what an `overload` hides.
+fn orders(contents: &[Content; 2]) -> [String; 2] {
+    let names =
+        contents.each_ref().map(|content| rules_of(content)[0].patterns.iter().map(name_of).collect::<Vec<_>>());
+    let known = names.each_ref().map(|names| names.iter().collect::<std::collections::HashSet<_>>());
+    names.each_ref().map(|names| {
+        let mut shared: Vec<_> = names
+            .iter()
+            .filter(|name| known.iter().all(|side| side.contains(name)))
+            .map(|name| format!("\"{name}\""))
+            .collect();
+        shared.dedup();
+        shared.join(", ")
+    })
 }
 
 /// Patterns of the same props count as one, so that moving a handler between them is no change.
 fn add_rules(rules: &Rules, sort: &'static str, inventory: &mut Inventory, users: impl Fn(&Tags) -> Vec<&'static str>) {
     for pattern in &rules.patterns {
-        let mut words: Vec<_> = pattern.props.iter().map(|prop| prop.folded()).collect();
-        words.sort_unstable();
-        let (name, used_by) =
-            (if words.is_empty() { "generic".to_owned() } else { words.join(" ") }, users(&pattern.props));
+        let (name, used_by) = (name_of(pattern), users(&pattern.props));
         for (parameter, value, place) in &pattern.parameters {
             let (figures, place) = (vec![("value".to_owned(), value.to_string())], Some(place.to_string()));
             inventory.insert(
                 (sort, format!("\"{name}\" {}", parameter.name())),
-                Item { figures, place, used_by: used_by.clone() },
+                Item { figures, place, used_by: used_by.clone(), digest: 0 },
             );
         }
         for handler in &pattern.handlers {
             let item = inventory.entry((sort, format!("\"{name}\" on {}", handler.event))).or_default();
             let earlier = item.figures.pop().map(|(_, text)| text).unwrap_or_default();
             let figures = vec![("handler".to_owned(), format!("{earlier}{}\n", handler.text))];
-            *item = Item { figures, place: Some(handler.place.to_string()), used_by: used_by.clone() };
+            *item = Item { figures, place: Some(handler.place.to_string()), used_by: used_by.clone(), digest: 0 };
         }
     }
 }
@@ -135,6 +161,13 @@ fn change<'a>(
         if value.before != value.after && values.iter().all(|known| known.name != name) {
             values.push(value);
         }
+    }
+    if values.is_empty() && before.zip(after).is_some_and(|(before, after)| before.digest != after.digest) {
+        values.push(Value {
+            name: "bones, seats, meshes or other details",
+            before: Some("some"),
+            after: Some("others"),
+        });
     }
     let (item, change) = match (before, after) {
         (Some(_), Some(item)) => (item, "changed"),

@@ -161,7 +161,7 @@ fn show_rules(content: &Content, props: &Tags, figures: Figures, args: &Args, as
     let mut text = String::new();
     if args.event.is_none() {
         text += &if figures.is_empty() { String::new() } else { format!("figures\n{}\n", table(&figures)) };
-        text += "patterns that apply\n";
+        text += if patterns.is_empty() { "no pattern applies\n" } else { "patterns that apply\n" };
         text.extend(patterns.iter().map(|pattern| format!("  \"{}\"\t{}\n", pattern.name, pattern.place)));
         text += if parameters.is_empty() { "" } else { "\nparameters\n" };
         text.extend(

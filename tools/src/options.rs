@@ -1,7 +1,10 @@
 //! The options that every command takes.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use brisance::internal::Envelope;
 use brisance::internal::check::sources;
 use brisance::{Content, ContentBuilder, Dialect, Scenario};
 
@@ -92,7 +95,21 @@ impl Common {
 }
 
 pub fn load(path: &Path, extras: &ContentBuilder) -> Result<Scenario, Failure> {
+    refuse_snapshot(path)?;
     let scenario = Scenario::load(path, extras)?;
     output::show(scenario.warnings());
     Ok(scenario)
+}
+
+/// Read as SDL, it would be a screenful of errors.
+pub fn refuse_snapshot(path: &Path) -> Result<(), Failure> {
+    let mut start = [0; Envelope::MAGIC.len()];
+    let was_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    if was_read && start == *Envelope::MAGIC {
+        return Err(Failure::call(format!(
+            "\"{0}\" is a snapshot: go on from it with `run SCENARIO --resume {0}`",
+            path.display()
+        )));
+    }
+    Ok(())
 }

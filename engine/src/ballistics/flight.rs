@@ -13,6 +13,26 @@ pub struct Face {
     pub crossing: Crossing,
     /// For an entry: how far it is to the way out, in metres.
     pub depth: f32,
+    /// How far sideways its spot has moved since the round got there.
+    pub drift: Vec3,
+}
+
+/// How things move during the tick that a stretch of flight takes. The scene has them at its end.
+pub struct Traffic<'a> {
+    /// The length of the stretch.
+    pub stretch: f32,
+    /// How far the owner of a solid has come, and the most that any has.
+    pub travel: &'a dyn Fn(u64) -> Vec3,
+    pub longest: f32,
+}
+
+impl Traffic<'_> {
+    /// How far a solid has moved across the line, with the stretch. For a round that is hardly faster than
+    /// the solid, no one line says where the two meet.
+    fn slant(&self, owner: u64, direction: Vector) -> Option<(Vector, f32)> {
+        let aside = Vector::from((self.travel)(owner)).reject_from_normalized(direction);
+        (aside != Vector::ZERO && 2.0 * aside.length() < self.stretch).then_some((aside, self.stretch))
+    }
 }
 
 /// The faces of volumes with one of `flags`, from `from` to `to` metres along a line, in order.
@@ -22,16 +42,24 @@ pub fn faces_along(
     direction: Vec3,
     [from, to]: [f32; 2],
     flags: VolumeFlags,
+    traffic: Option<&Traffic>,
 ) -> Vec<Face> {
     let (origin, direction) = (Vector::from(origin), Vector::from(direction));
     let mut faces: Vec<Face> = Vec::new();
-    for solid in scene.along(origin + direction * from, direction, to - from, flags) {
-        let first = faces.len();
-        solid.crossings(origin, direction, |crossing| {
+    let margin = traffic.map_or(0.0, |traffic| traffic.longest);
+    for solid in scene.beside(origin + direction * from, direction, to - from, margin, flags) {
+        // Seen from a solid that crosses the line, the round starts to one side and comes slantwise.
+        let slant = traffic.and_then(|traffic| traffic.slant(solid.owner, direction));
+        let (start, way) =
+            slant.map_or((origin, direction), |(aside, stretch)| (origin + aside, direction - aside / stretch));
+        let (first, pace) = (faces.len(), slant.map_or(1.0, |_| way.length()));
+        solid.crossings(start, way / pace, |crossing| {
+            let crossing = Crossing { distance: crossing.distance / pace, ..crossing };
             if let Some(entry) = faces[first..].last_mut().filter(|last| last.crossing.is_entry && !crossing.is_entry) {
                 entry.depth = crossing.distance - entry.crossing.distance;
             }
-            faces.push(Face { owner: solid.owner, volume: solid.volume, crossing, depth: 0.0 });
+            let drift = slant.map_or(Vector::ZERO, |(aside, stretch)| aside * (1.0 - crossing.distance / stretch));
+            faces.push(Face { owner: solid.owner, volume: solid.volume, crossing, depth: 0.0, drift: drift.into() });
         });
     }
     faces.retain(|face| (from..=to).contains(&face.crossing.distance));

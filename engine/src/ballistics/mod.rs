@@ -3,5 +3,5 @@
 mod flight;
 mod plate;
 
-pub use flight::{Face, faces_along, glance, launch_velocity};
+pub use flight::{Face, Traffic, faces_along, glance, launch_velocity};
 pub use plate::Plate;

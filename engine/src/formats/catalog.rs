@@ -306,19 +306,19 @@ impl Catalog {
     }
 
     /// The kinds that have been read already, with or without those that a game defines.
-    pub fn all_kinds(&self, with_games: bool) -> Vec<Kind> {
+    /// Each comes with whether it has all its files.
+    pub fn all_kinds(&self, with_games: bool) -> Vec<(Kind, bool)> {
         let is_meant = |name: &Symbol| {
             with_games && matches!(self.kinds[name], Definition::Def(_))
                 || matches!(self.kinds[name], Definition::Read(_))
         };
         let names = self.kind_names().into_iter().filter(is_meant);
         let objects = (0..self.objects.len()).map(|index| self.objects[&Symbol::new(&format!("#{index}"))].clone());
-        // One that lacks a file may lack any part.
-        let whole = |name| {
+        let read = |name| {
             let mut faults = Diagnostics::default();
-            self.kind(name, &mut faults).filter(|_| faults.as_slice().iter().all(|fault| fault.code != "missing-file"))
+            Some((self.kind(name, &mut faults)?, faults.as_slice().iter().all(|fault| fault.code != "missing-file")))
         };
-        names.filter_map(whole).chain(objects).collect()
+        names.filter_map(read).chain(objects.map(|kind| (kind, true))).collect()
     }
 
     /// Reads a `.def`, an `.ext` or an `.mdl` by itself.

@@ -20,3 +20,16 @@ pub use catalog::Catalog;
 pub use fields::Fields;
 pub use rulebook::{RuleSources, Rulebook};
 pub use sets::Sets;
+
+/// The keys that a block of Brisance's own takes, for an editor to offer.
+pub fn keys_within(block: &str) -> Vec<&'static str> {
+    let keys = match block {
+        "scenario" => brisance_rules::Symbol::new(&format!("{} {}", scenario::KEYS, level::keys())).as_str(),
+        "entity" => entity::KEYS,
+        "volume" => entity::VOLUME_KEYS,
+        "round" => round::KEYS,
+        "place" => level::placement::KEYS,
+        _ => "",
+    };
+    keys.split_whitespace().collect()
+}

@@ -8,7 +8,7 @@ use super::Fields;
 use super::fields::body;
 use crate::model::{Effect, Round};
 
-const KEYS: &str = "tags calibre penetration speed gravity blastwave fire jet fuse health_damage mass spread";
+pub const KEYS: &str = "tags calibre penetration speed gravity blastwave fire jet fuse health_damage mass spread";
 const USUAL_SPEED: f32 = 800.0;
 
 /// Reads `{round "name" ...}`.
@@ -34,6 +34,7 @@ fn read_item(round: &mut Round, item: Node, fields: &mut Fields) -> Option<()> {
         "health_damage" => round.health_damage = Some(fields.amount(item)?),
         "blastwave" => {
             let [energy, r0, r1] = figures(item, "(c4 N, r0 N, r1 N)*", ["c4", "r0", "r1"], fields)?;
+            fields.diagnostics.extend((r1 < r0).then(|| brisance_rules::lint::exchanged_radii().at(item.place())));
             round.effects.push(Effect::Blast(Charge { energy, r0, r1 }));
         }
         "fire" => {

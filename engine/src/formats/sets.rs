@@ -86,6 +86,13 @@ impl Sets {
 }
 
 fn material(name: Symbol, block: Node, fields: &mut Fields) -> Material {
+    const KEYS: [&str; 5] = ["physics", "durability", "damage", "steelequivalent", "ricochet"];
+    for item in block.rest().filter(|item| !fields.is_game && !KEYS.iter().any(|key| item.has_key(key))) {
+        let help = "it takes `{physics {friction N} {restitution N}}`, `durability`, `damage`, `steelEquivalent` and `ricochet`";
+        fields
+            .diagnostics
+            .push(item.warning("unknown-key", format!("a material ignores {}", item.describe())).help(help.to_owned()));
+    }
     let mut inner = |group: &str, key: &str| fields.amount_in(block.child(group)?, key);
     let plain = Material::named(name);
     Material {

@@ -184,10 +184,23 @@ impl Scene {
         length: f32,
         flags: VolumeFlags,
     ) -> impl Iterator<Item = &Solid> {
+        self.beside(origin, direction, length, 0.0, flags)
+    }
+
+    /// The same for those that may come within `margin` of it.
+    pub fn beside(
+        &self,
+        origin: Vector,
+        direction: Vector,
+        length: f32,
+        margin: f32,
+        flags: VolumeFlags,
+    ) -> impl Iterator<Item = &Solid> {
+        let slack = SLACK + margin;
         let (ray, end) = (Ray::new(origin, direction), origin + direction * length);
-        let swept = Aabb::new(origin.min(end), origin.max(end)).loosened(SLACK);
-        let is_met = move |bounds: &Aabb| bounds.intersects(&swept) && meets(bounds, &ray, length, SLACK);
-        sift(self.0.along(origin, end, SLACK), flags, is_met)
+        let swept = Aabb::new(origin.min(end), origin.max(end)).loosened(slack);
+        let is_met = move |bounds: &Aabb| bounds.intersects(&swept) && meets(bounds, &ray, length, slack);
+        sift(self.0.along(origin, end, slack), flags, is_met)
     }
 }
 

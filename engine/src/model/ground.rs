@@ -80,7 +80,7 @@ impl Ground {
         self
     }
 
-    /// Whether one that comes from a snapshot could have been built.
+    /// Whether one that has been deserialised could have been built.
     pub(crate) fn is_sound(&self) -> bool {
         let mut lengths =
             self.trenches.iter().flat_map(|(area, depth)| area.min.into_iter().chain(area.max).chain([*depth]));

@@ -60,6 +60,7 @@ impl Settings {
             gravity: if self.gravity.abs() <= super::MAX_LENGTH { self.gravity } else { usual.gravity },
             front_speed: self.front_speed.filter(|&speed| speed > 0.0),
             event_budget: self.event_budget.max(1),
+            ground: if self.ground.is_sound() { self.ground } else { usual.ground },
             ..self
         }
     }

@@ -246,7 +246,7 @@ impl Checker<'_> {
         self.lint(&loaded, None, !self.layers.is_empty());
         self.count("entities", entities);
         self.count("items", items);
-        if files.is_empty() && entities + items == 0 && !loaded.has_read_rules() {
+        if files.is_empty() && entities + items == 0 && !loaded.has_read_rules() && !self.diagnostics.has_errors() {
             let scenarios: Vec<_> =
                 reader.resources.under("").into_iter().filter(|path| path.ends_with(".scn")).collect();
             if scenarios.is_empty() {

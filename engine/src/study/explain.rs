@@ -1,9 +1,9 @@
 //! What the files come to once all is resolved: the figures of rounds and kinds, as names and text.
 
-use brisance_rules::vocabulary::{ComponentState, RoundName, Side};
+use brisance_rules::vocabulary::{ComponentState, RoundName, Side, VolumeFlags};
 use brisance_rules::{Table, Tags};
 
-use crate::model::{Armor, Effect, Kind, Rating, Round, Shape};
+use crate::model::{Armor, Build, Effect, Kind, Material, Rating, Round, Shape, Volume};
 use crate::{Content, Error};
 
 pub type Figures = Vec<(String, String)>;
@@ -14,6 +14,8 @@ pub struct KindFacts {
     /// The weapons that it mounts, and the items that it carries.
     pub equipment: Vec<&'static str>,
     pub figures: Figures,
+    /// Of all its own data, also what no figure shows.
+    pub digest: u64,
 }
 
 pub fn kind(content: &Content, name: &str) -> Result<KindFacts, Error> {
@@ -27,7 +29,14 @@ pub fn kind(content: &Content, name: &str) -> Result<KindFacts, Error> {
 
 /// Those that lack a part too.
 pub fn kinds(content: &Content) -> Vec<KindFacts> {
-    content.0.catalog.all_kinds(true).iter().filter(|kind| kind.logic.is_none()).map(facts).collect()
+    content
+        .0
+        .catalog
+        .all_kinds(true)
+        .iter()
+        .filter(|(kind, _)| kind.logic.is_none())
+        .map(|(kind, _)| facts(kind))
+        .collect()
 }
 
 pub fn round(content: &Content, name: &RoundName) -> Result<Figures, Error> {
@@ -98,6 +107,15 @@ fn facts(kind: &Kind) -> KindFacts {
         ("props", Some(kind.props.to_string())),
         ("mass", kind.mass.map(|mass| format!("{} kg", number(mass)))),
         ("health", kind.vitality.as_ref().map(|vitality| number(vitality.max))),
+        (
+            "motion",
+            Some(words([
+                ("frozen", kind.motion.is_frozen),
+                ("upright", kind.motion.stays_upright),
+                ("structure", !matches!(kind.build, Build::Solid)),
+            ])),
+        ),
+        ("able", Some(kind.abilities.to_string())),
         ("weapons", Some(kind.weapons.to_string())),
         ("seats", Some(kind.seats.iter().map(|seat| seat.name).collect::<Tags>().to_string())),
         ("filling", kind.filling.as_ref().map(|(tags, amount)| format!("{} of {tags}", number(*amount)))),
@@ -112,7 +130,10 @@ fn facts(kind: &Kind) -> KindFacts {
         let points = (toughness.until_broken != 1.0).then(|| {
             format!("; {} and {} hit points", number(toughness.until_broken), number(toughness.until_destroyed))
         });
-        (format!("component {}", component.name), format!("{tags}{}", points.unwrap_or_default()))
+        (
+            format!("component {}", component.name),
+            format!("{tags}; {}{}", names(component.flags.iter_names()), points.unwrap_or_default()),
+        )
     }));
     for volume in &kind.volumes {
         let look =
@@ -121,15 +142,73 @@ fn facts(kind: &Kind) -> KindFacts {
             Shape::Box { size } => format!("box {}", size.map(number).join(" ")),
             Shape::Mesh(mesh) => format!("{} triangles", mesh.triangles().len()),
             Shape::Sphere { radius } => format!("sphere {}", number(*radius)),
-            Shape::Cylinder { radius, height } | Shape::Capsule { radius, height } => {
-                format!("cylinder {} {}", number(*radius), number(*height))
-            }
+            Shape::Cylinder { radius, height } => format!("cylinder {} {}", number(*radius), number(*height)),
+            Shape::Capsule { radius, height } => format!("capsule {} {}", number(*radius), number(*height)),
         };
-        figures.push((format!("volume {}{look}", volume.name), format!("{}; {shape}", armor(&volume.traits.armor))));
+        let parts = [armor(&volume.traits.armor), shape].into_iter().chain(particulars(volume, kind));
+        figures.push((format!("volume {}{look}", volume.name), parts.collect::<Vec<_>>().join("; ")));
     }
+    for material in kind.volumes.iter().filter_map(|volume| volume.traits.material.as_deref()) {
+        let figure = (format!("material {}", material.name), self::material(material));
+        figures.extend(Some(figure).filter(|figure| !figures.contains(figure)));
+    }
+    // Its rounds are compared by themselves, and its outfit shows in its volumes.
+    let own = Kind { cargo: Vec::new(), item: None, outfit: Default::default(), ..kind.clone() };
+    let digest = xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(&own).unwrap_or_default());
     let equipment =
         kind.weapons.iter().chain(kind.cargo.iter().map(|cargo| cargo.item.name)).map(|name| name.as_str()).collect();
-    KindFacts { name: kind.name.as_str(), props: kind.props.clone(), equipment, figures }
+    KindFacts { name: kind.name.as_str(), props: kind.props.clone(), equipment, figures, digest }
+}
+
+fn words<const N: usize>(choices: [(&str, bool); N]) -> String {
+    choices.into_iter().filter_map(|(word, holds)| holds.then_some(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn names<T>(flags: impl Iterator<Item = (&'static str, T)>) -> String {
+    flags.map(|(name, _)| name.to_lowercase()).collect::<Vec<_>>().join(" ")
+}
+
+/// What of a volume isn't as usual.
+fn particulars(volume: &Volume, kind: &Kind) -> impl Iterator<Item = String> {
+    let (traits, (roll, pitch, yaw)) = (&volume.traits, volume.pose.rotation.euler_angles());
+    let triple = |values: [f32; 3]| {
+        let rounded = values.map(|value| (value * 1e3).round() / 1e3 + 0.0);
+        if rounded == [0.0; 3] { String::new() } else { rounded.map(number).join(" ") }
+    };
+    let parts = [
+        ("at", triple(volume.pose.translation.vector.into())),
+        ("turned", triple([yaw, pitch, roll].map(f32::to_degrees))),
+        ("tags", traits.tags.iter().filter(|&tag| tag != volume.name).collect::<Tags>().to_string()),
+        (
+            "of",
+            volume
+                .component
+                .iter()
+                .map(|&index| kind.components[index].name)
+                .filter(|&name| name != volume.name)
+                .collect::<Tags>()
+                .to_string(),
+        ),
+        ("material", traits.material.iter().map(|material| material.name.as_str()).collect()),
+        ("with", names((traits.flags - VolumeFlags::default()).iter_names())),
+        ("without", names((VolumeFlags::default() - traits.flags).iter_names())),
+    ];
+    parts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(word, text)| format!("{word} {text}"))
+}
+
+fn material(material: &Material) -> String {
+    let figures = [
+        ("friction", material.friction),
+        ("restitution", material.restitution),
+        ("steel equivalent", Some(material.steel_equivalent)),
+        ("pierce durability", Some(material.pierce_durability)),
+        ("blast durability", Some(material.blast_durability)),
+    ];
+    figures
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!("{name} {}", number(value?))))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn armor(armor: &Armor) -> String {

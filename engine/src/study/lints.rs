@@ -20,7 +20,10 @@ enum Part {
 
 /// `with_games` also reads every kind that a game's resources define.
 pub fn lint(content: &Loaded, script: Option<&Script>, with_games: bool) -> Vec<Diagnostic> {
-    let (kinds, no_script) = (content.catalog.all_kinds(with_games), Script::default());
+    // One that lacks a file may lack any part.
+    let whole =
+        content.catalog.all_kinds(with_games).into_iter().filter_map(|(kind, is_whole)| is_whole.then_some(kind));
+    let (kinds, no_script): (Vec<_>, _) = (whole.collect(), Script::default());
     let commands = content
         .messages(script.unwrap_or(&no_script))
         .flat_map(|message| [Some(message.command), message.enclosed().ok().map(|inner| inner.command)]);
@@ -30,6 +33,7 @@ pub fn lint(content: &Loaded, script: Option<&Script>, with_games: bool) -> Vec<
         terrains: &content.terrain_rules,
         timeline: script.map(|script| (&*script.program, script.queries().collect())),
         sent: names.map(|name| Event::custom(&name)).collect(),
+        kinds: kinds.iter().map(|kind| &kind.props).collect(),
     };
     let mut warnings = lint::lint(&subject);
     warnings.extend(content.rules.patterns.iter().flat_map(|pattern| unknown_parts(pattern, content, &kinds)));

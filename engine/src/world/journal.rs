@@ -184,9 +184,10 @@ impl World {
 fn hash_entity(entity: &Entity, hasher: &mut Xxh3) {
     let stored = entity.rare().store.iter().flat_map(|&(key, value)| [key, value]);
     let flags = entity.flags.names().into_iter().collect();
+    let name = entity.name.to_lowercase();
     let words =
         [&flags, &entity.tags, &entity.abilities].into_iter().flat_map(|set| set.iter().chain([Symbol::default()]));
-    for text in words.chain(stored).map(|word| -> &str { word.folded() }).chain([&*entity.name]) {
+    for text in words.chain(stored).map(|word| -> &str { word.folded() }).chain([&*name]) {
         hasher.update(text.as_bytes());
         hasher.update(&[0]);
     }

@@ -254,6 +254,12 @@ impl World {
         }
     }
 
+    /// Of the bodies that were awake in this tick.
+    pub(super) fn top_speed(&self) -> f32 {
+        let awake = self.traffic.awake.iter().filter_map(|&(id, _)| self.entities.get(id));
+        awake.map(|entity| entity.state.velocity.norm_squared()).fold(0.0, f32::max).sqrt()
+    }
+
     /// Handlers of a contact want the speed that caused it, not what the solver has left.
     pub(super) fn velocity_before_contact(&self, id: EntityId) -> Vec3 {
         let before =

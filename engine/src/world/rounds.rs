@@ -103,14 +103,15 @@ impl World {
 
     pub(super) fn fly_rounds(&mut self) {
         let mut flights = std::mem::take(&mut self.flights);
-        flights.retain_mut(|flight| self.fly(flight));
+        let fastest = if flights.is_empty() { 0.0 } else { self.top_speed().min(FASTEST_PLATE) };
+        flights.retain_mut(|flight| self.fly(flight, fastest));
         // Handlers may have fired more.
         flights.append(&mut self.flights);
         self.flights = flights;
     }
 
     /// Flies one tick's stretch. Returns whether the round is still under way.
-    fn fly(&mut self, flight: &mut Flight) -> bool {
+    fn fly(&mut self, flight: &mut Flight, fastest: f32) -> bool {
         self.reason = flight.reason;
         let tick = self.tick_length();
         let step = flight.velocity * tick - Vec3::z() * (flight.gravity * tick * tick / 2.0);
@@ -121,14 +122,27 @@ impl World {
         'search: while done.len() < MAX_FACES_PER_TICK {
             let (version, behind) = (self.scene_version, if flight.is_fresh { 0.0 } else { FASTEST_PLATE * tick });
             let from = done.last().map_or(-behind, |last| last.crossing.distance - SAME_CROSSING);
-            for face in ballistics::faces_along(&self.scene, origin, direction, [from, length], VolumeFlags::BULLET) {
+            let travel = |owner| self.entities[EntityId::from_bits(owner)].state.velocity * tick;
+            let traffic = (fastest > 0.0).then(|| ballistics::Traffic {
+                stretch: step.norm(),
+                travel: &travel,
+                longest: fastest * tick,
+            });
+            for face in ballistics::faces_along(
+                &self.scene,
+                origin,
+                direction,
+                [from, length],
+                VolumeFlags::BULLET,
+                traffic.as_ref(),
+            ) {
                 if flight.flown + face.crossing.distance > flight.reach
                     || !self.is_ahead(flight, &face, direction, &done)
                 {
                     continue;
                 }
                 done.push(face);
-                let point = origin + direction * face.crossing.distance;
+                let point = origin + direction * face.crossing.distance + face.drift;
                 match self.cross(flight, &face, point, direction) {
                     fate @ (Fate::Ends | Fate::Glances) => {
                         self.record_flight(origin, point);

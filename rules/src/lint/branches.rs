@@ -1,6 +1,7 @@
 //! Branches that can't be reached, and numbers that can't be meant.
 
 use super::{Linter, addresses};
+use crate::source::Diagnostic;
 use crate::vm::{Op, Program, Rung};
 use crate::vocabulary::{Action, Charge, Condition};
 
@@ -21,13 +22,8 @@ impl Linter<'_> {
                         | Action::Blast { charge: Charge { r0, r1, .. }, .. }),
                     ),
                 ) if r1 < r0 => {
-                    let help = "the energy is full out to `r0`, and gone at `r1`: are the two exchanged?".to_owned();
-                    self.warn(
-                        "blast-radii",
-                        program.place(address),
-                        "`r1` is below `r0`, so this blast ends at full strength".to_owned(),
-                        help,
-                    );
+                    let Diagnostic { code, message, help, .. } = exchanged_radii();
+                    self.warn(code, program.place(address), message, help);
                     continue;
                 }
                 _ => continue,
@@ -57,9 +53,12 @@ impl Linter<'_> {
         let questions: Vec<_> = ladder.iter().map(question).collect();
         for (index, rung) in ladder.iter().enumerate().skip(1) {
             let earlier = &questions[..index];
+            // A `true` that is a macro's argument picks a branch on purpose.
+            let is_written_here = |at: usize| ladder[at].place.chain().count() == rung.place.chain().count();
             let leaves_nothing = |(at, own): (usize, &Option<Question>)| {
                 own.as_ref().is_none_or(|own| {
-                    earlier[..at].iter().flatten().any(|other| is_same(own, other) && own.2 != other.2)
+                    matches!(own.1, Condition::Constant(answer) if answer == own.2 && is_written_here(at))
+                        || earlier[..at].iter().flatten().any(|other| is_same(own, other) && own.2 != other.2)
                 })
             };
             let covers = |other: &Option<Question>| {
@@ -76,6 +75,11 @@ impl Linter<'_> {
             }
         }
     }
+}
+
+pub fn exchanged_radii() -> Diagnostic {
+    let help = "the energy is full out to `r0`, and gone at `r1`: are the two exchanged?".to_owned();
+    Diagnostic::warning("blast-radii", "`r1` is below `r0`, so this blast ends at full strength").help(help)
 }
 
 fn is_same(a: &Question, b: &Question) -> bool {

@@ -15,7 +15,8 @@ impl<'a> Linter<'a> {
                 _ => false,
             };
             for address in handler.code.clone().filter(is_harm).collect::<Vec<_>>() {
-                let after = self.reached(raised_by(self.program, address), handler, |_| true);
+                let after =
+                    self.reached(raised_by(self.program, address), handler, |other| self.may_meet(pattern, other));
                 if !after.into_iter().any(|address| self.program.action(address).is_some_and(is_lethal)) {
                     let help = "health alone kills nobody: handle the event for \"killed\" with `{die}`".to_owned();
                     self.warn(
@@ -30,6 +31,14 @@ impl<'a> Linter<'a> {
                 self.check_blast_handler(pattern, handler);
             }
         }
+    }
+
+    /// Whether an entity of `own` may have `other` too. Of props that no known kind has, anything may be.
+    fn may_meet(&self, own: &Pattern, other: &Pattern) -> bool {
+        let mut kinds = self.subject.kinds.iter().filter(|props| props.contains_all(&own.props)).peekable();
+        go_together(&own.props, &other.props)
+            || kinds.peek().is_none()
+            || kinds.any(|props| props.contains_all(&other.props))
     }
 
     /// The code of `handler`, and of all that `events` or its calls lead to in the patterns that are meant.
@@ -94,7 +103,14 @@ impl<'a> Linter<'a> {
                 (_, Some(branch), Some(Condition::Above(Quantity::Value, limit)), _) => {
                     limits.extend(branch.wanted.then_some((branch.otherwise, limit)))
                 }
-                (_, _, Some(Condition::Volume(_) | Condition::Component(_) | Condition::Constant(true)), _) => {}
+                (
+                    _,
+                    _,
+                    Some(
+                        Condition::Volume(_) | Condition::Component(_) | Condition::Constant(true) | Condition::Rand(_),
+                    ),
+                    _,
+                ) => {}
                 (_, Some(_), ..) => guarded_until = self.program.note(address).map_or(0, |note| note.end),
                 (.., Some(Action::Blastwave { charge, .. })) if charge.energy > least => found.push(address),
                 (Op::Raise(event), ..) if seen.len() < 64 && seen.insert(event) => {

@@ -7,6 +7,7 @@ mod harm;
 
 use std::ops::Range;
 
+pub use branches::exchanged_radii;
 use rustc_hash::FxHashMap;
 
 use crate::Tags;
@@ -41,6 +42,8 @@ pub struct Subject<'a> {
     pub timeline: Option<(&'a Program, Vec<&'a Query>)>,
     /// The events that messages and logic objects raise.
     pub sent: Vec<Event>,
+    /// The props of each known kind.
+    pub kinds: Vec<&'a Tags>,
 }
 
 struct Linter<'a> {

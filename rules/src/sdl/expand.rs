@@ -145,8 +145,10 @@ impl<'r> Expander<'r> {
         match self.files.iter().position(|(known, _)| known == file) {
             Some(index) => Ok(index),
             None if self.sources.text.len() > MAX_TEXT => {
-                let cause =
-                    std::io::Error::other(format!("the files before it are more than {} MB of text", MAX_TEXT >> 20));
+                let cause = crate::source::too_large(format!(
+                    "the files before it are more than {} MB of text",
+                    MAX_TEXT >> 20
+                ));
                 Err(FileError { name: file.name(&self.reader.resources), cause })
             }
             None => Ok(self.add_file(file, &file.text(&self.reader.resources)?)),

@@ -92,7 +92,7 @@ impl Diagnostic {
 
 impl From<FileError> for Diagnostic {
     fn from(error: FileError) -> Self {
-        Self::error("missing-file", error.to_string())
+        Self::error(error.code(), error.to_string())
     }
 }
 

@@ -25,6 +25,12 @@ pub struct FileError {
     pub cause: io::Error,
 }
 
+impl FileError {
+    pub fn code(&self) -> &'static str {
+        if self.cause.kind() == io::ErrorKind::FileTooLarge { "limit" } else { "missing-file" }
+    }
+}
+
 impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.cause.kind() {
@@ -121,7 +127,11 @@ pub(super) fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_SIZE {
-        return Err(io::Error::other(format!("it is larger than {} MB", MAX_FILE_SIZE >> 20)));
+        return Err(too_large(format!("it is larger than {} MB", MAX_FILE_SIZE >> 20)));
     }
     Ok(bytes)
+}
+
+pub(crate) fn too_large(why: String) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, why)
 }

@@ -10,6 +10,7 @@ mod resources;
 pub use diagnostic::{Diagnostic, Diagnostics, Severity, decimal_comma, did_you_mean, printable};
 pub use disk::{Disk, real};
 pub use encoding::{decode, decode_western};
+pub(crate) use file::too_large;
 pub use file::{File, FileError};
 pub(crate) use place::{Expansion, Sources, Span};
 pub use place::{Place, Text};

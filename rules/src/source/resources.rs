@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use zip::ZipArchive;
 
-use super::file::read_limited;
+use super::file::{read_limited, too_large};
 use super::{Disk, FileError};
 
 const MAX_ENTRIES: usize = 1_000_000;
@@ -146,7 +146,7 @@ impl Resources {
             let why = format!(
                 "it has more than {MAX_ENTRIES} entries, or unpacks to more than {MAX_SWELLING} times its size"
             );
-            return Err(failure(path, io::Error::other(why)));
+            return Err(failure(path, too_large(why)));
         }
         let names: Vec<_> = (0..archive.len())
             .filter_map(|index| Some((index, archive.name_for_index(index)?)))

@@ -55,6 +55,11 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         "documentSymbolProvider": true,
     });
     let start = connection.initialize(capabilities).map_err(|cause| Failure::call(cause.to_string()))?;
+    if start["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
+        let watchers = json!({"watchers": [{"globPattern": "**/*.{scn,set,inc,def,ext,mdl,cfg,mds,pmd,zen,pak}"}]});
+        let wish = json!({"registrations": [{"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": watchers}]});
+        connection.sender.send(Request::new(0.into(), "client/registerCapability".into(), wish).into()).ok();
+    }
     let texts = |list: &Value, key: &str| {
         let items = list.as_array().into_iter().flatten().filter_map(|item| item.get(key).unwrap_or(item).as_str());
         items.map(str::to_owned).collect::<Vec<_>>()
@@ -100,6 +105,10 @@ impl Server {
     }
 
     fn take_note(&mut self, Notification { method, params }: Notification) -> Option<()> {
+        if method == "workspace/didChangeWatchedFiles" {
+            self.changed
+                .extend(params["changes"].as_array()?.iter().filter_map(|change| path_of(change["uri"].as_str()?)));
+        }
         let uri = params["textDocument"]["uri"].as_str()?;
         let path = path_of(uri)?;
         let text = params["textDocument"]["text"]

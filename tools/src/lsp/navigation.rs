@@ -26,6 +26,7 @@ impl Server {
         let (defining, kind) = match document.slot_at(document.offset(position)) {
             Slot::Macro { is_defined: false } => (Slot::Macro { is_defined: true }, CompletionItemKind::FUNCTION),
             Slot::OwnEvent { .. } => (Slot::OwnEvent { is_defined: true }, CompletionItemKind::EVENT),
+            Slot::Head => return words::heads(&document.enclosing(document.offset(position))),
             slot => return words::entries(slot).into_iter().map(words::Entry::completion).collect(),
         };
         let mut names = BTreeSet::new();
@@ -50,11 +51,8 @@ impl Server {
             Slot::Macro { is_defined: false } | Slot::OwnEvent { is_defined: false } => {
                 let definition = self.find(path, position, [true, false]).into_iter().next()?;
                 let text = self.workspace.text(&super::path_of(definition.uri.as_str())?);
-                let lines = text
-                    .lines()
-                    .skip(definition.range.start.line as usize)
-                    .take(LINES_SHOWN)
-                    .take_while(|line| !line.trim().is_empty());
+                let defining = Document::new(&text);
+                let lines = defining.bracket_at(defining.offset(definition.range.start)).lines().take(LINES_SHOWN);
                 format!("```\n{}\n```", lines.collect::<Vec<_>>().join("\n"))
             }
             _ => words::entries(slot).iter().find(|entry| entry.name.eq_ignore_ascii_case(name))?.markdown(),

@@ -68,6 +68,42 @@ impl<'t> Document<'t> {
         self.name_at(offset).map_or_else(|| self.slot(next, Kind::Word), |(.., slot)| slot)
     }
 
+    /// The first words of the brackets that are open at an offset, innermost first. A pattern's is a quote.
+    pub fn enclosing(&self, offset: usize) -> Vec<String> {
+        let mut open = Vec::new();
+        for (index, (kind, ..)) in self.tokens.iter().enumerate().take_while(|(_, (.., range))| range.end <= offset) {
+            match kind {
+                Kind::Open | Kind::OpenParen => open.push(index),
+                Kind::Close | Kind::CloseParen => _ = open.pop(),
+                _ => {}
+            }
+        }
+        let head = |opener: usize| match (self.tokens[opener].0, self.tokens.get(opener + 1)) {
+            (Kind::Open, Some((Kind::String, ..))) => "\"".to_owned(),
+            (_, Some((Kind::Word, word, _))) => word.to_lowercase(),
+            _ => String::new(),
+        };
+        open.into_iter().rev().map(head).collect()
+    }
+
+    /// The text of the innermost bracket round an offset.
+    pub fn bracket_at(&self, offset: usize) -> &'t str {
+        let mut open = Vec::new();
+        for (kind, _, range) in &self.tokens {
+            match kind {
+                Kind::Open | Kind::OpenParen => open.push(range.start),
+                Kind::Close | Kind::CloseParen
+                    if let Some(start) = open.pop()
+                        && (start..range.end).contains(&offset) =>
+                {
+                    return &self.text[start..range.end];
+                }
+                _ => {}
+            }
+        }
+        &self.text[open.into_iter().rfind(|&start| start <= offset).unwrap_or(offset)..]
+    }
+
     /// Every string that names a macro, an event or a file.
     pub fn names(&self) -> impl Iterator<Item = (&'t str, Range<usize>, Slot)> {
         let strings = self.tokens.iter().enumerate().filter(|(_, (kind, ..))| *kind == Kind::String);

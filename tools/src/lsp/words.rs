@@ -1,5 +1,6 @@
 //! The vocabulary, for completion and for hover.
 
+use brisance::internal::keys_within;
 use brisance::internal::rules::compile::Parameter;
 use brisance::internal::rules::vocabulary::{ACTIONS, CONDITIONS, Dialects, EVENTS, Word};
 use lsp_types::{CompletionItem, CompletionItemKind, Documentation};
@@ -33,6 +34,29 @@ pub fn entries(slot: Slot) -> Vec<Entry> {
             ACTIONS.words.iter().map(of).chain(parameters).chain([handler]).collect()
         }
         _ => Vec::new(),
+    }
+}
+
+/// What a block may start with. `enclosing` begins with that block itself.
+pub fn heads(enclosing: &[String]) -> Vec<CompletionItem> {
+    let is_among_actions = enclosing.iter().skip(1).any(|head| ["on", "at", "every"].contains(&head.as_str()))
+        || enclosing.iter().skip(1).any(|head| head == "define")
+            && enclosing.get(1).is_some_and(|head| ACTIONS.find(head).is_some() && keys_within(head).is_empty());
+    let is_of_pattern = |entry: &Entry| entry.name == "on" || Parameter::named(entry.name).is_some();
+    let words = entries(Slot::Head).into_iter();
+    match enclosing.get(1).map_or("", String::as_str) {
+        _ if is_among_actions => words.filter(|entry| !is_of_pattern(entry)).map(Entry::completion).collect(),
+        "\"" => words.filter(is_of_pattern).map(Entry::completion).collect(),
+        // A macro's body or an included file can be pasted anywhere.
+        "" | "define" | "mod" | "if" => words.map(Entry::completion).collect(),
+        block => {
+            let key = |key: &str| CompletionItem {
+                label: key.to_owned(),
+                kind: Some(CompletionItemKind::FIELD),
+                ..Default::default()
+            };
+            keys_within(block).into_iter().map(key).collect()
+        }
     }
 }
 

@@ -19,7 +19,9 @@ use super::round::words;
 use super::{Catalog, Fields};
 use crate::model::{Build, Component, Kind, Toughness, Vitality};
 
-const KEYS: &str = "props mass health filling bone component volume armor seat area able carries item inventory protection \
+pub use volume::KEYS as VOLUME_KEYS;
+
+pub const KEYS: &str = "props mass health filling bone component volume armor seat area able carries item inventory protection \
     animation animations overlay limb weapon slot \
     frozen upright structure chassis extension placer extender perks simulation";
 const MAX_EXTENSION_DEPTH: usize = 8;

@@ -14,7 +14,7 @@ use crate::formats::fields::body;
 use crate::formats::round::words;
 use crate::model::{Build, Flaw, Material, Traits};
 
-const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
+pub const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
     material density disabled anchor bricks panels";
 
 /// A volume, as far as it has been described.

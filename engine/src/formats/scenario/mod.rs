@@ -14,7 +14,7 @@ use super::level::{self, placement};
 use super::{Catalog, Fields};
 use crate::model::{Script, Settings};
 
-const KEYS: &str = "dialect resources rules library mod patterns terrains materials duration seed rate gravity front_speed \
+pub const KEYS: &str = "dialect resources rules library mod patterns terrains materials duration seed rate gravity front_speed \
     debris_budget event_budget ground dig fact terrain entity round class states state layer at every expect outcome measure";
 /// With no `duration`, a run lasts this long past its last step.
 const AFTERMATH: f64 = 5.0;

@@ -98,6 +98,7 @@ impl<'a> From<&'a str> for EventDef<'a> {
     }
 }
 
+#[doc(hidden)]
 impl From<Box<Diagnostic>> for Error {
     fn from(fault: Box<Diagnostic>) -> Self {
         Self::new([*fault])

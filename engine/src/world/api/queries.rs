@@ -56,7 +56,7 @@ impl World {
         let direction = (to - from).try_normalize(1e-9)?;
         let ground = self.surface.cast(from.into(), direction.into(), (to - from).norm());
         let length = ground.map_or((to - from).norm(), |(distance, _)| distance);
-        let faces = faces_along(&self.scene, from, direction, [0.0, length], flags);
+        let faces = faces_along(&self.scene, from, direction, [0.0, length], flags, None);
         let is_met = |id| {
             !ignored.contains(&id) && (flags.contains(VolumeFlags::OVERLAP) || !self.entities[id].kind().is_field())
         };

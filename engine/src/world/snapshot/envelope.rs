@@ -10,8 +10,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{damage, refusal};
 use crate::Error;
 
-/// A transfer as text would change the line ends in it, and so is noticed.
-const MAGIC: &[u8; 12] = b"\x89BRISANCE\r\n\0";
 const FORMAT: u32 = 1;
 /// Of either part, unpacked.
 const MAX_PART_SIZE: usize = 1 << 30;
@@ -24,8 +22,11 @@ pub struct Envelope {
 }
 
 impl Envelope {
+    /// A transfer as text would change the line ends in it, and so is noticed.
+    pub const MAGIC: &[u8; 12] = b"\x89BRISANCE\r\n\0";
+
     pub fn seal(&self) -> Result<Vec<u8>, Error> {
-        let mut bytes = [&MAGIC[..], &FORMAT.to_le_bytes(), &self.sim_version.to_le_bytes()].concat();
+        let mut bytes = [&Self::MAGIC[..], &FORMAT.to_le_bytes(), &self.sim_version.to_le_bytes()].concat();
         for part in [&self.state, &self.caches] {
             bytes.extend((within_limit(part.len())? as u32).to_le_bytes());
             let mut packer = DeflateEncoder::new(&mut bytes, Compression::fast());
@@ -36,12 +37,12 @@ impl Envelope {
     }
 
     pub fn open(bytes: &[u8]) -> Result<Self, Error> {
-        if !bytes.starts_with(MAGIC) {
+        if !bytes.starts_with(Self::MAGIC) {
             return Err(Error::of("bad-snapshot", "this is no snapshot of Brisance's"));
         }
         let sound = bytes.split_last_chunk().filter(|(body, sum)| xxh3_64(body) == u64::from_le_bytes(**sum));
         let mut rest =
-            sound.and_then(|(body, _)| body.get(MAGIC.len()..)).ok_or_else(|| damage("its checksum is wrong"))?;
+            sound.and_then(|(body, _)| body.get(Self::MAGIC.len()..)).ok_or_else(|| damage("its checksum is wrong"))?;
         match take_number(&mut rest)? {
             FORMAT => Ok(Self {
                 sim_version: take_number(&mut rest)?,
