@@ -108,10 +108,14 @@ impl Builder<'_> {
             (isometry(element.vector("Pos", self.diagnostics), rotation), self.shape(element))
         };
         let reach = (pose.translation.vector + step * (count - 1.0)).amax();
-        if count < 0.0 || count.fract() != 0.0 || objects.len() + count as usize > MAX_OBJECTS || reach > MAX_LENGTH {
+        let is_whole = count >= 0.0 && count.fract() == 0.0;
+        if !is_whole || objects.len() + count as usize > MAX_OBJECTS || reach > MAX_LENGTH {
             let message =
                 format!("`Repetition` is a whole number that keeps a maze within {MAX_OBJECTS} objects and 100 km");
-            return self.diagnostics.push(Diagnostic::error("limit", message).at(element.place_of("Repetition")));
+            return self.diagnostics.push(
+                Diagnostic::error(if is_whole { "limit" } else { "bad-argument" }, message)
+                    .at(element.place_of("Repetition")),
+            );
         }
         let flags = if is_area { VolumeFlags::empty() } else { VolumeFlags::default() };
         let Some(kind) = self.kind(element, sort, &name, (shape, offset), flags) else { return };
