@@ -74,7 +74,7 @@ impl World {
             flags.insert(VolumeFlags::CONTACT_GROUND);
         }
         let (parent_mass, by_bulk) = (entity.mass.map(|mass| mass.mass()), entity.mass_of(&part.volumes));
-        let by_share = parent_mass.map(|mass| by_bulk.clamp(mass * LEAST_SHARE, mass));
+        let by_share = parent_mass.map(|mass| by_bulk.clamp(mass * LEAST_SHARE, mass * (1.0 - LEAST_SHARE)));
         let mass = by_share.filter(|_| by_bulk > 0.0).or(kind.mass).or(by_share).unwrap_or(by_bulk);
         kind.mass = Some(mass.clamp(0.01, 1e9));
 
