@@ -95,11 +95,14 @@ fn an_error_in_a_macro_shows_how_it_got_there() {
     let desk = Desk::new()
         .with("a.set", "{patterns\n(include \"Sub\\B.inc\")}")
         .with("sub/b.inc", "(define \"m\" {on spawn {dye}})\n{\"a\" (\"m\")}");
+    // Where the file system is blind to case, the file opens as it is spelt.
+    let found =
+        if desk.path("Sub").exists() { ["Sub", "B.inc"] } else { ["sub", "b.inc"] }.join(std::path::MAIN_SEPARATOR_STR);
     desk.run("check a.set")
         .expect(1)
-        .says("b.inc:1:24")
+        .says(&format!("{found}:1:24"))
         .says("^^^")
-        .says("called at sub/b.inc:2")
+        .says(&format!("called at {found}:2"))
         .says("included from a.set:2");
 }
 

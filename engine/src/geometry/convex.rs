@@ -1,6 +1,6 @@
 //! Convex polyhedra, and cutting them with planes.
 
-use rapier3d::parry::shape::{Capsule, ConvexPolyhedron};
+use rapier3d::parry::shape::ConvexPolyhedron;
 use smallvec::SmallVec;
 
 use super::{Aabb, Form, Pose, Vector};
@@ -29,14 +29,12 @@ impl Convex {
     pub fn of(form: &Form) -> Option<Self> {
         let points = match *form {
             Form::Box { half } => return Some(Self::cuboid(half)),
-            Form::Cylinder { radius, half_height } => {
-                let rim =
-                    (0..SEGMENTS).map(|step| libm::sincosf(std::f32::consts::TAU * step as f32 / SEGMENTS as f32));
-                rim.flat_map(|(y, x)| [-half_height, half_height].map(|z| Vector::new(radius * x, radius * y, z)))
-                    .collect()
-            }
+            Form::Cylinder { radius, half_height } => rims(radius, half_height).collect::<Vec<_>>(),
             Form::Capsule { radius, half_length } => {
-                Capsule::new_z(half_length, radius).to_trimesh(SEGMENTS, SEGMENTS / 2).0
+                let latitudes = (0..SEGMENTS / 4)
+                    .map(turn)
+                    .flat_map(|(sine, cosine)| rims(radius * cosine, half_length + radius * sine));
+                latitudes.chain([1.0, -1.0].map(|end| Vector::Z * end * (half_length + radius))).collect()
             }
             Form::Mesh(ref mesh) => return mesh.hull().map(Self::from_hull),
         };
@@ -143,6 +141,16 @@ impl Convex {
         let triangles: Vec<_> = self.triangles().map(|corners| corners.map(&mut index_of)).collect();
         Mesh::new(vertices, &triangles).ok()
     }
+}
+
+/// The sine and cosine of so many segments.
+fn turn(segments: u32) -> (f32, f32) {
+    libm::sincosf(std::f32::consts::TAU * segments as f32 / SEGMENTS as f32)
+}
+
+/// Two circles about the Z axis, so far above and below the origin.
+fn rims(radius: f32, height: f32) -> impl Iterator<Item = Vector> {
+    (0..SEGMENTS).map(turn).flat_map(move |(y, x)| [-height, height].map(|z| Vector::new(radius * x, radius * y, z)))
 }
 
 /// The part of a polygon at or below height 0. Its new corners are added to `rim`.
