@@ -40,13 +40,12 @@ impl MeshForm {
             (distance - normal.dot(bounds.center())) / normal.abs().dot(bounds.half_extents())
         };
         let share = planes.iter().flatten().map(room).reduce(f32::min).filter(|share| share.is_finite());
-        // Parry starts a hull from an eigenvector, whose last bits depend on the platform. A convex mesh needs no search.
         let own_hull = planes.as_ref().and_then(|_| SharedShape::convex_mesh(vertices.clone(), mesh.triangles()));
         Self {
             bounds,
             planes,
             core: bounds.half_extents() * share.unwrap_or_default().clamp(0.0, 1.0),
-            hull: own_hull.or_else(|| SharedShape::convex_hull(&vertices)).filter(has_bulk),
+            hull: own_hull.or_else(|| super::convex::hull_of(&vertices).map(SharedShape::new)).filter(has_bulk),
             triangles: SharedShape::new(triangles),
             sides: mesh.sides().to_vec(),
             is_closed,
