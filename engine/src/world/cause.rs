@@ -3,25 +3,25 @@
 use std::sync::Arc;
 
 use brisance_rules::source::Place;
-use brisance_rules::vm::{Address, Program, Site};
+use brisance_rules::vm::Site;
 
 use super::EntityId;
+use super::code::Code;
 
 /// One line that one entity ran. A timer or a contact starts a new chain.
 pub struct Cause {
     entity: EntityId,
-    program: Arc<Program>,
-    address: Address,
+    code: Code,
     earlier: Option<Arc<Cause>>,
 }
 
 impl Cause {
     pub fn new(entity: EntityId, site: Site, earlier: Option<Arc<Cause>>) -> Self {
-        Self { entity, program: site.program.clone(), address: site.address, earlier }
+        Self { entity, code: Code::at(site), earlier }
     }
 
     pub fn place(&self) -> &Place {
-        self.program.place(self.address)
+        self.code.site().place()
     }
 
     /// The causes before it, latest first.
@@ -30,7 +30,8 @@ impl Cause {
     }
 
     pub fn repeats(&self, other: &Cause) -> bool {
-        (self.entity, self.address) == (other.entity, other.address) && Arc::ptr_eq(&self.program, &other.program)
+        (self.entity, self.code.address) == (other.entity, other.code.address)
+            && Arc::ptr_eq(&self.code.program, &other.code.program)
     }
 
     pub fn entity(&self) -> EntityId {

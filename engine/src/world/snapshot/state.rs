@@ -132,45 +132,25 @@ impl State {
             entities[id] = entity;
         }
 
-        let Self {
-            settings,
-            seed,
-            tick,
-            digest,
-            roster,
-            names,
-            facts,
-            stage,
-            traffic,
-            timers,
-            flights,
-            blasts,
-            fires,
-            tears,
-            unsettled,
-            level,
-            ..
-        } = self;
-        let (journal, empty) = (Journal::resumed(digest), World::new(content, Arc::unwrap_or_clone(settings)));
         let mut world = World {
-            seed,
-            tick,
-            clock: tick,
+            seed: self.seed,
+            tick: self.tick,
+            clock: self.tick,
             entities,
-            roster,
-            names,
-            facts,
-            stage,
-            traffic,
-            timers,
-            flights,
-            blasts,
-            fires,
-            tears,
-            unsettled,
-            level,
-            journal,
-            ..empty
+            roster: self.roster,
+            names: self.names,
+            facts: self.facts,
+            stage: self.stage,
+            traffic: self.traffic,
+            timers: self.timers,
+            flights: self.flights,
+            blasts: self.blasts,
+            fires: self.fires,
+            tears: self.tears,
+            unsettled: self.unsettled,
+            level: self.level,
+            journal: Journal::resumed(self.digest),
+            ..World::new(content, Arc::unwrap_or_clone(self.settings))
         };
         soundness::check(&mut world, &habits).map_err(damage)?;
         for id in ids {
