@@ -45,7 +45,9 @@ fn the_rule_sets_check_clean_with_the_known_counts() {
         );
         let diagnostics = json["diagnostics"].as_array().unwrap();
         assert!(diagnostics.iter().all(|diagnostic| diagnostic["line"].is_u64()));
-        let is_lint = |diagnostic: &serde_json::Value| lint::CODES.iter().any(|code| diagnostic["code"] == *code);
+        let is_lint = |diagnostic: &serde_json::Value| {
+            lint::CODES.iter().chain(&["unread-file"]).any(|code| diagnostic["code"] == *code)
+        };
         assert_eq!(diagnostics.iter().all(is_lint), !folders.contains("tanks"));
         // Finds that have been confirmed in the files, and what once was a false alarm.
         let has = |code: &str, text: &str| {

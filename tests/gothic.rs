@@ -241,3 +241,36 @@ fn a_flawed_model_script_loses_nothing() {
     assert_eq!(lines, [3, 4, 5, 6, 7, 9, 10]);
     assert_eq!(["ani", "anialias", "*eventsfx", "*eventtag"].map(|key| json["counts"][key].clone()), [2, 1, 1, 1]);
 }
+
+#[test]
+fn fields_go_by_their_order_whatever_their_keys() {
+    let keys = keyframes(&[[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0], [0.0, 300.0, 0.0, 0.0, 0.0, 0.0, 1.0]]);
+    // As ZenKit saves them, but abridged.
+    let list =
+        "vobName=string:LIST; listProcess=enum:0; numTargets=byte:1; triggerTarget0=string:GATE; fireDelay0=float:0";
+    let gate = format!(
+        "vobName=string:GATE; moverBehavior=enum:2; autoLinkEnabled=float:0; autoLinkEnabled=float:2; autoLinkEnabled=bool:0; \
+         autoLinkEnabled=bool:0; numKeyframes=word:2; moveSpeed=float:0.3; posLerpType=enum:0; speedType=enum:0; keyframes=raw:{keys}"
+    );
+    let world = ascii_world(&[("zCTriggerList:zCTrigger:zCVob", list), ("zCMover:zCTrigger:zCVob", &gate)]);
+    let scenario = r#"{scenario {world "w.zen"} {at 0 {send "LIST.trigger"}}
+        {at 2.5 {expect "GATE" state "mover" "open"}} {expect "GATE" state "mover" "closed"}}"#;
+    Desk::new().with("w.zen", world).with("s.scn", scenario).run("run s.scn").expect(0).says("2 passed");
+
+    let Some(worlds) = shared("data/gothic/worlds") else { return };
+    for name in ["ORCTEMPEL.ZEN", "NewWorld_Part_Farm_01.zen"] {
+        let all = [files(&worlds, "ZEN"), files(&worlds, "zen")].concat();
+        let bytes =
+            std::fs::read(all.iter().find(|path| path.file_name().unwrap().eq_ignore_ascii_case(name)).unwrap())
+                .unwrap();
+        let rename = |line: &[u8]| match line.iter().position(|&byte| byte == b'=') {
+            Some(at) if line.starts_with(b"\t\t\t") && !line.starts_with(b"\t\t\t\t") => [b"key", &line[at..]].concat(),
+            _ => line.to_vec(),
+        };
+        let renamed: Vec<u8> = bytes.split_inclusive(|&byte| byte == b'\n').flat_map(rename).collect();
+        assert_ne!(renamed, bytes);
+        let entities =
+            |bytes| Desk::new().with("w.zen", bytes).run("run w.zen --json").expect(0).json()["entities"].take();
+        assert!(entities(&renamed) == entities(&bytes), "{name}");
+    }
+}

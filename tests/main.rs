@@ -6,6 +6,7 @@ mod authoring;
 mod command_line;
 mod determinism;
 mod editor;
+mod findings;
 mod fuzzed;
 mod games;
 mod gothic;

@@ -29,6 +29,11 @@ impl Diagnostic {
         self.0.help.as_deref()
     }
 
+    /// What follows from it, and where else it shows.
+    pub fn notes(&self) -> Vec<String> {
+        self.0.notes()
+    }
+
     /// The file, and the line and column counted from 1.
     pub fn location(&self) -> Option<(&str, usize, usize)> {
         self.0.place.as_ref().map(|place| (place.file(), place.line(), place.column()))
@@ -61,7 +66,7 @@ impl Error {
     }
 
     pub(crate) fn of(code: &'static str, message: impl Into<String>) -> Self {
-        Self::new([source::Diagnostic::error(code, message)])
+        Self::new(source::Diagnostics::from_iter([source::Diagnostic::error(code, message)]))
     }
 
     /// In the order in which they were found.

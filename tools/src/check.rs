@@ -1,11 +1,12 @@
 //! `brisance check`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use brisance::Dialect;
 use brisance::internal::check::check;
 use brisance::internal::rules::lint::CODES;
 use brisance::internal::rules::source::did_you_mean;
+use brisance::{Diagnostic, Dialect};
 use serde::Serialize;
 
 use crate::options::{self, Common};
@@ -45,7 +46,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     }
     findings.diagnostics.retain(|found| found.is_error() || !args.allow.iter().any(|code| code == found.code()));
     let errors = findings.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    output::show(&findings.diagnostics);
+    output::show(&findings.by_cause());
     if common.json {
         let diagnostics = output::diagnostics_json(&findings.diagnostics);
         output::print_json(Json {
@@ -64,10 +65,27 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         let counts: Vec<_> = findings.counts.iter().map(tally).collect();
         let dialect = if is_sdl { format!("{}: ", findings.dialect) } else { String::new() };
         let verdict = [counted(errors, "error"), counted(findings.diagnostics.len() - errors, "warning")].join(", ");
-        output::print(&format!("{dialect}{}\n{verdict}\n", counts.join(", ")))?;
+        output::print(&format!("{dialect}{}\n{}{verdict}\n", counts.join(", "), summary(&findings.diagnostics)))?;
     }
     if findings.diagnostics.iter().any(|found| found.is_error() && found.code() == "limit") {
         return Ok(Status::Unusable);
     }
     Ok(Status::fine_if(if args.deny_warnings { findings.diagnostics.is_empty() } else { errors == 0 }))
+}
+
+/// A row for each code: how often it was found, and in how many files.
+fn summary(diagnostics: &[Diagnostic]) -> String {
+    let mut codes: Vec<_> = Vec::new();
+    for code in diagnostics.iter().map(|found| (found.is_error(), found.code())) {
+        if !codes.contains(&code) {
+            codes.push(code);
+        }
+    }
+    let row = |(is_error, code)| {
+        let found = || diagnostics.iter().filter(|found| (found.is_error(), found.code()) == (is_error, code));
+        let files: BTreeSet<_> = found().map(|found| found.location().map(|(file, ..)| file)).collect();
+        let severity = if is_error { "error" } else { "warning" };
+        format!("  {severity}\t{code}\t{} in {}\n", found().count(), counted(files.len(), "file"))
+    };
+    codes.into_iter().map(row).collect()
 }

@@ -99,6 +99,7 @@ impl ContentBuilder {
         let mut diagnostics = Diagnostics::default();
         let builder = self.fresh();
         let mut loaded = builder.load_with(builder.reader(&mut diagnostics), None, &mut diagnostics);
+        loaded.seal();
         loaded.check_knobs(true, &mut diagnostics);
         loaded.warnings = Error::sift(diagnostics)?;
         Ok(Content(Arc::new(loaded)))
@@ -235,7 +236,7 @@ impl ContentBuilder {
             laws.blast_harm_to_players = Laws::blast_harm(shares);
             laws.blast_harm = Some(Laws::blast_harm(shares));
         }
-        let (warnings, cached_hash, blueprints, rounds, linkages, events) = Default::default();
+        let (warnings, identities, blueprints, rounds, linkages, events) = Default::default();
 
         let (host, knobs) = (self.host.clone(), self.knobs.clone());
         Loaded {
@@ -249,7 +250,8 @@ impl ContentBuilder {
             files,
             rules_hash: hash,
             library_hash,
-            hash: cached_hash,
+            files_hash: 0,
+            identities,
             blueprints,
             rounds,
             linkages,

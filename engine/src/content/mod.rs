@@ -2,7 +2,9 @@
 
 mod blueprint;
 mod builder;
+mod census;
 mod definition;
+mod hash;
 mod knobs;
 
 use std::any::Any;
@@ -20,7 +22,6 @@ pub use builder::ContentBuilder;
 pub use definition::{KindDef, VolumeDef};
 pub use knobs::Turned;
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::Xxh3;
 
 use crate::formats::Catalog;
 use crate::model::{Laws, Round, Script, Target};
@@ -50,7 +51,9 @@ pub struct Loaded {
     files: Vec<String>,
     rules_hash: u64,
     library_hash: u64,
-    hash: OnceLock<u64>,
+    /// Of the files that loading has read for the kinds and the levels that it defines.
+    files_hash: u64,
+    identities: OnceLock<hash::Identities>,
     blueprints: Cache<Symbol, Arc<Found<Blueprint>>>,
     rounds: Cache<RoundName, Arc<Found<Round>>>,
     linkages: Cache<Tags, Arc<Linkage>>,
@@ -141,8 +144,7 @@ impl Loaded {
     pub fn round(&self, name: &RoundName) -> Arc<Found<Round>> {
         self.rounds.get(name, || {
             let mut faults = Diagnostics::default();
-            let round = self.catalog.round(name, &mut faults);
-            let value = faults.accept(round).filter(|_| !faults.has_errors());
+            let value = self.catalog.round(name, &mut faults).filter(|_| !faults.has_errors());
             Arc::new(Found { value, faults: faults.into_iter().collect() })
         })
     }
@@ -178,34 +180,9 @@ impl Loaded {
         self.files.iter().any(|name| Path::new(name).canonicalize().ok() == wanted)
     }
 
-    /// A hash of what the user has brought. The bundled library is left out, since it changes with
-    /// the release, and a snapshot has to outlast that.
-    pub fn identity(&self) -> u64 {
-        *self.hash.get_or_init(|| self.hash_files())
-    }
-
-    fn hash_files(&self) -> u64 {
-        const DATA: [&str; 6] = [".def", ".ext", ".inc", ".mdl", ".set", ".vol"];
-
-        let (resources, mut hasher) =
-            (&self.catalog.reader().resources, Xxh3::with_seed(self.rules_hash ^ self.catalog.digest()));
-        let mut paths = resources.under("");
-        // The rules are in `rules_hash` already, without their comments.
-        paths.retain(|path| !path.starts_with("set/interaction"));
-        paths.retain(|path| path.starts_with("set/stuff/") || DATA.iter().any(|ending| path.ends_with(ending)));
-        paths.sort_unstable();
-        for path in paths {
-            let file = File::resource(path);
-            let bytes = if path.ends_with(".vol") {
-                file.bytes(resources)
-            } else {
-                file.text(resources).map(String::into_bytes)
-            };
-            hasher.update(path.as_bytes());
-            hasher.update(&bytes.unwrap_or_default());
-        }
-        self.knobs.iter().for_each(|turned| hasher.update(turned.knob.to_string().as_bytes()));
-        hasher.digest()
+    /// The names of the files of rules that were read.
+    pub fn rule_files(&self) -> &[String] {
+        &self.files
     }
 }
 

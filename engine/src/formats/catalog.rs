@@ -1,14 +1,14 @@
 //! Everything that has a name: kinds and rounds, from a scenario, a game or the library.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use brisance_rules::sdl::{Node, Reader, Tree};
-use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, did_you_mean};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, FileError, Place, did_you_mean};
 use brisance_rules::vocabulary::{ComponentState, RoundName};
 use brisance_rules::{Message, Symbol, Tags};
 use rustc_hash::FxHashMap;
 
+use super::ledger::Ledger;
 use super::stuff::Stuff;
 use super::{Fields, Sets, breed, entity, level, round, sets};
 use crate::model::{Class, Kind, Logic, Placement, Round, Toughness, Worn};
@@ -27,8 +27,7 @@ pub struct Catalog {
     /// What layers are made from.
     pub classes: FxHashMap<Symbol, Arc<[Placement]>>,
     pub states: FxHashMap<Symbol, Vec<(Arc<Message>, Place)>>,
-    /// Of the files that [`Self::bytes`] has read.
-    digest: AtomicU64,
+    ledger: Ledger,
 }
 
 /// A game's files are read only when their kind is needed.
@@ -50,7 +49,7 @@ impl Catalog {
             objects: FxHashMap::default(),
             classes: FxHashMap::default(),
             states: FxHashMap::default(),
-            digest: AtomicU64::new(0),
+            ledger: Ledger::default(),
         }
     }
 
@@ -122,16 +121,22 @@ impl Catalog {
         block.place().locate(path, &self.reader.resources)
     }
 
-    /// Reads a file that isn't SDL. Its line ends don't count for the digest.
+    /// Reads a world, a maze, a state or a model script.
     pub fn bytes(&self, file: &File) -> Result<Vec<u8>, Diagnostic> {
-        let bytes = file.bytes(&self.reader.resources)?;
-        let counted: Vec<_> = bytes.iter().copied().filter(|&byte| byte != b'\r').collect();
-        self.digest.fetch_add(xxhash_rust::xxh3::xxh3_64(&counted), Ordering::Relaxed);
-        Ok(bytes)
+        Ok(file.bytes(&self.reader.resources).inspect(|bytes| self.ledger.note_level(bytes))?)
     }
 
-    pub fn digest(&self) -> u64 {
-        self.digest.load(Ordering::Relaxed)
+    pub(super) fn mesh(&self, file: &File) -> Result<Vec<u8>, FileError> {
+        file.bytes(&self.reader.resources).inspect(|bytes| self.ledger.note_bytes(bytes))
+    }
+
+    /// Reads a definition or a model.
+    pub(super) fn tree(&self, file: &File, diagnostics: &mut Diagnostics) -> Result<Tree, FileError> {
+        self.reader.read(file, diagnostics).inspect(|tree| self.ledger.note_tree(tree))
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
     }
 
     pub fn has_round(&self, name: Symbol) -> bool {
@@ -209,7 +214,7 @@ impl Catalog {
     }
 
     fn read(&self, file: &File, diagnostics: &mut Diagnostics) -> Option<Tree> {
-        let tree = self.reader.read(file, diagnostics);
+        let tree = self.tree(file, diagnostics);
         diagnostics.accept(tree)
     }
 
@@ -235,25 +240,29 @@ impl Catalog {
         Diagnostic::error("unknown-kind", format!("there is no kind of entity \"{name}\"")).help(help)
     }
 
-    pub fn round(&self, name: &RoundName, diagnostics: &mut Diagnostics) -> Result<Arc<Round>, Diagnostic> {
+    /// With `None`, `diagnostics` has gained an error.
+    pub fn round(&self, name: &RoundName, diagnostics: &mut Diagnostics) -> Option<Arc<Round>> {
         if let Some(round) = self.rounds.get(&name.name) {
-            return match &name.ammo {
+            return diagnostics.accept(match &name.ammo {
                 Some(ammo) if !round.tags.contains_all(ammo) => Err(Diagnostic::error(
                     "unknown-round",
                     format!("\"{}\" is a round without the tags \"{ammo}\"", name.name),
                 )),
                 _ => Ok(round.clone()),
-            };
+            });
         }
         let mut faults = Diagnostics::default();
         let round = self.stuff.round(name, &self.sets, &mut faults);
         diagnostics.extend(faults.into_iter().map(forgiving));
+        if round.is_none() && diagnostics.has_errors() {
+            return None;
+        }
         let round = round.unwrap_or_else(|| {
             let known = self.rounds.keys().map(|known| known.as_str()).chain(self.stuff.names());
             let fault = Diagnostic::error("unknown-round", format!("there is no round or weapon \"{}\"", name.name));
             Err(fault.help(did_you_mean(name.name.as_str(), known)))
         });
-        round.map(Arc::new)
+        diagnostics.accept(round).map(Arc::new)
     }
 
     pub(super) fn item(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Arc<Round>> {

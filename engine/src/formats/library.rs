@@ -1,7 +1,7 @@
 //! The bundled rules, entities and rounds: `engine/library`, embedded.
 
 use brisance_rules::sdl::Reader;
-use brisance_rules::source::{Diagnostic, Resources};
+use brisance_rules::source::{Diagnostic, File, Resources};
 
 /// The kinds that are at hand even without the library.
 pub const STAND_INS: &str = "set/entities/soldier.inc";
@@ -55,4 +55,13 @@ pub fn reader(user: &Reader) -> Reader {
 
 pub fn holds(diagnostic: &Diagnostic) -> bool {
     diagnostic.place.as_ref().is_some_and(|place| place.file().starts_with(NAME))
+}
+
+/// The text of a mod's files that were read in place of the library's. `read` has the names of all that were read.
+pub fn replacements<'a>(reader: &'a Reader, read: &'a [String]) -> impl Iterator<Item = String> {
+    let is_replacement = |name: String| !name.starts_with(NAME) && read.contains(&name);
+    let files = reader.resources.under("set/").into_iter().map(File::resource);
+    files
+        .filter(move |file| is_replacement(file.name(&reader.resources)))
+        .filter_map(|file| file.text(&reader.resources).ok())
 }

@@ -4,6 +4,7 @@ mod breed;
 mod catalog;
 mod entity;
 mod fields;
+mod ledger;
 pub mod level;
 pub mod library;
 pub mod maze;

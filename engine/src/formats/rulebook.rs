@@ -71,6 +71,8 @@ impl Rulebook {
         shelf.catalog.sets.load(&reader, shelf.compiler.diagnostics());
         shelf.read(&bundled, if sources.uses_library { &[CLASSIC_RULES, OWN_KINDS] } else { &[library::STAND_INS] });
         shelf.compiler.allow_all_words_so_far();
+        library::replacements(&bundled, &shelf.files)
+            .for_each(|text| shelf.catalog.ledger().note_bytes(text.as_bytes()));
         shelf.files.clear();
         let library_hash = std::mem::replace(&mut shelf.hasher, Xxh3::with_seed(sources.uses_library.into())).digest();
         shelf.catalog.add_resources();

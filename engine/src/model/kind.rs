@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, isometry};
 
+/// A gun on a truck on a barge is three deep. A kind that seats itself would never end.
+pub const MAX_SEAT_NESTING: usize = 4;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Kind {
     pub name: Symbol,
@@ -200,6 +203,21 @@ impl Default for Traits {
 impl Default for Toughness {
     fn default() -> Self {
         Self { until_broken: 1.0, until_destroyed: 0.0, pierce_factor: 1.0, blast_factor: 1.0 }
+    }
+}
+
+impl Seat {
+    /// Whether `crew` names it or its group. With no list, every seat is wanted.
+    pub fn is_among(&self, crew: Option<&[Symbol]>) -> bool {
+        crew.is_none_or(|names| names.contains(&self.name) || self.group.is_some_and(|group| names.contains(&group)))
+    }
+
+    /// The kind that starts in it, if that crew is asked for.
+    pub fn occupant_among(&self, crew: Option<&[Symbol]>) -> Option<Symbol> {
+        match self.group {
+            Some(_) => self.is_among(crew).then(|| self.occupant.unwrap_or_else(|| "soldier".into())),
+            None => self.occupant,
+        }
     }
 }
 

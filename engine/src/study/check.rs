@@ -6,21 +6,14 @@ use brisance_rules::Symbol;
 use brisance_rules::lint::is_allowed;
 use brisance_rules::sdl::{Node, Tree};
 use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File};
-use brisance_rules::vocabulary::Dialect;
 
 use super::Scenario;
+pub use super::findings::Findings;
+use super::findings::unread_rules;
 use crate::content::Loaded;
 use crate::formats::{Catalog, Fields, Sets, level, maze, mds, vol, zen};
 use crate::model::{Mesh, Script};
 use crate::{ContentBuilder, Diagnostic, Error};
-
-/// What was read, and all that is wrong with it.
-#[derive(Default)]
-pub struct Findings {
-    pub dialect: Dialect,
-    pub counts: Vec<(&'static str, usize)>,
-    pub diagnostics: Vec<Diagnostic>,
-}
 
 struct Checker<'a> {
     findings: Findings,
@@ -39,10 +32,7 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
             .filter(|_| File::Disk(path.clone()).bytes(&extras.bare_reader().resources).is_err())
             .map(|cause| brisance_rules::source::FileError { name: path.display().to_string(), cause }.into())
     };
-    Error::sift(paths.iter().filter_map(unreadable).fold(Diagnostics::default(), |mut all, fault| {
-        all.push(fault);
-        all
-    }))?;
+    Error::sift(paths.iter().filter_map(unreadable).collect())?;
     let (layers, files): (Vec<_>, Vec<_>) =
         paths.iter().map(PathBuf::as_path).partition(|path| path.is_dir() || extension(path) == "pak");
     let extras = &extras.clone().annotated();
@@ -53,10 +43,10 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
     }
     let counts =
         |fault: &Fault| fault.is_error() || !fault.place.as_ref().is_some_and(|place| is_allowed(fault.code, place));
-    Ok(Findings {
-        diagnostics: checker.diagnostics.into_iter().filter(counts).map(Diagnostic).collect(),
-        ..checker.findings
-    })
+    let diagnostics = checker.diagnostics.into_iter().filter(counts).map(Diagnostic).collect();
+    let mut findings = Findings { diagnostics, ..checker.findings };
+    findings.sort();
+    Ok(findings)
 }
 
 /// The rules that `paths` name: resource folders, archives and files. A game's root file stands for its folder.
@@ -246,9 +236,12 @@ impl Checker<'_> {
         self.lint(&loaded, None, !self.layers.is_empty());
         self.count("entities", entities);
         self.count("items", items);
+        let scenarios: Vec<_> = reader.resources.under("").into_iter().filter(|path| path.ends_with(".scn")).collect();
+        let is_folder_of_scenarios = entities + items == 0 && !loaded.has_read_rules() && !scenarios.is_empty();
+        if !self.layers.is_empty() && !is_folder_of_scenarios {
+            self.diagnostics.extend(unread_rules(&loaded));
+        }
         if files.is_empty() && entities + items == 0 && !loaded.has_read_rules() && !self.diagnostics.has_errors() {
-            let scenarios: Vec<_> =
-                reader.resources.under("").into_iter().filter(|path| path.ends_with(".scn")).collect();
             if scenarios.is_empty() {
                 let help = "a game's or a mod's folder has `set/interaction.set` or `set/interaction_entity/entity.set`; name the game's before a mod's";
                 return Err(Error::new([Fault::error(

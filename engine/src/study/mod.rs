@@ -5,6 +5,7 @@ pub mod compare;
 pub mod cost;
 pub mod drill;
 pub mod explain;
+mod findings;
 mod lints;
 mod run;
 mod scenario;

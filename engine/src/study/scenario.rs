@@ -81,13 +81,14 @@ impl Scenario {
         // The file says where the resources are and which features are on, and may itself depend on both.
         let mut first_faults = Diagnostics::default();
         let first = read(&extras.fresh().bare_reader(), &mut first_faults);
+        let first = first.filter(|_| !first_faults.has_passed_limit());
         let Some(root) = first.as_ref().and_then(|tree| scenario::root(tree, &mut first_faults)) else {
             diagnostics.extend(first_faults);
             return None;
         };
         let builder = extras.over(sources(scenario::header(root, diagnostics))).fresh();
         let reader = builder.reader(diagnostics);
-        let tree = read(&reader, diagnostics)?;
+        let tree = read(&reader, diagnostics).filter(|_| !diagnostics.has_passed_limit())?;
         let root = scenario::root(&tree, diagnostics)?;
 
         let mut loaded = builder.load_with(reader, Some(root.rest()), diagnostics);
@@ -97,6 +98,7 @@ impl Scenario {
             let files = folders.iter().rev().flat_map(|folder| folder.grandchildren(&Default::default())).collect();
             level::read_states(files, &mut loaded.catalog, diagnostics);
         }
+        loaded.seal();
         soundness::check(&script, &loaded, diagnostics);
         loaded.check_knobs(false, diagnostics);
         loaded.warnings = Error::new(diagnostics.as_slice().iter().cloned()).diagnostics().to_vec();

@@ -25,6 +25,7 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
     let levels: Vec<_> =
         [&script.placements[..]].into_iter().chain(classes.into_iter().map(|(_, class)| &class[..])).collect();
     levels.iter().copied().flatten().for_each(|placement| inspector.placement(placement));
+    inspector.diagnostics.extend(levels.iter().filter_map(|level| content.count_entities(level).err()));
     let later = later_names(script, content, &levels[1..]);
     if checks_names {
         inspector.level(&levels, &later);

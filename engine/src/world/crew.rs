@@ -13,11 +13,9 @@ use super::entity::{Entity, Health, Marks};
 use super::lifecycle::Birth;
 use super::spawn::heading;
 use super::{Change, EntityId, Outcome, World};
-use crate::model::{Isometry, Seat, Vec3, isometry};
+use crate::model::{Isometry, MAX_SEAT_NESTING, Seat, Vec3, isometry};
 use crate::physics::BodyState;
 
-/// A gun on a truck on a barge is three deep. A kind that seats itself would never end.
-const MAX_NESTING: usize = 4;
 /// How far from a vehicle and from each other its crew stands after getting out, in metres.
 const ELBOW_ROOM: f32 = 0.8;
 
@@ -51,12 +49,9 @@ impl World {
     /// Makes occupants for the seats or groups in `wanted`, or for all. They are announced with their carrier.
     pub(super) fn fill_seats(&mut self, id: EntityId, wanted: Option<&[Symbol]>, depth: usize) -> Outcome {
         let blueprint = self.entities[id].blueprint.clone();
-        for (index, seat) in blueprint.kind.seats.iter().enumerate().filter(|_| depth < MAX_NESTING) {
-            let is_wanted = wanted.is_none_or(|names| {
-                names.contains(&seat.name) || seat.group.is_some_and(|group| names.contains(&group))
-            });
+        for (index, seat) in blueprint.kind.seats.iter().enumerate().filter(|_| depth < MAX_SEAT_NESTING) {
             let occupant = match (seat.group, seat.occupant) {
-                (Some(_), _) if !is_wanted => None,
+                (Some(_), _) if !seat.is_among(wanted) => None,
                 (Some(_), Some(kind)) => self.find_kind(kind).or_else(|| self.stand_in_for(kind, None)),
                 (Some(_), None) => self.usual_crew(&blueprint.kind),
                 (None, kind) => kind.and_then(|kind| self.find_kind(kind)),
@@ -162,7 +157,7 @@ impl World {
         let mut bearers = std::iter::successors(Some(carrier), |&id| Some(self.entities[id].link.as_ref()?.carrier));
         self.is_live(carrier)
             && self.is_live(rider)
-            && bearers.clone().count() <= MAX_NESTING
+            && bearers.clone().count() <= MAX_SEAT_NESTING
             && !bearers.any(|id| id == rider)
     }
 

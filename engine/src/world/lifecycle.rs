@@ -22,6 +22,9 @@ use crate::physics::{BodyState, Mobility};
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Roster {
     created: u64,
+    /// The hidden entities don't count toward the limit.
+    #[serde(default)]
+    hidden: usize,
     /// Deleted since the last step ended.
     leaving: Vec<EntityId>,
     /// Reported as deleted. The host can still read them, until the next step.
@@ -55,7 +58,7 @@ impl Birth {
 impl World {
     /// Puts an entity into the world. No rule runs until it is announced.
     pub(super) fn create(&mut self, birth: Birth) -> Outcome<EntityId> {
-        if self.entities.len() >= MAX_ENTITIES {
+        if self.entities.len() >= MAX_ENTITIES.saturating_add(self.roster.hidden) {
             return Err(Diagnostic::error("limit", format!("a world holds {MAX_ENTITIES} entities at most")).into());
         }
         let Birth { name, blueprint, state, marks, parent, is_driven } = birth;
@@ -96,6 +99,7 @@ impl World {
         let blueprint = Blueprint::nothing();
         let mut entity = Entity::new(name.into(), blueprint, BodyState::default(), Dice::new(self.seed, name), 0.0);
         entity.marks = Marks::HIDDEN;
+        self.roster.hidden += 1;
         self.entities.insert(entity)
     }
 
@@ -107,6 +111,7 @@ impl World {
 
     pub(crate) fn dismiss_hidden(&mut self, id: EntityId) {
         if self.entities[id].timers.is_empty() {
+            self.roster.hidden = self.roster.hidden.saturating_sub(1);
             self.entities.remove(id);
         }
     }

@@ -16,8 +16,8 @@ use crate::source::{Diagnostic, Place};
 use crate::vm::{Address, Op, Program};
 use crate::vocabulary::{Action, Event, Query, Reaction};
 
-/// Every lint's code. The last three need more than the rules, and so are the engine's.
-pub const CODES: [&str; 15] = [
+/// Every lint's code. Those from `wrong-dialect` on are drawn by the readers or by the engine.
+pub const CODES: [&str; 16] = [
     "no-handler",
     "never-raised",
     "hidden-handler",
@@ -33,6 +33,7 @@ pub const CODES: [&str; 15] = [
     "wrong-dialect",
     "unknown-part",
     "no-armor",
+    "odd-character",
 ];
 
 pub struct Subject<'a> {

@@ -34,8 +34,7 @@ impl Arguments {
             let Some(close) = has_value.then(|| closing(after, Kind::OpenParen, Kind::CloseParen)).flatten() else {
                 let message = format!("`{}` is no argument of this call", key.text(&sources.text));
                 let help = "write `(\"name\" args a b)` or `(\"name\" key(value))`".to_owned();
-                let problem = Problem::new(key.span, "stray-argument", message).help(help);
-                problems.push(Problem { diagnostic: problem.diagnostic.demoted(), ..problem });
+                problems.push(Problem::new(key.span, "stray-argument", message).help(help).demoted());
                 rest = after;
                 continue;
             };
@@ -82,6 +81,12 @@ impl Arguments {
     fn at_start_of(&self, text: &str) -> Option<(usize, &[Token])> {
         let fitting = self.values.iter().filter(|(name, _)| text.starts_with(name.as_ref()));
         fitting.max_by_key(|(name, _)| name.len()).map(|(name, range)| (name.len(), &self.tokens[range.clone()]))
+    }
+
+    /// How many tokens the arguments add to `body`.
+    pub fn growth(&self, body: &[Token], source: &str) -> usize {
+        let placeholders = body.iter().filter(|token| token.has_placeholder);
+        placeholders.filter_map(|token| self.get(token.text(source).strip_prefix('%')?)).map(<[Token]>::len).sum()
     }
 
     /// `body` with the placeholders filled. What it brings of its own is marked as come by `via`.

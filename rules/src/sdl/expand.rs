@@ -4,15 +4,17 @@
 //! `else` branch, a condition, even half a block.
 
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::braces;
 use super::call::{Arguments, closing, evaluate, is_arithmetic};
-use super::lexer::{Kind, Problem, Token, lex};
+use super::forecast::Forecast;
+use super::lexer::{Kind, Problem, Token, lex, report_odd_characters};
+use super::reader::{Override, Reader};
 use super::tree::{Item, Tree};
-use crate::source::{Diagnostics, Expansion, File, FileError, Place, Resources, Sources, Span, did_you_mean};
+use crate::source::{Diagnostics, Expansion, File, FileError, Place, Sources, Span, did_you_mean, listed};
 
 /// Includes and calls inside each other. Real mods reach 11.
 const MAX_CALL_DEPTH: usize = 100;
@@ -20,79 +22,14 @@ const MAX_CALL_DEPTH: usize = 100;
 const MAX_NESTING: usize = 200;
 /// Tokens that one root file may expand to. Real mods reach 2 million.
 const MAX_TOKENS: usize = 30_000_000;
+/// Tokens that the arguments of one call may add to its macro's body.
+const MAX_GROWTH: usize = 1_000_000;
+/// The size is first forecast after this many tokens, and then each time that they have doubled.
+const FIRST_FORECAST: usize = 50_000;
 const MAX_TEXT: usize = 128 << 20;
 const MAX_PROBLEMS: usize = 100_000;
 /// How many lost braces of one file are looked for.
 const MAX_MENDS: usize = 8;
-
-/// Reads SDL files against one set of resources.
-#[derive(Clone, Default)]
-pub struct Reader {
-    pub resources: Resources,
-    /// The names for which `(mod "name" ...)` is on.
-    pub features: Vec<String>,
-    pub overrides: Vec<Override>,
-}
-
-/// Replaces the body of a macro, or one argument in every call of it, whatever the files say.
-#[derive(Clone)]
-pub struct Override {
-    pub macro_name: String,
-    pub argument: Option<String>,
-    pub value: String,
-    sightings: Arc<Mutex<Sightings>>,
-}
-
-/// What reading has met of an [`Override`].
-#[derive(Clone, Default)]
-struct Sightings {
-    replaced: Vec<Place>,
-    alternatives: Vec<String>,
-}
-
-impl Override {
-    pub fn new(macro_name: &str, argument: Option<&str>, value: &str) -> Self {
-        let (macro_name, value) = (macro_name.to_owned(), value.to_owned());
-        Self { macro_name, argument: argument.map(str::to_owned), value, sightings: Arc::default() }
-    }
-
-    /// The defines or calls that it has changed so far.
-    pub fn replaced(&self) -> Vec<Place> {
-        self.sightings().replaced.clone()
-    }
-
-    /// What it could have named instead.
-    pub fn alternatives(&self) -> Vec<String> {
-        self.sightings().alternatives.clone()
-    }
-
-    fn sightings(&self) -> std::sync::MutexGuard<'_, Sightings> {
-        self.sightings.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Reader {
-    /// Reads a file with all that it includes. Faults are noted and read past.
-    pub fn read(&self, file: &File, diagnostics: &mut Diagnostics) -> Result<Tree, FileError> {
-        self.read_after(&[], file, diagnostics)
-    }
-
-    /// The same, with the macros of `preludes` at hand.
-    pub fn read_after(&self, preludes: &[File], file: &File, diagnostics: &mut Diagnostics) -> Result<Tree, FileError> {
-        let mut expander = Expander::new(self);
-        let root = expander.load(file)?;
-        let mut files = preludes.iter().map(|prelude| expander.load(prelude)).collect::<Result<Vec<_>, _>>()?;
-        files.push(root);
-        Ok(expander.finish(&files, diagnostics))
-    }
-
-    /// Reads `text` as if it were the contents of `file`.
-    pub fn read_text(&self, file: &File, text: &str, diagnostics: &mut Diagnostics) -> Tree {
-        let mut expander = Expander::new(self);
-        let root = expander.add_file(file, &text.replace("\r\n", "\n"));
-        expander.finish(&[root], diagnostics)
-    }
-}
 
 /// Why expansion can't go on where it is.
 enum Stop {
@@ -107,7 +44,7 @@ enum Frame {
     Macro([u32; 2]),
 }
 
-struct Expander<'r> {
+pub(super) struct Expander<'r> {
     reader: &'r Reader,
     sources: Sources,
     files: Vec<(File, Rc<[Token]>)>,
@@ -117,14 +54,19 @@ struct Expander<'r> {
     open_blocks: Vec<usize>,
     stray_close: Option<Span>,
     tokens_left: usize,
+    next_forecast: usize,
     problems: Vec<Problem>,
+    /// The problem of the include that was last found missing. It is the likely cause of macros being unknown after it.
+    missing_include: Option<usize>,
+    /// Those macros, each with that problem.
+    lost_macros: Vec<(usize, Box<str>)>,
     /// Those reported, since looking for a likely name is slow.
     unknown_macros: FxHashSet<(u32, Box<str>)>,
     overridden: Vec<(usize, Span)>,
 }
 
 impl<'r> Expander<'r> {
-    fn new(reader: &'r Reader) -> Self {
+    pub fn new(reader: &'r Reader) -> Self {
         Self {
             reader,
             sources: Sources::default(),
@@ -135,13 +77,16 @@ impl<'r> Expander<'r> {
             open_blocks: Vec::new(),
             stray_close: None,
             tokens_left: MAX_TOKENS,
+            next_forecast: FIRST_FORECAST,
             problems: Vec::new(),
+            missing_include: None,
+            lost_macros: Vec::new(),
             unknown_macros: FxHashSet::default(),
             overridden: Vec::new(),
         }
     }
 
-    fn load(&mut self, file: &File) -> Result<usize, FileError> {
+    pub fn load(&mut self, file: &File) -> Result<usize, FileError> {
         match self.files.iter().position(|(known, _)| known == file) {
             Some(index) => Ok(index),
             None if self.sources.text.len() > MAX_TEXT => {
@@ -155,15 +100,18 @@ impl<'r> Expander<'r> {
         }
     }
 
-    fn add_file(&mut self, file: &File, text: &str) -> usize {
+    pub fn add_file(&mut self, file: &File, text: &str) -> usize {
         let range = self.sources.add_file(file.clone(), file.name(&self.reader.resources), text);
         let mut tokens = Vec::with_capacity(text.len() / 6);
         lex(&self.sources.text, range, &mut tokens, &mut self.problems);
+        if !text.is_ascii() {
+            report_odd_characters(&mut tokens, &mut self.sources, &mut self.problems);
+        }
         self.files.push((file.clone(), tokens.into()));
         self.files.len() - 1
     }
 
-    fn finish(mut self, roots: &[usize], diagnostics: &mut Diagnostics) -> Tree {
+    pub fn finish(mut self, roots: &[usize], diagnostics: &mut Diagnostics) -> Tree {
         // A file may rightly open a block that another closes, so files are suspected of a lost
         // brace only when the whole doesn't balance.
         if self.expand_roots(roots).is_ok() && self.imbalance().is_some() && self.mend_files() {
@@ -172,7 +120,12 @@ impl<'r> Expander<'r> {
         if self.tokens_left > 0 {
             let imbalance = self.imbalance();
             self.problems.extend(imbalance);
+        } else {
+            // Whoever read half a tree would only find faults that aren't there.
+            self.items = Vec::new();
+            self.open_blocks.clear();
         }
+        self.note_lost_macros();
         for block in self.open_blocks {
             self.items[block].end = self.items.len() as u32;
         }
@@ -188,12 +141,24 @@ impl<'r> Expander<'r> {
         tree
     }
 
+    fn note_lost_macros(&mut self) {
+        self.lost_macros.sort();
+        self.lost_macros.dedup();
+        for lost in self.lost_macros.chunk_by(|a, b| a.0 == b.0) {
+            let names = listed(lost.iter().map(|(_, name)| format!("\"{name}\"")));
+            let note =
+                format!("it may be what defines these macros, which are called after it and are unknown: {names}");
+            self.problems[lost[0].0].diagnostic.add_note(note);
+        }
+    }
+
     fn expand_roots(&mut self, roots: &[usize]) -> Result<(), Stop> {
         self.items.clear();
         self.open_blocks.clear();
         self.macros.clear();
         self.overridden.clear();
         self.stray_close = None;
+        self.missing_include = None;
         for &root in roots {
             self.stack = vec![Frame::Include(root)];
             let expanded = self.expand(&self.files[root].1.clone(), root);
@@ -335,12 +300,8 @@ impl<'r> Expander<'r> {
     }
 
     fn call(&mut self, name: &Token, rest: &[Token], file: usize) -> Result<(), Stop> {
-        let text = name.text(&self.sources.text);
-        let Some(body) = self.macros.get(text).cloned() else {
-            if self.unknown_macros.insert((name.span.start, text.into())) {
-                let problem = Problem::new(name.span, "unknown-macro", format!("no macro \"{text}\" is defined"));
-                self.problems.push(problem.help(did_you_mean(text, self.macros.keys())));
-            }
+        let Some(body) = self.macros.get(name.text(&self.sources.text)).cloned() else {
+            self.unknown_macro(name);
             return Ok(());
         };
         let mut arguments = Arguments::read(rest, &mut self.sources, &mut self.problems);
@@ -359,11 +320,24 @@ impl<'r> Expander<'r> {
         self.enter(Frame::Macro(name.text), name, &body, &arguments, file)
     }
 
+    fn unknown_macro(&mut self, name: &Token) {
+        let text = name.text(&self.sources.text);
+        if !self.unknown_macros.insert((name.span.start, text.into())) {
+            return;
+        }
+        if let Some(cause) = self.missing_include {
+            return self.lost_macros.push((cause, text.into()));
+        }
+        let problem = Problem::new(name.span, "unknown-macro", format!("no macro \"{text}\" is defined"));
+        self.problems.push(problem.help(did_you_mean(text, self.macros.keys())));
+    }
+
     fn include(&mut self, path: &Token, rest: &[Token], from: usize) -> Result<(), Stop> {
         let wanted = self.files[from].0.sibling(path.text(&self.sources.text));
         let file = match self.load(&wanted) {
             Ok(file) => file,
             Err(error) => {
+                self.missing_include = Some(self.problems.len());
                 self.problems.push(Problem { span: path.span, diagnostic: error.into() });
                 return Ok(());
             }
@@ -404,6 +378,12 @@ impl<'r> Expander<'r> {
         if self.stack.len() > MAX_CALL_DEPTH {
             return Err(self.endless(frame, name.span));
         }
+        if arguments.growth(body, &self.sources.text) > MAX_GROWTH {
+            return Err(self.too_large(name.span, format!("this call's arguments paste more than {MAX_GROWTH} tokens")));
+        }
+        if self.is_bound_to_pass_limit(file) {
+            self.tokens_left = 0;
+        }
         let via =
             self.sources.add_expansion(Expansion { call: name.span, is_include: matches!(frame, Frame::Include(_)) });
         let filled = arguments.fill(body, via, &mut self.sources, MAX_TOKENS);
@@ -412,6 +392,22 @@ impl<'r> Expander<'r> {
         self.expand(&filled.unwrap_or_default(), file)?;
         self.stack.pop();
         Ok(())
+    }
+
+    fn is_bound_to_pass_limit(&mut self, file: usize) -> bool {
+        if MAX_TOKENS - self.tokens_left < self.next_forecast {
+            return false;
+        }
+        self.next_forecast *= 2;
+        let source = &self.sources.text;
+        let mut forecast = Forecast { source, macros: &self.macros, files: &self.files, known: FxHashMap::default() };
+        self.stack.iter().rev().any(|frame| {
+            let (body, file) = match *frame {
+                Frame::Include(file) => (Some(&self.files[file].1), file),
+                Frame::Macro([start, end]) => (self.macros.get(&source[start as usize..end as usize]), file),
+            };
+            body.is_some_and(|body| forecast.least_size(body, file, 0) > MAX_TOKENS)
+        })
     }
 
     fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Stop> {

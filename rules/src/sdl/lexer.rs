@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::source::Span;
+use crate::source::{Diagnostic, Sources, Span, as_seen, invisible_name, odd_character};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -40,16 +40,20 @@ impl Token {
 /// A fault found before there are any [`Place`](crate::source::Place)s to point with.
 pub(super) struct Problem {
     pub span: Span,
-    pub diagnostic: crate::source::Diagnostic,
+    pub diagnostic: Diagnostic,
 }
 
 impl Problem {
     pub fn new(span: Span, code: &'static str, message: impl Into<String>) -> Self {
-        Self { span, diagnostic: crate::source::Diagnostic::error(code, message) }
+        Self { span, diagnostic: Diagnostic::error(code, message) }
     }
 
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
         Self { diagnostic: self.diagnostic.help(help), ..self }
+    }
+
+    pub fn demoted(self) -> Self {
+        Self { diagnostic: self.diagnostic.demoted(), ..self }
     }
 }
 
@@ -67,6 +71,35 @@ pub(super) fn lex(source: &str, range: Range<usize>, tokens: &mut Vec<Token>, pr
             problems.push(Problem::new(token.span, "lost-quote", "this string isn't closed on its line"));
         }
         tokens.push(token);
+    }
+}
+
+/// Reports the characters in a file's tokens that aren't what they seem. A number is then read as its author saw it,
+/// so that it draws no second error.
+pub(super) fn report_odd_characters(tokens: &mut [Token], sources: &mut Sources, problems: &mut Vec<Problem>) {
+    let mut word_end = None;
+    for token in tokens {
+        let (text, start) = (token.text(&sources.text), token.span.start);
+        let is_word = token.kind == Kind::Word;
+        // Some marks count as white space, which matters only where they split a word.
+        let gap = word_end.filter(|_| is_word).map_or("", |end: u32| &sources.text[end as usize..start as usize]);
+        word_end = is_word.then_some(token.span.end);
+        if let Some(odd) = odd_character(gap).filter(|_| as_seen(gap).is_empty()) {
+            problems.push(
+                Problem::new(token.span, "odd-character", format!("this word is split in two by {odd}")).demoted(),
+            );
+        }
+        let Some(odd) = odd_character(text) else { continue };
+        let seen = as_seen(text);
+        let problem = Problem::new(token.span, "odd-character", format!("`{seen}` is written with {odd}"));
+        if is_word && (parse_number(&seen).is_some() || seen == "-") {
+            let range = sources.add_text(&seen);
+            token.text = [range.start as u32, range.end as u32];
+            problems.push(problem);
+        } else if is_word || !text.starts_with(char::is_alphanumeric) || text.contains(|c| invisible_name(c).is_some())
+        {
+            problems.push(problem.demoted());
+        }
     }
 }
 

@@ -3,9 +3,11 @@
 mod braces;
 mod call;
 mod expand;
+mod forecast;
 mod lexer;
+mod reader;
 mod tree;
 
-pub use expand::{Override, Reader};
 pub use lexer::{Kind as TokenKind, parse_number, scan};
+pub use reader::{Override, Reader};
 pub use tree::{Node, Nodes, Tree};

@@ -3,12 +3,13 @@
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use rustc_hash::FxHashSet;
 
 use super::{FileError, Place};
 
 /// A long chain of calls shows this many from its inner end, and its outermost.
-const CHAIN_SHOWN: usize = 12;
+const CHAIN_SHOWN: usize = 6;
+/// A list in a message names this many, and counts the rest.
+const LISTED: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -34,11 +35,22 @@ pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
     pub place: Option<Place>,
+    pub related: Option<Box<Related>>,
+}
+
+/// What few diagnostics have.
+#[derive(Clone, Debug, Default)]
+pub struct Related {
+    /// The word that refused what stands at the diagnostic's place. It may lie in a macro, and that in its call.
+    owner: Option<Place>,
+    /// What the same spot of a macro drew in its other calls.
+    repeats: Vec<Diagnostic>,
+    notes: Vec<String>,
 }
 
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), help: None, place: None }
+        Self { severity: Severity::Error, code, message: message.into(), help: None, place: None, related: None }
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
@@ -62,6 +74,42 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// Names the word whose argument is at fault.
+    pub fn within(mut self, owner: Place) -> Self {
+        self.related.get_or_insert_default().owner = Some(owner);
+        self
+    }
+
+    pub fn add_note(&mut self, note: String) {
+        self.related.get_or_insert_default().notes.push(note);
+    }
+
+    /// What else is known: the consequences, and the other calls of a macro.
+    pub fn notes(&self) -> Vec<String> {
+        let Some(related) = &self.related else { return Vec::new() };
+        let calls = related.repeats.iter().map(|repeat| match &repeat.place {
+            Some(place) if repeat.message == self.message => format!("at {place}"),
+            _ => repeat.message.clone(),
+        });
+        let repeats =
+            (!related.repeats.is_empty()).then(|| format!("the macro's other calls draw it too: {}", listed(calls)));
+        related.notes.iter().cloned().chain(repeats).collect()
+    }
+
+    /// The spot in a macro's body that has drawn it.
+    pub(super) fn macro_spot(&self) -> Option<&Place> {
+        let spot = self.related.as_ref().and_then(|related| related.owner.as_ref()).or(self.place.as_ref())?;
+        spot.chain().next().is_some_and(|(_, is_include)| !is_include).then_some(spot)
+    }
+
+    /// If several calls fail at one spot, the macro is likelier to be at fault than their arguments, so it points there.
+    pub(super) fn absorb_repeat(&mut self, mut repeat: Self) {
+        let further = repeat.related.take().map(|related| related.repeats).unwrap_or_default();
+        let related = self.related.get_or_insert_default();
+        related.repeats.extend([repeat].into_iter().chain(further));
+        self.place = related.owner.clone().or(self.place.take());
+    }
+
     /// The message with its source line, a caret, and the calls that led there.
     pub fn render(&self, coloured: bool) -> String {
         let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
@@ -80,6 +128,9 @@ impl Diagnostic {
                     group = group.element(Level::NOTE.message(printable(&note)));
                 }
             }
+        }
+        for note in self.notes() {
+            group = group.element(Level::NOTE.message(printable(&note)));
         }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(printable(help)));
@@ -102,51 +153,13 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Diagnostics in the order found. A fault in a macro is kept once, however often it is expanded.
-#[derive(Clone, Debug, Default)]
-pub struct Diagnostics {
-    list: Vec<Diagnostic>,
-    seen: FxHashSet<String>,
-    errors: usize,
-}
-
-impl Diagnostics {
-    pub fn push(&mut self, mut diagnostic: Diagnostic) {
-        if let Some(hint) = diagnostic.place.as_ref().and_then(|place| decimal_comma(place.text())) {
-            diagnostic.help = Some(hint);
-        }
-        if self.seen.insert(format!("{:?}{:?}{}", diagnostic.severity, diagnostic.place, diagnostic.message)) {
-            self.errors += usize::from(diagnostic.is_error());
-            self.list.push(diagnostic);
-        }
-    }
-
-    /// The value of `result`, or its fault noted here.
-    pub fn accept<T>(&mut self, result: Result<T, impl Into<Diagnostic>>) -> Option<T> {
-        result.map_err(|fault| self.push(fault.into())).ok()
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.errors > 0
-    }
-
-    pub fn as_slice(&self) -> &[Diagnostic] {
-        &self.list
-    }
-}
-
-impl Extend<Diagnostic> for Diagnostics {
-    fn extend<I: IntoIterator<Item = Diagnostic>>(&mut self, diagnostics: I) {
-        diagnostics.into_iter().for_each(|diagnostic| self.push(diagnostic));
-    }
-}
-
-impl IntoIterator for Diagnostics {
-    type Item = Diagnostic;
-    type IntoIter = std::vec::IntoIter<Diagnostic>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.list.into_iter()
+/// The first few of `items`, and how many more there are.
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items = items.into_iter();
+    let first: Vec<_> = items.by_ref().take(LISTED).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::{File, Resources};
+use super::{Diagnostic, File, Resources, odd_character_in};
 
 /// All the text that one root file drew in.
 #[derive(Default)]
@@ -82,6 +82,11 @@ impl Text {
     pub fn place(&self, range: Range<usize>) -> Place {
         let [start, end] = [range.start, range.end].map(|offset| self.0.text.floor_char_boundary(offset) as u32);
         Place { sources: self.0.clone(), span: Span { start, end, via: 0 } }
+    }
+
+    /// A warning for each line with a character that isn't what it seems.
+    pub fn odd_characters(&self) -> impl Iterator<Item = Diagnostic> {
+        self.lines().filter_map(|(line, place)| odd_character_in(line, &place))
     }
 
     /// Each line without the blanks round it, and its place.

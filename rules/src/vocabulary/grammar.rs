@@ -95,7 +95,7 @@ impl Grammar {
             _ => None,
         };
         let usage = || format!("its form is `{}`", format!("{word} {}", self.notation).trim_end());
-        found.unwrap_or(owner).error("bad-argument", message).help(help.unwrap_or_else(usage))
+        found.unwrap_or(owner).error("bad-argument", message).help(help.unwrap_or_else(usage)).within(owner.place())
     }
 }
 

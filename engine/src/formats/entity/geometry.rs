@@ -178,7 +178,7 @@ impl KindReader<'_> {
     fn polyhedron(&mut self, item: Node) -> Option<RawMesh> {
         let path = self.fields.name(item)?;
         let (file, resources) = (self.locate(item, path.as_str()), &self.catalog.reader().resources);
-        let bytes = file.bytes(resources).map_err(|fault| item.error("missing-file", fault.to_string()));
+        let bytes = self.catalog.mesh(&file).map_err(|fault| item.error("missing-file", fault.to_string()));
         let damaged = |why| item.error("bad-mesh", format!("\"{}\" is damaged: {why}", file.name(resources)));
         let mut mesh = self.fields.diagnostics.accept(bytes.and_then(|bytes| vol::read(&bytes).map_err(damaged)))?;
         for vertex in &mut mesh.vertices {

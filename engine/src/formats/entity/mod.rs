@@ -159,7 +159,7 @@ impl<'a> KindReader<'a> {
         let file = self.locate(block, path.as_str());
         let is_new = !self.files.contains(&file) && self.files.len() < MAX_EXTENSION_DEPTH;
         self.fields.require(is_new, block, "leads back to a file that is being read")?;
-        let tree = match self.catalog.reader().read(&file, self.fields.diagnostics) {
+        let tree = match self.catalog.tree(&file, self.fields.diagnostics) {
             Ok(tree) => tree,
             Err(fault) => {
                 // Without its model an entity can't be hit. Other extensions hold what the game alone needs.

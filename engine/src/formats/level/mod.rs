@@ -17,6 +17,7 @@ use crate::model::{Class, Layer, MAX_ENTITIES, Placement, Shape, state_name};
 
 /// So many worlds are read because a level change names them.
 const MAX_NEIGHBOURS: usize = 16;
+const MAX_LAYERS: usize = 10_000;
 
 /// The keys of the blocks that put something into a level.
 pub fn keys() -> String {
@@ -26,6 +27,7 @@ pub fn keys() -> String {
 /// What `blocks` place, with the layers that they make. Each world and each maze is one, which a change of state drops.
 pub fn read(blocks: Nodes, catalog: &mut Catalog, diagnostics: &mut Diagnostics) -> (Vec<Placement>, Vec<Layer>) {
     let (mut placements, mut layers, mut census) = (Vec::new(), Vec::<Layer>::new(), Census::default());
+    let mut layer_names = FxHashSet::default();
     for block in blocks {
         let (layer, own) = match &*block.key() {
             "layer" => match read_layer(block, catalog, diagnostics, &mut census) {
@@ -40,7 +42,11 @@ pub fn read(blocks: Nodes, catalog: &mut Catalog, diagnostics: &mut Diagnostics)
         };
         placements
             .extend(own.into_iter().map(|placement| Placement { layer: layer.map(|layer| layer.name), ..placement }));
-        layers.extend(layer.filter(|new| layers.iter().all(|known| known.name != new.name)));
+        layers.extend(layer.filter(|new| layer_names.insert(new.name)));
+        if layers.len() > MAX_LAYERS {
+            diagnostics.push(block.error("limit", format!("a world holds {MAX_LAYERS} layers at most")));
+            break;
+        }
     }
     (placements, layers)
 }

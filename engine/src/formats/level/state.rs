@@ -27,6 +27,7 @@ pub fn read_states(files: Vec<File>, catalog: &mut Catalog, diagnostics: &mut Di
 pub fn read_state(file: &File, catalog: &Catalog, diagnostics: &mut Diagnostics) -> Vec<(Arc<Message>, Place)> {
     let Some(bytes) = diagnostics.accept(catalog.bytes(file)) else { return Vec::new() };
     let text = Text::new(file.clone(), file.name(&catalog.reader().resources), &decode(&bytes));
+    diagnostics.extend(text.odd_characters());
     let lines = text.lines().map(|(line, place)| (without_comment(line), place)).filter(|(line, _)| !line.is_empty());
     let messages = lines.filter_map(|(line, place)| {
         let message = Message::parse(&line.replace(['“', '”', '„'], "\"").replace(['‘', '’'], "'"));

@@ -51,6 +51,7 @@ pub fn read(
     let (name, written) = (file.name(&catalog.reader().resources), decode_western(bytes));
     let tidy = xml::tidy(&written);
     let text = Text::new(file.clone(), name, tidy.as_ref().unwrap_or(&written));
+    diagnostics.extend(text.odd_characters());
     let refuse = |line: u32, why: String| {
         let place = text.lines().take(line as usize).last().map_or_else(|| text.place(0..0), |(_, place)| place);
         Diagnostic::error("bad-maze", format!("this maze can't be read: {why}")).at(place)

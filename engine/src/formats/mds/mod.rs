@@ -37,6 +37,7 @@ struct Frames {
 
 pub fn read(file: &File, name: String, bytes: &[u8], diagnostics: &mut Diagnostics) -> Reading {
     let text = Text::new(file.clone(), name, &decode_western(bytes));
+    diagnostics.extend(text.odd_characters());
     let statements = statements::read(&text, diagnostics);
     if statements.is_empty() {
         diagnostics.push(

@@ -71,9 +71,9 @@ impl Stuff {
         diagnostics: &mut Diagnostics,
     ) -> Option<Result<Round, Diagnostic>> {
         let named = self.by_name(&name_words(name.name.as_str())).into_iter().filter(|&index| !self.is_pattern(index));
-        let mut items: Vec<_> = named.filter_map(|index| Some((index, self.peek(index)?))).collect();
-        items.sort_by_key(|(_, item)| !item.is_weapon);
-        let item = self.item(items.first()?.0, diagnostics)?;
+        // One that can't be read may be the weapon, and its fault is then the answer.
+        let index = named.min_by_key(|&index| self.peek(index).map_or(1, |item| if item.is_weapon { 0 } else { 2 }))?;
+        let item = self.item(index, diagnostics)?;
         if !item.is_weapon {
             return Some(Ok(item.as_round()));
         }
@@ -83,7 +83,11 @@ impl Stuff {
 
     fn ammo_of(&self, weapon: &Item, wanted: Option<&Tags>) -> Result<usize, Diagnostic> {
         let all = weapon.filling.as_ref().map(|(filling, _)| self.matching(filling)).unwrap_or_default();
-        let has = |index: &usize, wanted| self.peek(*index).is_some_and(|ammo| ammo.all_tags().contains_all(wanted));
+        // Ammunition that can't be read is still known by its name, and its fault is then the answer.
+        let has = |&index: &usize, wanted| {
+            let tags = self.peek(index).map(|ammo| ammo.all_tags());
+            tags.as_ref().unwrap_or(&self.files[index].words).contains_all(wanted)
+        };
         let mut fitting: Vec<_> =
             all.iter().copied().filter(|index| wanted.is_none_or(|wanted| has(index, wanted))).collect();
         // `ap` means `bullet75.ap.ammo`, even if other rounds carry that tag too.

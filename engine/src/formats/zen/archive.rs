@@ -22,6 +22,7 @@ pub struct Object {
 pub enum Value {
     Text(String),
     Whole(i64),
+    Switch(bool),
     Floats(Vec<f32>),
     Raw(Vec<u8>),
 }
@@ -204,7 +205,7 @@ impl<'b> Cursor<'b> {
             3 => Value::Floats(floats(self.take(4)?)),
             4 => Value::Whole(self.take(1)?[0].into()),
             5 => Value::Whole(self.u16()? as i64),
-            6 => Value::Whole((self.u32()? != 0).into()),
+            6 => Value::Switch(self.u32()? != 0),
             7 => Value::Floats(floats(self.take(12)?)),
             8 => Value::Floats(self.array().map(|[b, g, r, a]| [r, g, b, a].map(f32::from).into())?),
             9 => Value::Raw(sized(self)?.to_vec()),
@@ -221,7 +222,7 @@ impl Value {
         let byte = |digits: &[u8]| u8::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok();
         Some(match sort {
             "int" | "byte" | "word" | "enum" => Self::Whole(text.trim().parse().ok()?),
-            "bool" => Self::Whole((text.trim().parse::<i64>().ok()? != 0).into()),
+            "bool" => Self::Switch(text.trim().parse::<i64>().ok()? != 0),
             "float" | "vec3" | "rawfloat" | "color" => {
                 Self::Floats(text.split_whitespace().map(float).collect::<Option<_>>()?)
             }
@@ -236,6 +237,7 @@ impl fmt::Display for Value {
         match self {
             Self::Text(text) => f.write_str(text),
             Self::Whole(number) => number.fmt(f),
+            Self::Switch(is_on) => u8::from(*is_on).fmt(f),
             Self::Floats(numbers) => f.write_str(&numbers.iter().map(f32::to_string).collect::<Vec<_>>().join(" ")),
             Self::Raw(bytes) => bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}")),
         }

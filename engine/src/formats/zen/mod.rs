@@ -2,11 +2,12 @@
 
 mod archive;
 mod classes;
+mod layout;
 mod vob;
 
 use std::collections::BTreeMap;
 
-use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, Text, decode};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, Text, decode, odd_character_in};
 use brisance_rules::vocabulary::VolumeFlags;
 use brisance_rules::{Symbol, Tags};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -72,6 +73,9 @@ pub fn read(file: &File, bytes: &[u8], catalog: &mut Catalog, diagnostics: &mut 
     let (mut placements, mut riding) = (Vec::new(), Vec::<Option<usize>>::new());
     for ((vob, name), (_, parent)) in vobs.iter().zip(names(&vobs)).zip(&tree) {
         let place = lines.at(vob.object.offset);
+        let texts =
+            vob.fields.iter().filter_map(|(_, value)| if let Value::Text(text) = value { Some(text) } else { None });
+        diagnostics.extend(texts.filter_map(|text| odd_character_in(text, &place)));
         let Some(pose) = vob.pose() else {
             diagnostics.push(
                 Diagnostic::warning("bad-argument", format!("`{name}` lies beyond 50 km, so it is left out")).at(place),

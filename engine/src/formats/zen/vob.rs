@@ -4,6 +4,7 @@ use brisance_rules::Symbol;
 use nalgebra::Quaternion;
 
 use super::archive::{Object, Value, floats};
+use super::layout;
 use crate::model::{Isometry, MAX_LENGTH, Rotation, Vec3, isometry};
 
 pub const METRES_PER_UNIT: f32 = 0.01;
@@ -17,7 +18,7 @@ pub struct Vob<'a> {
 impl<'a> Vob<'a> {
     pub fn new(object: &'a Object) -> Self {
         let mut fields = Vec::new();
-        for (key, value) in &object.fields {
+        for (key, (_, value)) in layout::keys(object).into_iter().zip(&object.fields) {
             match value {
                 Value::Raw(bytes) if key == "dataRaw" && bytes.len() >= 74 => {
                     let bits = |shift: u8, mask: u8| Value::Whole((bytes[72] >> shift & mask).into());
@@ -57,6 +58,7 @@ impl<'a> Vob<'a> {
             Some(Value::Floats(numbers)) => numbers.clone(),
             Some(Value::Raw(bytes)) => floats(bytes),
             Some(&Value::Whole(number)) => vec![number as f32],
+            Some(&Value::Switch(is_on)) => vec![u8::from(is_on).into()],
             _ => Vec::new(),
         }
     }

@@ -112,7 +112,7 @@ impl<T: DeserializeOwned> Snapshot<T> {
     }
 
     pub fn require_content(&self, content: &Content) -> Result<(), Error> {
-        match self.document.identity == content.0.identity() {
+        match content.0.has_identity(self.document.identity) {
             true => Ok(()),
             false => Err(refusal("was saved with other rules, kinds, rounds or knobs")),
         }
