@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use brisance_rules::source::Diagnostic as Fault;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::Quantifier;
+use brisance_rules::vocabulary::{Action, Quantifier};
 use serde::{Deserialize, Serialize};
 
 use super::Scenario;
-use crate::model::{Measure, Script, Settings};
+use crate::model::{Measure, Script, Settings, Step};
 use crate::world::replay::Replay;
 use crate::world::snapshot::{Snapshot, damage, refusal};
 use crate::world::{EntityId, Record, Verdict};
@@ -29,6 +29,7 @@ pub struct Run {
     agenda: BinaryHeap<Reverse<Turn>>,
     /// The hidden entities of the steps that have begun and aren't over.
     directors: BTreeMap<usize, Vec<EntityId>>,
+    /// The tick at which it is over. A step at the very end puts that off by one.
     last_tick: u64,
     /// Of the scenario, but for its duration.
     identity: u64,
@@ -108,7 +109,10 @@ impl Run {
         }
         let mut world = snapshot.into_world(&scenario.content, &[&script.program])?;
         let last_tick = script.tick_at(script.duration);
-        if world.tick() > last_tick {
+        let acts_at_the_end = |(index, step): (usize, &Step)| {
+            step.times > 0 && Turn::new(&script, index, step.times - 1).0.tick >= last_tick && acts(&script, step)
+        };
+        if world.tick() > last_tick + u64::from(script.steps.iter().enumerate().any(acts_at_the_end)) {
             return Err(refusal(format!("was saved at {:.3} s, after the scenario's end", world.time())));
         }
         let is_sound =
@@ -152,9 +156,10 @@ impl Run {
         &mut self.world
     }
 
-    /// Whether its duration has passed.
+    /// Whether its duration has passed. A step at exactly the duration still gets its tick.
     pub fn is_over(&self) -> bool {
-        self.world.tick() >= self.last_tick
+        let is_to_act = |Reverse(turn): &Reverse<Turn>| acts(&self.script, &self.script.steps[turn.step]);
+        self.world.tick() >= self.last_tick && !self.agenda.iter().any(is_to_act)
     }
 
     /// Does what the timeline has for this tick, and steps the world.
@@ -178,7 +183,7 @@ impl Run {
     /// Returns whether there is a tick left to step.
     #[doc(hidden)]
     pub fn skip_idle_ticks(&mut self) -> bool {
-        self.skip_idle_ticks_until(self.last_tick)
+        self.skip_idle_ticks_until(self.last_tick) || !self.is_over()
     }
 
     /// The tick that starts at that time; `None` past the end.
@@ -191,12 +196,18 @@ impl Run {
     pub fn skip_idle_ticks_until(&mut self, tick: u64) -> bool {
         if self.unannounced.is_none() {
             let next_turn = self.agenda.peek().map(|Reverse(turn)| turn.tick);
-            self.world.idle_until(self.world.next_activity().into_iter().chain(next_turn).fold(tick, u64::min));
+            let mut until = self.world.next_activity().into_iter().chain(next_turn).fold(tick, u64::min);
+            for ((_, measure, query), value) in self.script.measures.iter().zip(&self.measures) {
+                if is_waiting(*measure, *value) {
+                    until = self.world.answer_stays_until(query, until);
+                }
+            }
+            self.world.skip_to(until);
         }
         self.world.tick() < tick
     }
 
-    /// Takes the steps that come at the very end, and judges the expectations.
+    /// Judges the expectations, with those of the steps at the very end.
     #[doc(hidden)]
     pub fn conclude(&mut self) -> Result<(), Error> {
         self.play_timeline()?;
@@ -236,9 +247,12 @@ impl Run {
     }
 
     fn take_turn(&mut self, index: usize, turn: u64) {
-        let Self { world, script, agenda, directors, .. } = self;
+        let Self { world, script, agenda, directors, last_tick, .. } = self;
         let step = &script.steps[index];
         let is_done = step.until.as_ref().is_some_and(|until| world.is_true(until));
+        if world.tick() >= *last_tick && !is_done && acts(script, step) {
+            *last_tick = world.tick() + 1;
+        }
         let own = directors
             .entry(index)
             .or_insert_with(|| step.actions.iter().map(|(_, stream)| world.create_hidden(stream)).collect());
@@ -255,7 +269,7 @@ impl Run {
     /// Notes the time or the hits for each measure whose condition holds for the first time.
     fn take_measures(&mut self) {
         for ((_, measure, query), value) in self.script.measures.iter().zip(&mut self.measures) {
-            if matches!(measure, Measure::Time | Measure::Hits) && value.is_none() && self.world.is_true(query) {
+            if is_waiting(*measure, *value) && self.world.is_true(query) {
                 let hits = || self.world.find(query.names.as_str()).map(|entity| f64::from(entity.hits())).sum();
                 *value = Some(if *measure == Measure::Time { self.world.time() } else { hits() });
             }
@@ -377,6 +391,16 @@ impl Report {
     pub fn deleted(&self) -> BTreeMap<&'static str, usize> {
         self.world.deleted_by_kind()
     }
+}
+
+/// Whether a step does more than to ask with `expect`, so that it has to be followed by a tick.
+fn acts(script: &Script, step: &Step) -> bool {
+    step.actions.iter().any(|&(address, _)| !matches!(script.program.action(address), Some(Action::Expect(_))))
+}
+
+/// Whether a measure is still waiting for its condition to hold for the first time.
+fn is_waiting(measure: Measure, value: Option<f64>) -> bool {
+    matches!(measure, Measure::Time | Measure::Hits) && value.is_none()
 }
 
 fn describe_failure(verdict: &Verdict) -> Fault {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use brisance_rules::Symbol;
 use brisance_rules::source::{Diagnostic, Place, did_you_mean};
-use brisance_rules::vocabulary::{Quantifier, Query};
+use brisance_rules::vocabulary::{Condition, Quantifier, Quantity, Query};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -138,6 +138,35 @@ impl World {
 
     pub(crate) fn is_true(&mut self, query: &Query) -> bool {
         carries(query.quantifier, &self.poll(query))
+    }
+
+    /// The last tick, up to `limit`, at whose start an idle world still gives the answer that it gives now.
+    pub(crate) fn answer_stays_until(&self, query: &Query, limit: u64) -> u64 {
+        match query.condition {
+            _ if limit <= self.tick => limit,
+            // It may ask for the time.
+            Condition::Host { .. } => self.tick,
+            Condition::Above(Quantity::Health, level) => {
+                let matches = self.named(query.names.as_str());
+                matches.into_iter().fold(limit, |limit, id| self.health_stays_until(id, level, limit))
+            }
+            _ => limit,
+        }
+    }
+
+    /// Health comes back with no event. It goes only one way, so halving finds the last tick before it passes `level`.
+    fn health_stays_until(&self, id: EntityId, level: f32, limit: u64) -> u64 {
+        let is_above = |tick: u64| self.entities[id].health_at(tick as f64 / self.settings.rate) > Some(level);
+        let was_above = is_above(self.tick);
+        if is_above(limit) == was_above {
+            return limit;
+        }
+        let (mut before, mut after) = (self.tick, limit);
+        while after - before > 1 {
+            let middle = before.midpoint(after);
+            if is_above(middle) == was_above { before = middle } else { after = middle }
+        }
+        before
     }
 
     pub(crate) fn expect(&mut self, query: &Query) -> Outcome {

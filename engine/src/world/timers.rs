@@ -171,6 +171,14 @@ impl World {
         is_sound && noted == queue.len()
     }
 
+    /// Lets idle ticks pass. The first of them would have freed the slots of the deleted.
+    pub(crate) fn skip_to(&mut self, tick: u64) {
+        if tick > self.tick {
+            self.free_departed();
+            self.idle_until(tick);
+        }
+    }
+
     pub(super) fn run_timers(&mut self) {
         while let Some(due) = self.timers.queue.first_entry().filter(|first| first.key().0 <= self.tick) {
             let (id, job, reason) = due.remove();
