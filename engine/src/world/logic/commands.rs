@@ -83,6 +83,7 @@ impl World {
         self.rewind(id, &logic);
         if let Class::Mover(_) = logic.class {
             self.put(id, self.aim(id));
+            self.carry_load(id);
         }
         Ok(())
     }
@@ -139,7 +140,8 @@ impl World {
     }
 
     fn change_place(&mut self, id: EntityId, message: &Message) -> Outcome<bool> {
-        let pose = self.entities[id].state.pose;
+        let entity = &self.entities[id];
+        let pose = if entity.rare().mount.is_some() { self.aim(id) } else { entity.state.pose };
         let (text, mut position) = (|| message.text(0, "a value").map_err(bad_message), pose.translation.vector);
         let number = |index| message.number(index).map_err(bad_message);
         let mut rotation = pose.rotation;

@@ -30,12 +30,22 @@ impl World {
         self.record_layer(layer);
     }
 
-    /// The layer `background` is made when it is first spoken to.
-    pub(super) fn layers_named(&mut self, pattern: &str) -> Vec<Symbol> {
-        if pattern.eq_ignore_ascii_case("background") && self.layer_mut(pattern.into()).is_none() {
-            self.add_layer(Layer { is_global: true, ..Layer::new("background".into()) });
+    /// Adds a layer to a running world, within the limit.
+    fn open_layer(&mut self, layer: Layer) -> Outcome {
+        if self.level.layers.len() >= MAX_LAYERS {
+            return Err(Diagnostic::error("limit", format!("a world holds {MAX_LAYERS} layers at most")).into());
         }
-        self.level.layers.iter().map(|layer| layer.name).filter(|name| name_matches(pattern, name.as_str())).collect()
+        self.add_layer(layer);
+        Ok(())
+    }
+
+    /// The layer `background` is made when it is first spoken to.
+    pub(super) fn layers_named(&mut self, pattern: &str) -> Outcome<Vec<Symbol>> {
+        if pattern.eq_ignore_ascii_case("background") && self.layer_mut(pattern.into()).is_none() {
+            self.open_layer(Layer { is_global: true, ..Layer::new("background".into()) })?;
+        }
+        let names = self.level.layers.iter().map(|layer| layer.name);
+        Ok(names.filter(|name| name_matches(pattern, name.as_str())).collect())
     }
 
     fn layer_mut(&mut self, name: Symbol) -> Option<&mut Layer> {
@@ -93,7 +103,7 @@ impl World {
             "create" => self.create_layer(letter)?,
             "delete" => {
                 let names = message.text(0, "a layer's name").map_err(bad_message)?;
-                self.layers_named(names).into_iter().try_for_each(|name| self.drop_layer(name))?;
+                self.layers_named(names)?.into_iter().try_for_each(|name| self.drop_layer(name))?;
             }
             "newstate" => {
                 let later = Message { command: "initstate".into(), ..message.clone() };
@@ -118,10 +128,7 @@ impl World {
         let z_order = message.option("zorder").map_or(Ok(0.0), message::number).map_err(bad_message)? as i32;
         let is_global = message.option("global").map_or(Ok(false), message::switch).map_err(bad_message)?;
         self.drop_layer(name)?;
-        if self.level.layers.len() >= MAX_LAYERS {
-            return Err(Diagnostic::error("limit", format!("a world holds {MAX_LAYERS} layers at most")).into());
-        }
-        self.add_layer(Layer { z_order, is_global, ..Layer::new(name) });
+        self.open_layer(Layer { z_order, is_global, ..Layer::new(name) })?;
         self.fill_layer(name, message.option("class").unwrap_or("group").into(), letter)
     }
 
@@ -220,7 +227,7 @@ impl World {
                 self.post(Letter::new(message.clone(), origin, Some(place.clone())), true)
             })?,
             None => {
-                self.add_layer(Layer::new(name));
+                self.open_layer(Layer::new(name))?;
                 self.fill_layer(name, name, letter)?;
             }
         }

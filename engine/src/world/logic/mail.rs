@@ -139,6 +139,7 @@ impl World {
 
     /// What is sent meanwhile is delivered too.
     pub(in crate::world) fn deliver_messages(&mut self) {
+        self.carry_children();
         while let Some(letter) = self.level.mail.queue.pop_front().or_else(|| self.level.mail.last.take()) {
             let outcome = self.deliver(&letter);
             self.survive(outcome);
@@ -166,7 +167,7 @@ impl World {
             _ => self.named(receiver).into_vec(),
         };
         if receivers.is_empty() {
-            let layers = self.layers_named(of_layers.map_or(receiver, |(_, names)| names));
+            let layers = self.layers_named(of_layers.map_or(receiver, |(_, names)| names))?;
             if layers.is_empty() {
                 self.warn_of_receiver(letter);
             }

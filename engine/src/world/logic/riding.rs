@@ -1,6 +1,7 @@
 //! Entities that ride on a parent, keeping their place on it.
 
 use brisance_rules::source::Diagnostic;
+use nalgebra::{Translation3, UnitQuaternion};
 
 use crate::model::{Class, Isometry, MAX_LENGTH, Vec3};
 use crate::physics::{BodyState, Mobility};
@@ -47,7 +48,9 @@ impl World {
             self.entities[id].rare_mut().mount = Some((parent, offset));
             self.entities[parent].rare_mut().mounted.push(id);
             self.entities[parent].marks.insert(Marks::CARRIES);
+            self.level.gliding.retain(|&(other, ..)| other != id);
             self.take_control(id, true);
+            self.filter_contacts(id);
         }
         Ok(())
     }
@@ -60,6 +63,22 @@ impl World {
         rare.device.iter_mut().for_each(|device| device.home = base);
         self.entities[parent].rare_mut().mounted.retain(|&child| child != id);
         self.take_control(id, false);
+        self.filter_contacts(id);
+    }
+
+    /// Lets `id` and its load pass through what they ride on. A child is kinematic, so it would hold its parent fast.
+    fn filter_contacts(&mut self, id: EntityId) {
+        let root = self.bearers(id).last().unwrap_or(id);
+        let family = self.entities[root].rare().family;
+        for member in self.load_of(id) {
+            let Some(body) = self.entities[member].body else { continue };
+            if member == root {
+                self.physics.set_family(body, family.map(EntityId::to_bits));
+            } else {
+                self.entities[member].rare_mut().family = None;
+                self.physics.set_family(body, Some(family.unwrap_or(root).to_bits()));
+            }
+        }
     }
 
     /// For an entity that is being deleted. Returns the children that have to go with it.
@@ -73,9 +92,8 @@ impl World {
     /// Makes a kinematic body of it, or gives it back to the physics.
     fn take_control(&mut self, id: EntityId, takes: bool) {
         let entity = &mut self.entities[id];
-        if takes && entity.mobility != Mobility::Driven && !entity.kind().is_field()
-            || !takes && entity.is(Marks::CARRIED)
-        {
+        let needs_body = entity.mass.is_some() || !entity.kind().is_field();
+        if takes && entity.mobility != Mobility::Driven && needs_body || !takes && entity.is(Marks::CARRIED) {
             let own = if entity.mass.is_some() && !entity.kind().motion.is_frozen {
                 Mobility::Free
             } else {
@@ -109,11 +127,43 @@ impl World {
     /// Moves it at once, and its path and its place on a parent with it.
     pub(super) fn relocate(&mut self, id: EntityId, pose: Isometry) {
         let base = pose * self.aim(id).inv_mul(&self.base(id));
-        let mount = self.entities[id].rare().mount.map(|(parent, _)| (parent, self.aim(parent).inv_mul(&base)));
+        let only_turns = self.aim(id) == self.base(id) && pose.translation == self.aim(id).translation;
+        let mount = self.entities[id].rare().mount.map(|(parent, before)| {
+            let mut offset = self.aim(parent).inv_mul(&base);
+            // Rounding would add up for one that turns in every tick.
+            offset.rotation.renormalize();
+            if only_turns {
+                offset.translation = before.translation;
+            }
+            (parent, offset)
+        });
         let rare = self.entities[id].rare_mut();
         rare.mount = mount;
         rare.device.iter_mut().for_each(|device| device.home = base);
         self.put(id, pose);
+        self.carry_load(id);
+    }
+
+    /// Puts the children of all that has moved in this tick exactly where they belong.
+    pub(in crate::world) fn carry_children(&mut self) {
+        self.level.shifted.sort_unstable();
+        self.level.shifted.dedup();
+        for id in self.level.shifted.clone() {
+            if self.is_live(id) {
+                self.carry_load(id);
+            }
+        }
+    }
+
+    /// Puts all that rides on `id` where it belongs, at once.
+    pub(in crate::world) fn carry_load(&mut self, id: EntityId) {
+        for child in self.load_of(id).into_iter().skip(1) {
+            let pose = self.aim(child);
+            let state = self.entities[child].state;
+            if pose != state.pose && is_in_the_world(&pose) {
+                self.set_state(child, BodyState { pose, ..state });
+            }
+        }
     }
 
     /// Carries it so far, at that speed, through whatever is in the way.
@@ -127,32 +177,78 @@ impl World {
 
     /// Sends those movers, and whatever has a reason to follow, to where they belong.
     pub(super) fn steer_all(&mut self, movers: &[EntityId]) {
-        for (id, way, speed) in std::mem::take(&mut self.level.gliding) {
-            let step = way.cap_magnitude(speed * self.tick_length());
-            match self.is_live(id) {
-                true if step != Vec3::zeros() => {
-                    self.steer(id, nalgebra::Translation3::from(step) * self.entities[id].state.pose);
-                    self.level.gliding.push((id, way - step, speed));
-                }
-                true => self.take_control(id, self.entities[id].rare().mount.is_some()),
-                false => {}
-            }
-        }
-        let mut shifted = std::mem::take(&mut self.level.shifted);
-        shifted.retain(|&id| self.is_live(id));
-        let riders = shifted.iter().flat_map(|&id| self.load_of(id).into_iter().skip(1));
-        let mut all: Vec<_> = riders.chain(movers.iter().flat_map(|&id| self.load_of(id))).collect();
+        let mut carriers = std::mem::take(&mut self.level.shifted);
+        let mut all: Vec<_> = movers.iter().flat_map(|&id| self.load_of(id)).collect();
         all.sort_unstable_by_key(|&id| (self.z_order(id), self.entities[id].serial));
         all.dedup();
         all.into_iter().for_each(|id| self.steer(id, self.aim(id)));
+        self.advance_gliders();
+        carriers.sort_unstable();
+        carriers.dedup();
+        for id in carriers {
+            if self.is_live(id) {
+                self.lead_children(id);
+            }
+        }
+    }
+
+    fn advance_gliders(&mut self) {
+        for (id, way, speed) in std::mem::take(&mut self.level.gliding) {
+            if !self.is_live(id) {
+                continue;
+            }
+            let step = way.cap_magnitude(speed * self.tick_length());
+            if step == Vec3::zeros() {
+                self.take_control(id, self.entities[id].rare().mount.is_some());
+                continue;
+            }
+            let shift = Translation3::from(step);
+            let pose = shift * self.aim(id);
+            self.entities[id].rare_mut().device.iter_mut().for_each(|device| device.home = shift * device.home);
+            self.steer(id, pose);
+            self.steer_children(id, pose);
+            self.level.gliding.push((id, way - step, speed));
+        }
+    }
+
+    /// Only the step shows where a free body goes. Its children are sent to where it is heading, so that they
+    /// strike what is in their way at their true speed, and [`Self::carry_children`] makes up the difference.
+    fn lead_children(&mut self, id: EntityId) {
+        let entity = &self.entities[id];
+        if entity.mobility != Mobility::Free {
+            return;
+        }
+        let BodyState { mut pose, velocity, spin } = entity.state;
+        let turn = UnitQuaternion::from_scaled_axis(spin * self.tick_length());
+        pose.append_rotation_wrt_point_mut(&turn, &entity.centre().into());
+        pose.translation.vector += velocity * self.tick_length();
+        self.filter_contacts(id);
+        self.steer_children(id, pose);
+    }
+
+    /// Has the bodies that ride on `id` keep up with it as it goes to `pose` in the next step.
+    pub(in crate::world) fn steer_children(&mut self, id: EntityId, pose: Isometry) {
+        for child in self.entities[id].rare().mounted.clone() {
+            let entity = &self.entities[child];
+            let Some((_, offset)) = entity.rare().mount else { continue };
+            let own = entity.on_path(pose * offset).unwrap_or(pose * offset);
+            if entity.body.is_some() {
+                self.steer(child, own);
+            }
+            self.steer_children(child, own);
+        }
     }
 
     fn steer(&mut self, id: EntityId, pose: Isometry) {
         let entity = &self.entities[id];
         match entity.body {
-            _ if pose == entity.state.pose || !pose.translation.vector.iter().all(|x| x.abs() <= MAX_LENGTH) => {}
+            _ if pose == entity.state.pose || !is_in_the_world(&pose) => {}
             Some(body) => self.physics.steer(body, pose),
             None => self.put(id, pose),
         }
     }
+}
+
+fn is_in_the_world(pose: &Isometry) -> bool {
+    pose.translation.vector.iter().all(|x| x.abs() <= MAX_LENGTH)
 }
