@@ -1,6 +1,7 @@
 //! Every test that goes through the public API or the binary. They are one program, since each
 //! further one would take as long to link.
 
+mod answers;
 mod api;
 mod authoring;
 mod command_line;
@@ -15,6 +16,7 @@ mod manual;
 mod mazes;
 mod oracle;
 mod properties;
+mod riding;
 mod scenarios;
 mod snapshots;
 mod spellings;

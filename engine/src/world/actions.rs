@@ -135,7 +135,7 @@ impl World {
             Action::Detonate { round, aim } => self.detonate_by_step(round, aim, context)?,
             Action::Raise(raise) => self.raise_by_step(raise, context)?,
             Action::Expect(query) => self.expect(query)?,
-            Action::Host { index, args } => self.call_host(*index, args, context),
+            Action::Host { name, args } => self.call_host(*name, args, context),
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ impl World {
         match condition {
             Condition::Rand(chance) => self.draw(context) < *chance,
 
-            Condition::Host { index, args } => self.ask_host(*index, args, context),
+            Condition::Host { name, args } => self.ask_host(*name, args, context),
             _ => self.answer(condition, context).unwrap_or(false),
         }
     }

@@ -31,9 +31,9 @@ impl Compiler<'_> {
             return Some(());
         }
         let Some((word, grammar)) = head.word().and_then(|name| ACTIONS.find(name)) else {
-            let index = self.host_word(head, block.rest(), &self.host_words.actions, &ACTIONS, "action")?;
+            let name = self.host_word(head, block.rest(), &self.host_words.actions, &ACTIONS, "action")?;
             return self.perform(
-                Action::Host { index, args: Args::of(block).as_written() },
+                Action::Host { name, args: Args::of(block).as_written() },
                 block,
                 Fields::empty(),
                 None,
@@ -153,8 +153,8 @@ impl Compiler<'_> {
             self.note_use(head, word.dialects, scope);
             self.build(word, grammar, head, nodes, scope)?
         } else {
-            let index = self.host_word(head, nodes.clone(), &self.host_words.conditions, &CONDITIONS, "condition")?;
-            Condition::Host { index, args: Args::new("", head, nodes).as_written() }
+            let name = self.host_word(head, nodes.clone(), &self.host_words.conditions, &CONDITIONS, "condition")?;
+            Condition::Host { name, args: Args::new("", head, nodes).as_written() }
         };
         Some((condition, wanted, head))
     }
@@ -195,7 +195,7 @@ impl Compiler<'_> {
         Some(built)
     }
 
-    /// The index of a word that isn't in the table among the host's, with its arguments checked.
+    /// The host's word for one that isn't in the table, with its arguments checked.
     fn host_word<T>(
         &mut self,
         head: Node,
@@ -203,9 +203,9 @@ impl Compiler<'_> {
         words: &[HostWord],
         table: &Vocabulary<T>,
         what: &str,
-    ) -> Option<usize> {
-        match words.iter().position(|word| head.is(word.name.as_str())) {
-            Some(index) => self.diagnostics.accept(words[index].grammar.check(head, nodes)).map(|()| index),
+    ) -> Option<crate::Symbol> {
+        match words.iter().find(|word| head.is(word.name.as_str())) {
+            Some(word) => self.diagnostics.accept(word.grammar.check(head, nodes)).map(|()| word.name),
             None => {
                 let known = table.words.iter().map(|word| word.name).chain(words.iter().map(|word| word.name.as_str()));
                 self.refuse(unknown_word(head, what, known))

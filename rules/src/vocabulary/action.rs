@@ -178,9 +178,9 @@ pub enum Action {
     },
     Raise(Box<Raise>),
     Expect(Box<Query>),
-    /// One that the host has registered.
+    /// One that the host has registered. It goes by name, since a timer may outlive the words that it was compiled with.
     Host {
-        index: usize,
+        name: Symbol,
         args: Arc<[Argument]>,
     },
     Nothing,

@@ -65,7 +65,7 @@ pub enum Condition {
     Fog(f32),
     /// One that the host has registered.
     Host {
-        index: usize,
+        name: Symbol,
         args: Arc<[Argument]>,
     },
 }

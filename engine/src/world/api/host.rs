@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use brisance_rules::Symbol;
+use brisance_rules::compile::HostWord;
+use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::Argument;
 
 use crate::ContentBuilder;
@@ -115,17 +118,35 @@ impl Call<'_> {
 }
 
 impl World {
-    pub(in crate::world) fn ask_host(&mut self, index: usize, args: &[Argument], context: &Context) -> bool {
-        let test = self.content.0.host.conditions.get(index).cloned();
-        test.as_ref()
-            .and_then(|test| test.downcast_ref::<HostCondition>())
-            .is_some_and(|test| test(&Call { world: self, context, args }))
-    }
-
-    pub(in crate::world) fn call_host(&mut self, index: usize, args: &[Argument], context: &Context) {
-        let run = self.content.0.host.actions.get(index).cloned();
-        if let Some(run) = run.as_ref().and_then(|run| run.downcast_ref::<HostAction>()) {
-            run(&mut Call { world: self, context, args });
+    pub(in crate::world) fn ask_host(&mut self, name: Symbol, args: &[Argument], context: &Context) -> bool {
+        let host = &self.content.0.host;
+        let test = index_of(name, &host.words.conditions).map(|index| host.conditions[index].clone());
+        match test.as_ref().and_then(|test| test.downcast_ref::<HostCondition>()) {
+            Some(test) => test(&Call { world: self, context, args }),
+            None => {
+                self.warn_of_lost_word(name);
+                false
+            }
         }
     }
+
+    pub(in crate::world) fn call_host(&mut self, name: Symbol, args: &[Argument], context: &Context) {
+        let host = &self.content.0.host;
+        let run = index_of(name, &host.words.actions).map(|index| host.actions[index].clone());
+        match run.as_ref().and_then(|run| run.downcast_ref::<HostAction>()) {
+            Some(run) => run(&mut Call { world: self, context, args }),
+            None => self.warn_of_lost_word(name),
+        }
+    }
+
+    fn warn_of_lost_word(&mut self, name: Symbol) {
+        self.journal.warn("lost-host-word", name, || {
+            let message = format!("a timer from before the reload uses `{name}`, which the host no longer has");
+            Diagnostic::error("lost-host-word", message)
+        });
+    }
+}
+
+fn index_of(name: Symbol, words: &[HostWord]) -> Option<usize> {
+    words.iter().position(|word| word.name == name)
 }
