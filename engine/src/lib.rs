@@ -52,7 +52,7 @@ pub use world::{
 };
 
 /// Runs of one version give the same bits for the same input, on any number of threads.
-pub const SIM_VERSION: u32 = 1;
+pub const SIM_VERSION: u32 = 2;
 
 /// What the `brisance` command and the benchmarks need. Like all that is hidden from the
 /// documentation, it changes without notice.

@@ -91,13 +91,14 @@ impl Form {
         !matches!(self, Self::Mesh(mesh) if mesh.planes.is_none())
     }
 
-    /// Points of it that lie furthest down, to each side and in the middle. On a slope one of them meets the ground first.
-    pub fn lowest(&self, pose: &Pose) -> [Vector; 5] {
+    /// Points of it that lie furthest up or down, to each side and in the middle. On a slope one of the lowest
+    /// meets the ground first.
+    pub fn furthest(&self, pose: &Pose, direction: Vector) -> [Vector; 5] {
         let (shape, offset) = self.collider(true);
         let furthest = |way: Vector| {
             shape.as_support_map().map_or(pose.translation, |map| map.support_point(&(*pose * offset), way))
         };
-        [Vector::ZERO, Vector::X, -Vector::X, Vector::Y, -Vector::Y].map(|side| furthest(side * 0.5 - Vector::Z))
+        [Vector::ZERO, Vector::X, -Vector::X, Vector::Y, -Vector::Y].map(|side| furthest(side * 0.5 + direction))
     }
 
     /// What rapier collides with, and its pose in this frame. A mesh that moves is its hull.

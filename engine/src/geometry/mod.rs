@@ -1,4 +1,4 @@
-//! Shapes in place, and the questions that blasts, rounds and hosts ask of them.
+//! Shapes in place, and the questions that blasts, rounds, bodies and hosts ask of them.
 //!
 //! Rapier's own queries are stale until its next step, and see only what collides. The [`Scene`]
 //! holds every volume, and is up to date after each action.
@@ -7,13 +7,22 @@ mod cells;
 mod convex;
 mod form;
 mod mesh;
+mod motion;
+mod piece;
 mod scene;
+pub mod seams;
 mod surface;
+mod sweep;
+mod swept;
 
 pub use cells::Range;
 pub use convex::Convex;
 pub use form::{Crossing, Form};
+pub use motion::{Motion, Path};
+pub use piece::{Patch, PatchPoint, Piece, thickness};
 pub use rapier3d::math::{Pose, Vector};
 pub use rapier3d::parry::bounding_volume::Aabb;
 pub use scene::{Scene, Solid, SolidId};
 pub use surface::Surface;
+pub use sweep::{GRAZE, Moving};
+pub use swept::Swept;

@@ -79,7 +79,29 @@ impl Solid {
         outline.into_iter().map(Into::into).collect()
     }
 
-    /// Whether the two reach into each other by `depth` at least.
+    /// The least and the most that any point of it has along `direction`.
+    pub fn extent_along(&self, direction: Vector) -> [f32; 2] {
+        let (hull, offset) = self.form.collider(true);
+        let furthest = |way| hull.as_support_map().map(|map| map.support_point(&(self.pose * offset), way));
+        [-direction, direction].map(|way| furthest(way).unwrap_or(self.pose.translation).dot(direction))
+    }
+
+    /// Whether the two have a point in common. A concave one keeps its shape, and a closed one has an inside.
+    pub fn intersects(&self, other: &Solid) -> bool {
+        let ((own, own_offset), (theirs, their_offset)) = (self.form.collider(false), other.form.collider(false));
+        let test = query::intersection_test(&(self.pose * own_offset), &*own, &(other.pose * their_offset), &*theirs);
+        test.is_ok_and(|test| test.intersecting) || self.encloses_part_of(other) || other.encloses_part_of(self)
+    }
+
+    /// A concave mesh collides only with its triangles, which what is wholly inside it doesn't touch.
+    fn encloses_part_of(&self, other: &Solid) -> bool {
+        !self.form.is_convex() && {
+            let point = self.pose.inverse_transform_point(other.nearest(other.pose.translation));
+            self.form.nearest(point) == point
+        }
+    }
+
+    /// Whether the two, as bodies, reach into each other by `depth` at least.
     pub fn overlaps(&self, other: &Solid, depth: f32) -> bool {
         self.approach(other, 0.0).is_some_and(|(gap, ..)| gap <= -depth)
     }

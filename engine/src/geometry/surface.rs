@@ -143,5 +143,5 @@ fn mesh(ground: &Ground) -> Option<SharedShape> {
             quad([corner(i, j, south), corner(i + 1, j, south), corner(i + 1, j, own), corner(i, j, own)]);
         }
     }
-    SharedShape::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES).ok()
+    SharedShape::trimesh_with_flags(vertices, triangles, TriMeshFlags::MERGE_DUPLICATE_VERTICES).ok()
 }

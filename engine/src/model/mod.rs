@@ -35,6 +35,9 @@ pub type Isometry = nalgebra::Isometry3<f32>;
 /// No position, size or speed is larger, in metres: `f32` can't tell centimetres apart beyond it.
 pub const MAX_LENGTH: f32 = 1e5;
 
+/// No blow makes a body spin faster, in rad/s.
+pub const MAX_SPIN: f32 = 1e4;
+
 pub const MAX_ENTITIES: usize = 1_000_000;
 
 /// From yaw, pitch and roll in degrees: about Z, then the new Y, then the new X.

@@ -90,6 +90,8 @@ pub struct Placement {
     pub name: Symbol,
     pub kind: Symbol,
     pub pose: Isometry,
+    /// Its height counts from the ground under each copy.
+    pub is_on_ground: bool,
     pub velocity: Vec3,
     /// Each makes that many copies, that far apart. The first runs fastest.
     pub repeats: Vec<(usize, Vec3)>,
@@ -150,7 +152,19 @@ pub enum Measure {
 impl Placement {
     pub fn new(name: Symbol, kind: Symbol, pose: Isometry, place: Place) -> Self {
         let (velocity, repeats, facts) = Default::default();
-        Self { name, kind, pose, velocity, repeats, facts, crew: None, parent: None, layer: None, place }
+        Self {
+            name,
+            kind,
+            pose,
+            is_on_ground: false,
+            velocity,
+            repeats,
+            facts,
+            crew: None,
+            parent: None,
+            layer: None,
+            place,
+        }
     }
 
     pub fn count(&self) -> usize {

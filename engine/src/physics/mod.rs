@@ -1,27 +1,34 @@
 //! Rigid bodies. No other code touches rapier's world.
+//!
+//! Rapier finds and solves the contacts of what rests or moves slowly. The `hooks` review those contacts,
+//! and the `sweep` follows what is fast. `step` has the order of it all.
 
-mod jolts;
-mod listener;
+mod body;
+mod drive;
+mod hooks;
+mod impact;
+mod load;
 pub mod mass;
+mod rest;
 mod restore;
+mod step;
+mod surroundings;
+mod sweep;
 mod threads;
+mod touch;
 
-use std::mem::take;
-
-use crossbeam::channel::{Receiver, Sender, unbounded};
-use jolts::Jolts;
-use listener::{Hooks, Listener};
-pub use listener::{Touch, Toucher};
+use body::Bodies;
 use rapier3d::prelude::*;
 pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
 pub use restore::Habit;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use touch::Echoes;
+pub use touch::{Touch, Toucher};
 
+use crate::geometry::{Motion, Path};
 use crate::model::{Isometry, Vec3};
 
-/// Nothing spins faster, in rad/s: an off-centre impulse on a small piece easily asks for thousands.
-const MAX_SPIN: f32 = 40.0;
 const GROUND: Group = Group::GROUP_1;
 const THINGS: Group = Group::GROUP_2;
 
@@ -67,6 +74,27 @@ pub struct Grip {
     pub restitution: f32,
 }
 
+impl ColliderPlan {
+    /// `None` for the ground.
+    fn of(collider: &Collider) -> Option<Self> {
+        let filter = collider.collision_groups().filter;
+        Some(Self {
+            toucher: Toucher::of(collider)?,
+            shape: collider.shared_shape().clone(),
+            pose: *collider.position_wrt_parent().unwrap_or(collider.position()),
+            body: collider.parent(),
+            grip: Grip::of(collider),
+            meets: Meets { things: filter.contains(THINGS), ground: filter.contains(GROUND) },
+        })
+    }
+}
+
+impl Grip {
+    fn of(collider: &Collider) -> Self {
+        Self { friction: collider.friction(), restitution: collider.restitution() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Meets {
     pub things: bool,
@@ -76,10 +104,11 @@ pub struct Meets {
 /// The friction and restitution that the terrain at a point sets, if any.
 pub type TerrainGrip<'a> = &'a (dyn Fn(Vec3) -> [Option<f32>; 2] + Sync);
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Physics {
     world: PhysicsWorld,
     ground: Option<ColliderHandle>,
+    bodies: Bodies,
     /// Pieces that still overlap what they came from, each with the owner of that. A family's
     /// members pass through each other.
     families: FxHashMap<u64, u64>,
@@ -87,11 +116,14 @@ pub struct Physics {
     is_stirred: bool,
     /// Added or woken since the last step. Rapier doesn't count them as active yet.
     newcomers: Vec<BodyHandle>,
-    #[serde(skip, default = "unbounded")]
-    touches: (Sender<Touch>, Receiver<Touch>),
-    jolts: Jolts,
-    /// The owners of pairs that touched when a snapshot was taken. The next step finds them anew, which is no impact.
-    old_touches: Vec<(u64, Option<u64>)>,
+    /// Those that have a force on them for the next step.
+    pushed: Vec<BodyHandle>,
+    /// Those that bear a load.
+    loaded: Vec<BodyHandle>,
+    /// How each body has moved in this tick, by its owner.
+    #[serde(skip)]
+    paths: FxHashMap<u64, Path>,
+    echoes: Echoes,
     /// To be removed just before the next step. Rapier's broad phase never forgets the pairs of a
     /// collider whose slot has been taken again by then.
     doomed: (Vec<ColliderHandle>, Vec<BodyHandle>),
@@ -101,34 +133,28 @@ impl Physics {
     pub fn new(gravity: f32, tick: f32, ground: Option<SharedShape>) -> Self {
         let mut world = PhysicsWorld::new();
         world.gravity = Vector::Z * -gravity;
-        world.integration_parameters.dt = tick;
-        let ground = ground.map(|shape| {
-            // Multiplying by one leaves the other body's values as they are.
-            let collider = ColliderBuilder::new(shape)
-                .friction(1.0)
-                .restitution(1.0)
-                .friction_combine_rule(CoefficientCombineRule::Multiply)
-                .restitution_combine_rule(CoefficientCombineRule::Multiply)
-                .collision_groups(InteractionGroups::new(GROUND, THINGS, InteractionTestMode::And));
-            world.insert_collider(collider, None)
-        });
-        Self {
-            world,
-            ground,
-            families: FxHashMap::default(),
-            is_stirred: false,
-            newcomers: Vec::new(),
-            touches: unbounded(),
-            jolts: Jolts::default(),
-            old_touches: Vec::new(),
-            doomed: Default::default(),
-        }
+        world.integration_parameters = IntegrationParameters {
+            dt: tick,
+            normalized_max_linear_velocity: f32::MAX,
+            // The sweep does this job, for every sort of pair.
+            max_ccd_substeps: 0,
+            // The hooks review each triangle's contacts, and anew in each step.
+            contact_clustering: false,
+            contact_recycling: false,
+            ..Default::default()
+        };
+        let groups = InteractionGroups::new(GROUND, THINGS, InteractionTestMode::And);
+        let ground =
+            ground.map(|shape| world.insert_collider(ColliderBuilder::new(shape).collision_groups(groups), None));
+        Self { world, ground, ..Self::default() }
     }
 
-    /// Whether contacts with the ground ask for the terrain's grip.
-    pub fn ask_terrain(&mut self, asks: bool) {
-        let hooks = if asks { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() };
-        self.ground.into_iter().for_each(|ground| self.world.colliders[ground].set_active_hooks(hooks));
+    fn tick(&self) -> f32 {
+        self.world.integration_parameters.dt
+    }
+
+    fn ground_shape(&self) -> Option<SharedShape> {
+        self.ground.map(|ground| self.world.colliders[ground].shared_shape().clone())
     }
 
     pub fn add_body(&mut self, plan: &BodyPlan) -> BodyHandle {
@@ -142,8 +168,16 @@ impl Physics {
             .additional_mass_properties(plan.mass)
             .locked_axes(locked)
             .sleeping(plan.is_asleep)
+            .allow_fast_rotation(true)
+            // Rapier's way to make a spinning body wobble adds energy.
+            .gyroscopic_forces_enabled(false)
             .user_data(plan.owner.into());
+        let mut body = body.build();
+        // At a low rate, it would otherwise sleep before it has had a step to fall in.
+        let activation = body.activation_mut();
+        activation.time_until_sleep = rest::TIME_TO_SLEEP.max(3.0 * self.tick());
         let body = self.world.insert_body(body);
+        self.bodies.insert(body, plan);
         self.newcomers.extend((!plan.is_asleep).then_some(body));
         body
     }
@@ -151,18 +185,19 @@ impl Physics {
     /// Its colliders go with it.
     pub fn remove_body(&mut self, body: BodyHandle) {
         self.is_stirred = true;
+        self.bodies.remove(body);
         self.doomed.1.push(body);
     }
 
     pub fn add_collider(&mut self, plan: ColliderPlan) -> ColliderHandle {
         let is_driven = plan.body.is_some_and(|body| self.world.bodies[body].is_kinematic());
+        plan.body.into_iter().for_each(|body| self.bodies.note_collider(body, &*plan.shape, &plan.pose));
         let collider = ColliderBuilder::new(plan.shape)
             .position(plan.pose)
             .density(0.0)
             .friction(plan.grip.friction)
             .restitution(plan.grip.restitution)
             .collision_groups(groups(plan.meets))
-            .active_events(if plan.body.is_some() { ActiveEvents::COLLISION_EVENTS } else { ActiveEvents::empty() })
             .active_collision_types(if is_driven {
                 ActiveCollisionTypes::all()
             } else {
@@ -219,17 +254,25 @@ impl Physics {
     }
 
     pub fn set_mass(&mut self, body: BodyHandle, mass: MassProperties) {
-        self.stir(body).set_additional_mass_properties(mass, true);
+        self.wake(body);
+        self.bodies[body].mass = mass;
+        self.apply_mass(body);
     }
 
     pub fn set_state(&mut self, body: BodyHandle, state: &BodyState) {
-        self.jolts.note_shove(body);
+        let record = &mut self.bodies[body];
+        if record.pose != state.pose.into() {
+            self.paths.remove(&record.owner);
+        }
+        record.pose = state.pose.into();
+        record.velocity = state.velocity.into();
+        record.was_shoved = true;
         let body = self.stir(body);
         if Isometry::from(*body.position()) != state.pose {
             body.set_position(state.pose.into(), true);
         }
         body.set_linvel(state.velocity.into(), true);
-        body.set_angvel(Vector::from(state.spin).clamp_length_max(MAX_SPIN), true);
+        body.set_angvel(state.spin.into(), true);
     }
 
     /// Has a driven body get there in the next step, pushing what is in its way.
@@ -238,7 +281,9 @@ impl Physics {
     }
 
     pub fn set_gravity_scale(&mut self, body: BodyHandle, scale: f32) {
-        self.stir(body).set_gravity_scale(scale, true);
+        self.wake(body);
+        self.bodies[body].gravity_scale = scale;
+        self.apply_mass(body);
     }
 
     pub fn set_linear_damping(&mut self, body: BodyHandle, damping: f32) {
@@ -269,13 +314,21 @@ impl Physics {
         self.world.active_bodies().map(|(_, body)| body.user_data as u64)
     }
 
-    /// The owner of each body that is awake, where it is, and how far it can get in `time`.
-    pub fn courses(&self, time: f32) -> impl Iterator<Item = (u64, Vec3, f32)> {
+    /// The owner of each body that will be awake in the next step, and where it is.
+    pub fn places(&self) -> impl Iterator<Item = (u64, Vec3)> {
         let newcomers = self.newcomers.iter().map(|&body| &self.world.bodies[body]);
-        self.world.active_bodies().map(|(_, body)| body).chain(newcomers).map(move |body| {
-            let steered = body.next_position().translation.distance(body.translation());
-            (body.user_data as u64, body.translation().into(), steered.max(body.linvel().length() * time))
-        })
+        let awake = self.world.active_bodies().map(|(_, body)| body).chain(newcomers);
+        awake.map(|body| (body.user_data as u64, body.translation().into()))
+    }
+
+    /// How a body has moved in this tick. It is empty for one that hasn't, or that has since been put elsewhere.
+    pub fn path(&self, owner: u64) -> &[Motion] {
+        self.paths.get(&owner).map_or(&[], Path::as_slice)
+    }
+
+    /// Comes at the start of each tick.
+    pub fn forget_paths(&mut self) {
+        self.paths.clear();
     }
 
     /// Whether anything touches it, or nearly.
@@ -283,40 +336,6 @@ impl Physics {
         let has_body = |collider| self.world.colliders.get(collider).is_some_and(|known| known.parent().is_some());
         let mut pairs = self.world.narrow_phase.contact_pairs_with(collider);
         pairs.any(|pair| has_body(pair.collider1) || has_body(pair.collider2))
-    }
-
-    /// Advances one tick, and adds the touches that began in it to `touches`, in no fixed order.
-    pub fn step(
-        &mut self,
-        terrain: impl Fn(Vec3) -> [Option<f32>; 2] + Send + Sync + 'static,
-        parallel: bool,
-        touches: &mut Vec<Touch>,
-    ) {
-        self.is_stirred = false;
-        self.newcomers.clear();
-        self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
-        for body in self.doomed.1.drain(..) {
-            self.jolts.forget(body);
-            self.world.remove_body(body);
-        }
-        self.jolts.prepare(&self.world);
-        if let Some(_permit) = threads::permit(parallel) {
-            self.world
-                .step_with_events(&Hooks { families: &self.families, terrain: &terrain }, &Listener(&self.touches.0));
-        } else {
-            let (mut world, families, sender) =
-                (take(&mut self.world), take(&mut self.families), self.touches.0.clone());
-            (self.world, self.families) = threads::alone(move || {
-                world.step_with_events(&Hooks { families: &families, terrain: &terrain }, &Listener(&sender));
-                (world, families)
-            });
-        }
-        touches.extend(self.touches.1.try_iter());
-        self.jolts.find(&self.world, touches);
-        if !self.old_touches.is_empty() {
-            let old: FxHashSet<_> = take(&mut self.old_touches).into_iter().collect();
-            touches.retain(|touch| !old.contains(&touch.owners()));
-        }
     }
 }
 
@@ -331,19 +350,20 @@ impl Clone for Physics {
             narrow_phase: from.narrow_phase.clone(),
             bodies: from.bodies.clone(),
             colliders: from.colliders.clone(),
-            ccd_solver: from.ccd_solver.clone(),
             ..PhysicsWorld::new()
         };
         Self {
             world,
             ground: self.ground,
+            bodies: self.bodies.clone(),
             families: self.families.clone(),
             is_stirred: self.is_stirred,
             newcomers: self.newcomers.clone(),
-            jolts: self.jolts.clone(),
-            old_touches: self.old_touches.clone(),
+            pushed: self.pushed.clone(),
+            loaded: self.loaded.clone(),
+            paths: FxHashMap::default(),
+            echoes: self.echoes.clone(),
             doomed: self.doomed.clone(),
-            touches: unbounded(),
         }
     }
 }
@@ -354,5 +374,6 @@ fn groups(meets: Meets) -> InteractionGroups {
 }
 
 fn hooks(has_family: bool) -> ActiveHooks {
-    if has_family { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() }
+    let filter = if has_family { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
+    ActiveHooks::MODIFY_SOLVER_CONTACTS | filter
 }

@@ -38,8 +38,8 @@ impl Physics {
         self.set_angular_damping(body, habit.spin_damping.max(0.0));
         let own = self.world.bodies[body].user_data as u64;
         for &other in &habit.touching {
-            self.old_touches.push((own, other));
-            self.old_touches.extend(other.map(|other| (other, Some(own))));
+            let owners = other.map_or((own, None), |other| (own.min(other), Some(own.max(other))));
+            self.echoes.mute(owners, self.tick());
         }
         habit.goal.into_iter().for_each(|goal| self.steer(body, goal));
     }

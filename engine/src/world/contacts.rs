@@ -4,17 +4,18 @@ use brisance_rules::vocabulary::Event;
 
 use super::context::{Context, Impact};
 use super::entity::Marks;
-use super::{EntityId, World};
-use crate::physics::{Touch, Toucher};
+use super::motion::STAND_IN_MASS;
+use super::{Change, EntityId, World};
+use crate::model::Vec3;
+use crate::physics::{Mobility, Touch, Toucher};
 
 impl World {
-    /// Two entities get one event a tick, for the hardest of their touches.
+    /// Two entities get one event a tick, for the hardest of their touches. The earliest comes first.
     pub(super) fn run_contacts(&mut self) {
         let mut touches = std::mem::take(&mut self.touches);
-        touches
-            .sort_unstable_by_key(|touch| (touch.owners(), !touch.closing_speed.to_bits(), touch.first, touch.second));
         self.land_pieces(&touches);
         touches.dedup_by_key(|touch| touch.owners());
+        touches.sort_by(|a, b| a.time.total_cmp(&b.time));
         for touch in touches.drain(..) {
             self.blame_push(
                 [Some(touch.first), touch.second].map(|party| party.map(|party| EntityId::from_bits(party.owner))),
@@ -49,6 +50,7 @@ impl World {
         for (own, other, sign) in sides {
             let Some(mut context) = self.context_of(touch, own, sign) else { continue };
             context.effector = Some(EntityId::from_bits(other.owner));
+            self.report_shove(context.target, EntityId::from_bits(other.owner), touch.normal * -sign, touch);
             if self.content.0.laws.raises_effect_events {
                 self.emit(Event::CONTACT_EFFECT, &context);
             }
@@ -57,6 +59,21 @@ impl World {
                 let outcome = self.touch_mover(context.target, EntityId::from_bits(other.owner));
                 self.survive(outcome);
             }
+        }
+    }
+
+    /// Tells the host what a loose body's blow along `direction` would have done to an entity that the host moves.
+    fn report_shove(&mut self, id: EntityId, striker: EntityId, direction: Vec3, touch: &Touch) {
+        let (entity, other) = (&self.entities[id], &self.entities[striker]);
+        let (Mobility::Driven, Mobility::Free, Some(mass)) = (entity.mobility, other.mobility, other.mass) else {
+            return;
+        };
+        // Its own motion is the host's doing.
+        let speed = touch.closing_speed - (-entity.state.velocity.dot(&direction)).max(0.0);
+        if speed > 0.1 * touch.closing_speed && entity.kind().logic.is_none() && !entity.is(Marks::CARRIED) {
+            let share = mass.mass() / (mass.mass() + entity.mass.map_or(STAND_IN_MASS, |own| own.mass()));
+            let velocity = (direction * speed * share).into();
+            self.journal.tell(|| Change::Pushed { entity: id, velocity, point: touch.point.into() });
         }
     }
 

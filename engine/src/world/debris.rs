@@ -75,14 +75,13 @@ impl World {
         let family = entity.rare().family;
         let is_kin =
             |other: EntityId| other != piece && (Some(other) == family || self.entities[other].rare().family == family);
-        let solids = entity.volumes.iter().filter_map(|volume| Some(self.scene.get(volume.solid?)));
-        solids.filter(|own| own.flags.contains(VolumeFlags::CONTACT)).any(|own| {
+        self.solids_of(piece).filter(|own| own.flags.contains(VolumeFlags::CONTACT)).any(|own| {
             let mut near = self.scene.within(own.bounds(), VolumeFlags::CONTACT);
             near.any(|other| is_kin(EntityId::from_bits(other.owner)) && own.overlaps(other, CLEAR_DEPTH))
         })
     }
 
-    /// Rapier has no rolling resistance, so a wheel that has come down would roll, and cost, for ever.
+    /// A wheel that has come down would roll, and count against the budget, for a long time.
     pub(super) fn slow_rolling(&mut self, id: EntityId) {
         let entity = &self.entities[id];
         if let Some(body) = entity.body.filter(|_| entity.is(Marks::DEBRIS)) {

@@ -11,9 +11,9 @@ use super::{EntityId, World};
 use crate::geometry::{Aabb, Vector};
 use crate::model::Vec3;
 
-/// In metres. A body needs the first beyond where it can get in a step, in case it is knocked on.
+/// In metres. Rapier needs what is within the first of a body; the sweep finds the rest of its way by itself.
 /// It is given the second too, so that it needn't ask in every step.
-const MARGINS: [f32; 2] = [0.25, 0.75];
+const MARGINS: [f32; 2] = [0.05, 0.75];
 /// Steps between two searches for fixtures that nothing needs any more.
 const SWEEP_INTERVAL: u32 = 120;
 
@@ -48,10 +48,11 @@ impl World {
         if sweeps {
             self.fixtures.note_new();
         }
-        let (tick, epoch, mut needed) = (self.tick_length(), self.fixtures.epoch, Vec::new());
-        for (owner, centre, travel) in self.physics.courses(tick) {
+        let epoch = self.fixtures.epoch;
+        let mut needed = Vec::new();
+        for (owner, centre) in self.physics.places() {
             let Some(entity) = self.entities.get_mut(EntityId::from_bits(owner)) else { continue };
-            let (known, radius) = (entity.clearing, entity.blueprint.reach + travel + MARGINS[0]);
+            let (known, radius) = (entity.clearing, entity.blueprint.reach + MARGINS[0]);
             if known.epoch == epoch && (centre - known.centre).norm() + radius <= known.radius {
                 continue;
             }

@@ -16,10 +16,12 @@ mod debris;
 mod debug;
 mod dispatch;
 mod drill;
+mod driving;
 mod entity;
 mod fixtures;
 mod health;
 mod heat;
+mod impulses;
 mod journal;
 mod lifecycle;
 mod logic;
@@ -29,6 +31,8 @@ mod ordnance;
 mod overlap;
 mod parts;
 mod pieces;
+mod placing;
+mod plates;
 mod presentation;
 mod profile;
 pub mod replay;
@@ -179,7 +183,6 @@ impl World {
             reason: Default::default(),
             settings: Arc::new(settings),
         };
-        world.physics.ask_terrain(world.terrains.has_grip());
         world.stage = world.create_hidden("ground");
         world
     }
@@ -198,8 +201,10 @@ impl World {
         self.timed(Phase::Physics, |world| {
             world.advance_movers();
             world.move_bodies();
+            world.carry_children();
         });
         self.timed(Phase::Contacts, |world| {
+            world.notice_crossed_sensors();
             world.run_contacts();
             world.notice_changes_of_place();
         });

@@ -1,15 +1,14 @@
-//! Bodies: following what rapier does with them, and the actions that push them.
+//! Bodies: giving entities one, and following what the physics does with it.
 
-use brisance_rules::source::Diagnostic;
-use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Event, Impulse};
+use brisance_rules::vocabulary::Event;
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
 use super::entity::{Entity, Marks, Rare};
+use super::parts::collider_plan;
 use super::{Change, EntityId, Outcome, World};
-use crate::geometry::SolidId;
-use crate::model::{Isometry, MAX_LENGTH, Pose, Vec3};
+use crate::geometry::{Motion, Solid, SolidId};
+use crate::model::{Isometry, MAX_LENGTH, MAX_SPIN, Pose, Vec3};
 use crate::physics::{BodyPlan, BodyState, MassProperties, Mobility, mass};
 
 /// A vehicle starts moving above the one speed and stops below the other, in m/s.
@@ -18,16 +17,14 @@ const MOVING_SPEEDS: [f32; 2] = [0.5, 0.2];
 const FALLING_LEAN: f32 = 0.985;
 /// How fast a felled pillar starts to turn, in rad/s.
 const TOPPLING_SPIN: f32 = 1.2;
-/// No rule makes a body faster, in m/s.
-const MAX_SPEED: f32 = 1000.0;
 /// What one of no mass weighs to others when the host moves it, or when it topples.
-const STAND_IN_MASS: f32 = 100.0;
+pub const STAND_IN_MASS: f32 = 100.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Traffic {
     /// The bodies that were awake in this tick, in order, each with its velocity before it.
     awake: Vec<(EntityId, Vec3)>,
-    driving: Vec<EntityId>,
+    pub driving: Vec<EntityId>,
     /// Volumes that the scene has yet to be told of. It is empty whenever a rule runs.
     #[serde(skip)]
     poses: Vec<(SolidId, crate::geometry::Pose)>,
@@ -45,6 +42,11 @@ impl World {
             || (entity.mobility == Mobility::Driven).then(|| mass::spread(STAND_IN_MASS, std::iter::empty()));
         let may_move = entity.mobility != Mobility::Frozen && entity.link.is_none() && !entity.is(Marks::DELETED);
         let Some(mass) = entity.mass.or_else(stand_in).filter(|_| may_move) else { return };
+        let pose = self.unearthed(id, entity.state.pose);
+        if pose != entity.state.pose {
+            self.take_state(id, BodyState { pose, ..entity.state });
+        }
+        let entity = &self.entities[id];
         let (motion, state) = (entity.kind().motion, entity.state);
         let stands = || {
             self.surface
@@ -95,7 +97,8 @@ impl World {
     }
 
     pub(super) fn move_bodies(&mut self) {
-        self.hold_speeds();
+        self.physics.forget_paths();
+        self.drive_bodies();
         self.release_kin();
         let mut awake = std::mem::take(&mut self.traffic.awake);
         // Those that fall asleep in this step have to be read once more.
@@ -106,8 +109,12 @@ impl World {
         });
         if !self.physics.is_still() {
             self.lend_fixtures();
-            let terrains = self.terrains.clone();
-            self.physics.step(move |point| terrains.grip_at(point), self.settings.parallel, &mut self.touches);
+            let (terrains, entities) = (self.terrains.clone(), &self.entities);
+            let collider_of = |solid: &Solid| {
+                collider_plan(&entities[EntityId::from_bits(solid.owner)], solid.owner, solid.volume, solid.flags)
+            };
+            let terrain = move |point| terrains.grip_at(point);
+            self.physics.step(&mut self.scene, &collider_of, terrain, self.settings.parallel, &mut self.touches);
             awake.extend(self.physics.awake().map(|owner| (EntityId::from_bits(owner), Vec3::zeros())));
             awake.sort_unstable_by_key(|&(id, _)| id);
             awake.dedup_by_key(|&mut (id, _)| id);
@@ -178,12 +185,16 @@ impl World {
         let entity = &self.entities[id];
         let is_displaced = entity.state.pose != state.pose;
         let limit =
-            |vector: Vec3| if vector.norm().is_finite() { vector.cap_magnitude(MAX_SPEED) } else { Vec3::zeros() };
-        (state.velocity, state.spin) = (limit(state.velocity), limit(state.spin));
+            |vector: Vec3, most| if vector.norm().is_finite() { vector.cap_magnitude(most) } else { Vec3::zeros() };
+        // The limit is on each axis, as it is where a scenario gives a velocity.
+        state.velocity = limit(state.velocity, f32::MAX).map(|speed| speed.clamp(-MAX_LENGTH, MAX_LENGTH));
+        state.spin = limit(state.spin, MAX_SPIN);
         match entity.body {
             Some(body) => {
+                if is_displaced {
+                    state.pose = self.unearthed(id, state.pose);
+                }
                 self.physics.set_state(body, &state);
-                state.spin = self.physics.state(body).spin;
                 self.take_state(id, state);
             }
             None if is_displaced => {
@@ -254,10 +265,16 @@ impl World {
         }
     }
 
-    /// Of the bodies that were awake in this tick.
-    pub(super) fn top_speed(&self) -> f32 {
-        let awake = self.traffic.awake.iter().filter_map(|&(id, _)| self.entities.get(id));
-        awake.map(|entity| entity.state.velocity.norm_squared()).fold(0.0, f32::max).sqrt()
+    /// The entities that a body has moved in this tick, with their riders.
+    pub(super) fn moved_entities(&self) -> impl Iterator<Item = EntityId> {
+        let bodies = self.traffic.awake.iter().filter_map(|&(id, _)| Some((id, self.entities.get(id)?)));
+        bodies.flat_map(|(id, entity)| [id].into_iter().chain(entity.riders.iter().copied()))
+    }
+
+    /// How an entity, or what it rides on, has moved in this tick. It is empty if neither has.
+    pub(super) fn path_of(&self, id: EntityId) -> &[Motion] {
+        let carriers = std::iter::successors(Some(id), |&id| Some(self.entities.get(id)?.link.as_ref()?.carrier));
+        self.physics.path(carriers.last().unwrap_or(id).to_bits())
     }
 
     /// Handlers of a contact want the speed that caused it, not what the solver has left.
@@ -266,52 +283,6 @@ impl World {
             self.traffic.awake.binary_search_by_key(&id, |&(id, _)| id).map(|index| self.traffic.awake[index].1);
         let now = self.entities[id].state.velocity;
         before.ok().filter(|before| before.norm() > now.norm()).unwrap_or(now)
-    }
-
-    pub(super) fn impulse(&mut self, impulse: &Impulse, context: &Context) -> Outcome {
-        let entity = &mut self.entities[context.target];
-        let dice = &mut entity.dice;
-        let along = context.impact.map_or(Vec3::z(), |impact| impact.direction);
-        let mut gain = Vec3::z() * dice.draw(impulse.up) + along * dice.draw(impulse.along_impact);
-        gain += entity.state.pose.rotation * Vec3::x() * dice.draw(impulse.forward);
-        if impulse.random != Default::default() {
-            gain += dice.direction() * dice.draw(impulse.random);
-        }
-        let [offset, extra] =
-            [impulse.offset, impulse.extra].map(|spreads| Vec3::from(spreads.map(|spread| dice.draw(spread))));
-        gain += extra / entity.mass.map_or(STAND_IN_MASS, |mass| mass.mass());
-        let point = context.position().filter(|_| !impulse.at_centre).unwrap_or(entity.centre()) + offset;
-        let was_still = entity.body.is_none_or(|body| !self.physics.is_awake(body));
-        if self.push(context.target, gain, Some(point)) && was_still {
-            for rider in self.entities[context.target].riders.clone() {
-                self.fire(Event::LINKER_SIMULATION, &Context::of(rider).between(rider, context.target))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Adds to a body's velocity, as a blow at `point` would. Returns whether it is free to move.
-    pub(super) fn push(&mut self, id: EntityId, gain: Vec3, point: Option<Vec3>) -> bool {
-        if self.entities[id].is(Marks::RESTED) {
-            self.wake(id);
-        }
-        let entity = &self.entities[id];
-        let (Some(mass), Some(_), Mobility::Free) = (&entity.mass, entity.body, entity.mobility) else {
-            if entity.mobility == Mobility::Driven {
-                let point = point.unwrap_or(entity.centre()).into();
-                self.journal.tell(|| Change::Pushed { entity: id, velocity: gain.into(), point });
-            }
-            return false;
-        };
-        let mut state = entity.state;
-        if let Some(point) = point.filter(|_| !entity.kind().motion.stays_upright) {
-            state.spin += state.twist(gain * mass.mass(), point, mass);
-        }
-        state.velocity = (state.velocity + gain).cap_magnitude(entity.rare().speed_limit.unwrap_or(f32::MAX));
-        self.set_state(id, state);
-        self.note_kick(id, gain);
-        self.note_push(id);
-        true
     }
 
     pub(super) fn set_mobility(&mut self, id: EntityId, mobility: Mobility) {
@@ -390,42 +361,6 @@ impl World {
         let pose = entity.rare().stood.unwrap_or_else(upright);
         self.set_state(id, BodyState { pose, ..BodyState::default() });
         self.set_mobility(id, Mobility::Frozen);
-    }
-
-    pub(super) fn drive(&mut self, id: EntityId, velocity: [f32; 2], site: Site) {
-        let entity = &mut self.entities[id];
-        if entity.mass.is_none() {
-            let message = format!("`{}` has no mass, so it can't drive", entity.name);
-            self.journal
-                .warn("no-mass", entity.kind().name, || Diagnostic::error("no-mass", message).at(site.place().clone()));
-        }
-        self.hold_velocity(id, velocity);
-    }
-
-    pub(super) fn hold_velocity(&mut self, id: EntityId, velocity: [f32; 2]) {
-        self.note_push(id);
-        self.entities[id].rare_mut().drive = Some(velocity).filter(|&velocity| velocity != [0.0; 2]);
-        if !self.traffic.driving.contains(&id) {
-            self.traffic.driving.push(id);
-        }
-    }
-
-    fn driven_velocity(&self, id: EntityId) -> Option<[f32; 2]> {
-        let entity =
-            self.entities.get(id).filter(|entity| entity.mobility == Mobility::Free && entity.body.is_some())?;
-        let is_stalled = entity.stored("chassis_work".into()).is_some_and(|works| works.as_str() == "0");
-        entity.rare().drive.filter(|_| !is_stalled && !entity.is(Marks::DEAD | Marks::THROWN | Marks::KNOCKED_DOWN))
-    }
-
-    fn hold_speeds(&mut self) {
-        self.traffic.driving.retain(|&id| self.entities.get(id).is_some_and(|entity| entity.rare().drive.is_some()));
-        for index in 0..self.traffic.driving.len() {
-            let id = self.traffic.driving[index];
-            if let Some([x, y]) = self.driven_velocity(id) {
-                let state = self.entities[id].state;
-                self.set_state(id, BodyState { velocity: Vec3::new(x, y, state.velocity.z), ..state });
-            }
-        }
     }
 }
 

@@ -28,6 +28,18 @@ const COOK_OFF_SHARES: [f32; 2] = [0.4, 0.9];
 /// With less, in kg of TNT, there is no cook-off.
 const LEAST_COOK_OFF: f32 = 0.1;
 
+/// A round or an item going off.
+pub struct Detonation<'a> {
+    pub round: &'a Arc<Round>,
+    pub at: Impact,
+    /// The entity that it is, or is in. Its volumes don't shield.
+    pub source: Option<EntityId>,
+    pub attacker: Option<EntityId>,
+    pub cause: Option<Arc<Cause>>,
+    /// Those that the round has hit on its way.
+    pub met: &'a [EntityId],
+}
+
 impl World {
     pub(super) fn blastwave(
         &mut self,
@@ -89,16 +101,9 @@ impl World {
             .help(help.to_owned())
     }
 
-    /// Gives a round or an item its effects. The volumes of `source` don't shield from them.
-    pub(super) fn burst(
-        &mut self,
-        round: &Arc<Round>,
-        at: Impact,
-        source: Option<EntityId>,
-        attacker: Option<EntityId>,
-        cause: Option<Arc<Cause>>,
-        dice: &mut Dice,
-    ) {
+    /// Gives a round or an item its effects.
+    pub(super) fn burst(&mut self, detonation: Detonation, dice: &mut Dice) {
+        let Detonation { round, at, source, attacker, cause, met } = detonation;
         for effect in &round.effects {
             match *effect {
                 Effect::Blast(charge) => {
@@ -116,9 +121,14 @@ impl World {
                         force: penetration,
                         ..Round::default()
                     };
-                    let flight =
-                        Flight::new(Arc::new(jet), at.position, at.direction * JET_SPEED, source, dice.split());
-                    self.add_flight(flight.into_jet(reach, cause.clone()));
+                    let flight = Flight::new(
+                        Arc::new(jet),
+                        at.position,
+                        at.direction * JET_SPEED,
+                        source.or(attacker),
+                        dice.split(),
+                    );
+                    self.add_flight(flight.into_jet(reach, cause.clone(), met));
                 }
             }
         }
@@ -137,7 +147,7 @@ impl World {
 
         let impact = Impact { position, direction: -Vec3::z(), normal: Vec3::z() };
         let attacker = source.and_then(|source| self.entities[source].attacker);
-        self.burst(round, impact, source, attacker, cause, &mut dice);
+        self.burst(Detonation { round, at: impact, source, attacker, cause, met: &[] }, &mut dice);
         if self.altitude(position) <= NEAR_GROUND {
             self.end_on_ground(round, impact);
         }

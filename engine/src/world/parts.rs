@@ -90,21 +90,14 @@ impl World {
 
     pub(super) fn add_collider(&mut self, id: EntityId, index: usize) {
         let entity = &self.entities[id];
-        let volume = &entity.kind().volumes[index];
-        let form = &entity.blueprint.forms[index];
-        let (shape, offset) = match entity.kind().build {
-            Build::Fallen => form.inset(CRUMBLED_JOINT).collider(true),
-            _ => form.collider(entity.mass.is_some()),
-        };
-        let plan = ColliderPlan {
-            toucher: Toucher { owner: id.to_bits(), volume: index as u32 },
-            shape,
-            pose: Pose::from(if entity.body.is_some() { volume.pose } else { entity.volume_pose(index) }) * offset,
-            body: entity.body,
-            grip: grip(entity, Some(volume)),
-            meets: meets(entity, self.flags_in_force(entity, index).unwrap_or(VolumeFlags::empty())),
-        };
+        let flags = self.flags_in_force(entity, index).unwrap_or(VolumeFlags::empty());
+        let plan = collider_plan(entity, id.to_bits(), index as u32, flags);
         self.entities[id].volumes[index].collider = Some(self.physics.add_collider(plan));
+    }
+
+    pub(super) fn solids_of(&self, id: EntityId) -> impl Iterator<Item = &Solid> {
+        let volumes = self.entities.get(id).into_iter().flat_map(|entity| &entity.volumes);
+        volumes.filter_map(|volume| Some(self.scene.get(volume.solid?)))
     }
 
     /// `None` for a volume that isn't in the world at all.
@@ -354,6 +347,24 @@ impl World {
         inner.point_at(id, building, nearest);
         self.switch_volume(id, nearest, VolumeFlags::all(), false);
         self.fire(Event::BREAK_WINDOW, &inner)
+    }
+}
+
+/// The collider of a volume while it has those flags.
+pub fn collider_plan(entity: &Entity, owner: u64, volume: u32, flags: VolumeFlags) -> ColliderPlan {
+    let index = volume as usize;
+    let (known, form) = (&entity.kind().volumes[index], &entity.blueprint.forms[index]);
+    let (shape, offset) = match entity.kind().build {
+        Build::Fallen => form.inset(CRUMBLED_JOINT).collider(true),
+        _ => form.collider(entity.mass.is_some()),
+    };
+    ColliderPlan {
+        toucher: Toucher { owner, volume },
+        shape,
+        pose: Pose::from(if entity.body.is_some() { known.pose } else { entity.volume_pose(index) }) * offset,
+        body: entity.body,
+        grip: grip(entity, Some(known)),
+        meets: meets(entity, flags),
     }
 }
 

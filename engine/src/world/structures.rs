@@ -36,7 +36,7 @@ impl World {
     }
 
     fn is_anchor(&self, entity: &Entity, index: usize) -> bool {
-        let lowest = entity.blueprint.forms[index].lowest(&entity.volume_pose(index).into());
+        let lowest = entity.blueprint.forms[index].furthest(&entity.volume_pose(index).into(), -Vector::Z);
         let is_grounded =
             |corner: Vector| self.surface.height(corner).is_some_and(|ground| corner.z < ground + 2.0 * TOUCHING);
         entity.kind().volumes[index].traits.is_anchor || lowest.into_iter().any(is_grounded)

@@ -65,10 +65,6 @@ impl Terrains {
         !self.patches.is_empty()
     }
 
-    pub fn has_grip(&self) -> bool {
-        self.kinds.iter().any(|kind| kind.grip != [None; 2])
-    }
-
     pub fn grip_at(&self, point: Vec3) -> [Option<f32>; 2] {
         self.at(point).map(|index| self.kinds[index].grip).unwrap_or_default()
     }

@@ -1,4 +1,4 @@
-//! What a scenario does to a world: placing entities, and the actions of its steps.
+//! The actions of a scenario's steps.
 
 use std::sync::Arc;
 
@@ -9,69 +9,14 @@ use brisance_rules::vocabulary::{Aim, Charge, Event, Raise, RoundName, Shoot};
 
 use super::context::Context;
 use super::entity::Marks;
-use super::lifecycle::Birth;
 use super::rounds::Flight;
 use super::spawn::facing;
 use super::{EntityId, Outcome, World};
 use crate::ballistics::launch_velocity;
 use crate::dice::Dice;
-use crate::model::{Parent, Placement, Round, Vec3, checked_vector};
-use crate::physics::BodyState;
-
-/// Nothing is dug in deeper on purpose, in metres.
-const BURIAL: f32 = 0.5;
+use crate::model::{Round, Vec3, checked_vector};
 
 impl World {
-    /// Creates the placements' entities with their crews, and returns them for [`Self::announce_placed`].
-    pub(crate) fn place_all(&mut self, placements: &[Placement]) -> Vec<EntityId> {
-        let outer = self.level.filling;
-        let placed: Vec<_> = placements.iter().map(|placement| self.place(placement)).collect();
-        self.level.filling = outer;
-        for (index, (placement, children)) in placements.iter().zip(&placed).enumerate() {
-            let parent = match placement.parent {
-                None => continue,
-                Some(Parent::Earlier(before)) => Ok(placed[index - before].first().copied()),
-                Some(Parent::Named(name)) => self.one_named(name).map(Some),
-            };
-            let outcome = parent.and_then(|parent| children.iter().try_for_each(|&child| self.mount(child, parent)));
-            self.survive(outcome.map_err(|fault| fault.at(placement.place.clone()).into()));
-        }
-        placed.concat()
-    }
-
-    fn place(&mut self, placement: &Placement) -> Vec<EntityId> {
-        let Some(blueprint) = self.find_kind(placement.kind) else { return Vec::new() };
-        self.level.filling = placement.layer;
-        let mut place_one = |name: String, pose| {
-            self.forget_namesakes(&name);
-            let state = BodyState { pose, velocity: placement.velocity, ..BodyState::default() };
-            let id = self.create(Birth { marks: Marks::PLACED, ..Birth::new(name, blueprint.clone(), state) })?;
-            self.warn_if_buried(id, placement);
-            placement.facts.iter().for_each(|&(name, value)| self.state_fact(Some(id), name, value));
-            self.fill_seats(id, placement.crew.as_deref(), 0).map(|()| id)
-        };
-        let placed: Outcome<Vec<_>> = placement.copies().map(|(name, pose)| place_one(name, pose)).collect();
-        placed.map_err(|fault| self.survive(Err(fault.at(placement.place.clone()).into()))).unwrap_or_default()
-    }
-
-    fn warn_if_buried(&mut self, id: EntityId, placement: &Placement) {
-        let entity = &self.entities[id];
-        let Some(ground) = self.surface.height(entity.position().into()) else { return };
-        if entity.kind().logic.is_none() && entity.position().z < ground - BURIAL && entity.middle().z < ground - BURIAL
-        {
-            let message = format!("`{}` is placed under the ground, which is at z = {ground:.2} there", entity.name);
-            self.journal
-                .warn("buried", placement.name, || Diagnostic::error("buried", message).at(placement.place.clone()));
-        }
-    }
-
-    pub(crate) fn announce_placed(&mut self, placed: &[EntityId]) {
-        for &id in placed {
-            let outcome = if self.is_live(id) { self.announce(id) } else { Ok(()) };
-            self.survive(outcome);
-        }
-    }
-
     /// Runs one action of a step on its own hidden entity.
     pub(crate) fn run_step(&mut self, director: EntityId, entry: Site) {
         let outcome = self.run_code(entry, &Context::of(director));

@@ -7,7 +7,7 @@ use brisance_rules::vocabulary::{ACTIONS, Action, FactValue};
 use crate::formats::Fields;
 use crate::model::{Parent, Placement, Vec3, rotation_from_degrees};
 
-pub const KEYS: &str = "position rotation velocity repeat fact crew parent";
+pub const KEYS: &str = "position rotation on_ground velocity repeat fact crew parent";
 
 pub fn read(block: Node, fields: &mut Fields) -> Option<Placement> {
     let kind = fields.args(block, "S S {..}")?.leading(1)?;
@@ -30,6 +30,7 @@ pub fn read_item(placement: &mut Placement, item: Node, fields: &mut Fields) -> 
     match &*item.key() {
         "position" => placement.pose.translation.vector = fields.vector(item)?,
         "rotation" => placement.pose.rotation = rotation_from_degrees(fields.vector(item)?.into()),
+        "on_ground" => placement.is_on_ground = fields.switch(item)?,
         "velocity" => placement.velocity = fields.vector(item)?,
         "fact" => placement.facts.push(fact(item, fields)?),
         "parent" => placement.parent = Some(Parent::Named(fields.name(item)?)),

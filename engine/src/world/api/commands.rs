@@ -157,8 +157,14 @@ impl World {
         self.command(entity, |world| {
             world.unlink(entity)?;
             match world.entities[entity].body.filter(|_| world.entities[entity].mobility == Mobility::Driven) {
-                Some(body) => world.physics.steer(body, pose),
-                None => world.set_state(entity, BodyState { pose, ..BodyState::default() }),
+                Some(body) => {
+                    world.physics.steer(body, pose);
+                    world.steer_children(entity, pose);
+                }
+                None => {
+                    world.set_state(entity, BodyState { pose, ..BodyState::default() });
+                    world.carry_load(entity);
+                }
             }
             Ok(())
         })
@@ -319,7 +325,6 @@ impl World {
     pub fn reload(&mut self, content: &Content) {
         self.content = content.clone();
         self.terrains = Arc::new(Terrains::new(&self.settings.ground, &content.0));
-        self.physics.ask_terrain(self.terrains.has_grip());
         let visible: Vec<_> =
             self.entities.iter().filter(|(_, entity)| !entity.is(Marks::HIDDEN)).map(|(id, _)| id).collect();
         for id in visible {

@@ -1,0 +1,190 @@
+//! Convex pieces of colliders: how far apart two are, and where they touch.
+
+use rapier3d::parry::query::{self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, sat};
+use rapier3d::parry::shape::{PolygonalFeature, Shape, TypedShape};
+use smallvec::SmallVec;
+
+use super::{Pose, Vector};
+
+/// A convex shape in its place: a whole collider, or one triangle of a mesh.
+#[derive(Clone, Copy)]
+pub struct Piece<'s> {
+    pub shape: &'s dyn Shape,
+    pub pose: Pose,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    /// Negative where two pieces overlap. Between boxes and triangles it may fall short of the truth.
+    pub distance: f32,
+    /// From the first piece toward the second.
+    pub normal: Vector,
+}
+
+/// Where two pieces touch, or nearly.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    /// From the first piece toward the second.
+    pub normal: Vector,
+    pub points: SmallVec<[PatchPoint; 4]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PatchPoint {
+    /// On the first piece.
+    pub position: Vector,
+    pub gap: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    /// Outward.
+    pub normal: Vector,
+    pub point: Vector,
+}
+
+impl Plane {
+    pub fn height_of(&self, point: Vector) -> f32 {
+        (point - self.point).dot(self.normal)
+    }
+
+    pub fn project(&self, point: Vector) -> Vector {
+        point - self.normal * self.height_of(point)
+    }
+}
+
+impl Patch {
+    pub fn deepest(&self) -> Option<PatchPoint> {
+        self.points.iter().copied().min_by(|a, b| a.gap.total_cmp(&b.gap))
+    }
+
+    /// The same with the two pieces in each other's roles.
+    pub fn flipped(mut self) -> Self {
+        self.points.iter_mut().for_each(|point| point.position += self.normal * point.gap);
+        Self { normal: -self.normal, ..self }
+    }
+}
+
+impl Piece<'_> {
+    /// `None` if parry can't tell, which happens where two barely touch.
+    pub fn gap(&self, other: &Piece) -> Option<Gap> {
+        let relative = self.pose.inv_mul(&other.pose);
+        let inverse = relative.inverse();
+        let reversed = |(distance, axis): (f32, Vector)| (distance, relative.rotation * -axis);
+        // Separating axes are quicker than the general way, and stay exact when one piece is huge.
+        let axes = match (self.shape.as_typed_shape(), other.shape.as_typed_shape()) {
+            (TypedShape::Cuboid(own), TypedShape::Cuboid(theirs)) => [
+                sat::cuboid_cuboid_find_local_separating_normal_oneway(own, theirs, &relative),
+                reversed(sat::cuboid_cuboid_find_local_separating_normal_oneway(theirs, own, &inverse)),
+                sat::cuboid_cuboid_find_local_separating_edge_twoway(own, theirs, &relative),
+            ],
+            (TypedShape::Cuboid(own), TypedShape::Triangle(theirs)) => [
+                sat::cuboid_support_map_find_local_separating_normal_oneway(own, theirs, &relative),
+                reversed(sat::triangle_cuboid_find_local_separating_normal_oneway(theirs, own, &inverse)),
+                sat::cuboid_triangle_find_local_separating_edge_twoway(own, theirs, &relative),
+            ],
+            (TypedShape::Triangle(_), TypedShape::Cuboid(_)) => {
+                return other.gap(self).map(|gap| Gap { normal: -gap.normal, ..gap });
+            }
+            _ => return self.closest(other).map(|(gap, _)| gap),
+        };
+        let (distance, axis) = axes.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+        Some(Gap { distance, normal: self.pose.rotation * axis })
+    }
+
+    /// The gap, and the point of this piece at which it is.
+    fn closest(&self, other: &Piece) -> Option<(Gap, Vector)> {
+        let contact = query::contact(&self.pose, self.shape, &other.pose, other.shape, f32::MAX).ok()??;
+        let gap = Gap { distance: contact.dist, normal: contact.normal1 };
+        (gap.distance.is_finite() && gap.normal.is_finite()).then_some((gap, contact.point1))
+    }
+
+    /// The points at which the two are no more than `reach` apart, if there are any.
+    pub fn patch(&self, other: &Piece, reach: f32) -> Option<Patch> {
+        let mut manifold = ContactManifold::<(), ()>::new();
+        let relative = self.pose.inv_mul(&other.pose);
+        DefaultQueryDispatcher
+            .contact_manifold_convex_convex(&relative, self.shape, other.shape, None, None, reach, &mut manifold)
+            .ok()?;
+        let near = manifold.points.iter().filter(|point| point.dist <= reach);
+        let points = near.map(|point| PatchPoint { position: self.pose * point.local_p1, gap: point.dist });
+        let mut patch = Patch { normal: self.pose.rotation * manifold.local_n1, points: points.collect() };
+        // Against a plane parry takes four corners of one face, and the lowest may not be among them.
+        if self.shape.as_halfspace().is_some() || other.shape.as_halfspace().is_some() {
+            let (gap, position) = self.closest(other)?;
+            if gap.distance < patch.deepest().map_or(reach, |deepest| deepest.gap - 1e-4) {
+                patch.normal = gap.normal;
+                patch.points.push(PatchPoint { position, gap: gap.distance });
+            }
+        }
+        (!patch.points.is_empty()).then_some(patch)
+    }
+
+    /// A point that is well inside it.
+    pub fn centre(&self) -> Vector {
+        self.pose * local_centre(self.shape)
+    }
+
+    pub fn nearest(&self, point: Vector) -> Vector {
+        self.shape.project_point(&self.pose, point, true).point
+    }
+
+    /// Its flat faces. A triangle has two, of which the front comes first.
+    pub fn faces(&self) -> impl Iterator<Item = Plane> {
+        let place = |face: Plane| Plane { normal: self.pose.rotation * face.normal, point: self.pose * face.point };
+        local_faces(self.shape).into_iter().map(place)
+    }
+
+    /// The corners with which it would meet a plane that it moves toward in `direction`.
+    pub fn leading_corners(&self, direction: Vector) -> SmallVec<[Vector; 5]> {
+        let local = self.pose.rotation.inverse() * direction;
+        let mut corners: SmallVec<[Vector; 5]> =
+            self.shape.as_support_map().map(|map| map.local_support_point(local)).into_iter().collect();
+        if let Some((map, radius)) = self.shape.as_polygonal_feature_map() {
+            let mut feature = PolygonalFeature::default();
+            map.local_support_feature(local, &mut feature);
+            let tip = corners.first().copied().unwrap_or(Vector::MAX);
+            let rounded = feature.vertices[..feature.num_vertices].iter().map(|&corner| corner + local * radius);
+            corners.extend(rounded.filter(|corner| !corner.abs_diff_eq(tip, 1e-5)));
+        }
+        corners.into_iter().map(|corner| self.pose * corner).collect()
+    }
+}
+
+/// The width of a shape where it is thinnest. A mesh has none.
+pub fn thickness(shape: &dyn Shape) -> f32 {
+    if shape.as_convex_polyhedron().is_none() {
+        return 2.0 * shape.ccd_thickness();
+    }
+    let centre = local_centre(shape);
+    2.0 * local_faces(shape).iter().map(|face| face.height_of(centre).abs()).fold(f32::MAX, f32::min)
+}
+
+fn local_centre(shape: &dyn Shape) -> Vector {
+    match shape.as_convex_polyhedron() {
+        Some(hull) => hull.points().iter().sum::<Vector>() / hull.points().len() as f32,
+        None => shape.compute_local_aabb().center(),
+    }
+}
+
+fn local_faces(shape: &dyn Shape) -> SmallVec<[Plane; 6]> {
+    let opposite = |normal: Vector, half: f32| [normal, -normal].map(|normal| Plane { normal, point: normal * half });
+    match shape.as_typed_shape() {
+        TypedShape::Cuboid(cuboid) => {
+            (0..3).flat_map(|axis| opposite(Vector::AXES[axis], cuboid.half_extents[axis])).collect()
+        }
+        TypedShape::Cylinder(cylinder) => opposite(Vector::Y, cylinder.half_height).into_iter().collect(),
+        TypedShape::Triangle(triangle) => {
+            let normals = triangle.scaled_normal().try_normalize().into_iter().flat_map(|front| [front, -front]);
+            normals.map(|normal| Plane { normal, point: triangle.a }).collect()
+        }
+        TypedShape::ConvexPolyhedron(hull) => {
+            let corner = |first: u32| hull.points()[hull.vertices_adj_to_face()[first as usize] as usize];
+            hull.faces()
+                .iter()
+                .map(|face| Plane { normal: face.normal, point: corner(face.first_vertex_or_edge) })
+                .collect()
+        }
+        _ => SmallVec::new(),
+    }
+}

@@ -1,0 +1,56 @@
+//! Coming to rest: what rolls slows down, and only what has stopped falls asleep.
+
+use rapier3d::prelude::*;
+
+use super::body::{pushes, rolling_radius};
+use super::{BodyHandle, Physics};
+
+/// The force that resists rolling, as a share of the load. That of a drum on firm earth.
+const ROLLING_RESISTANCE: f32 = 0.05;
+/// A body sleeps when it has rested for so many seconds,
+pub(super) const TIME_TO_SLEEP: f32 = 0.5;
+/// and no point of it has strayed further than this in that time, in metres.
+const STRAY: f32 = 0.003;
+
+impl Physics {
+    /// Rapier has no rolling resistance, so a barrel would roll for ever.
+    pub(super) fn resist_rolling(&mut self, handle: BodyHandle) {
+        let body = &self.world.bodies[handle];
+        let mut spin = body.angvel();
+        if !self.bodies[handle].has_round_collider || spin == Vector::ZERO {
+            return;
+        }
+        for push in pushes(&self.world, handle) {
+            let Some(radius) = rolling_radius(self.world.colliders[push.collider].shape()) else { continue };
+            // What it lies on may turn too, but mustn't spin it up by this means.
+            let carried = push.other.map_or(Vector::ZERO, |other| self.world.bodies[other].angvel());
+            let (axis, rate) = (spin - carried.clamp_length_max(spin.length())).normalize_and_length();
+            let response = body.mass_properties().effective_world_inv_inertia.mul_vec(axis);
+            if rate > 0.0 && axis.dot(response) > 0.0 {
+                let resistance = ROLLING_RESISTANCE.min(push.friction) * radius * push.impulse;
+                spin -= response * resistance.min(rate / axis.dot(response));
+            }
+        }
+        if spin != body.angvel() {
+            self.world.bodies[handle].set_angvel(spin, false);
+        }
+    }
+
+    /// Rapier would put to sleep whatever is slower than 0.1 m/s: what drifts, slides or has begun to topple.
+    pub(super) fn keep_awake_if_moving(&mut self, handle: BodyHandle) {
+        let body = &self.world.bodies[handle];
+        let record = &self.bodies[handle];
+        let pose = *body.position();
+        if body.activation().time_since_can_sleep > 0.0 {
+            let turn = 2.0 * (pose.rotation * record.rest_pose.rotation.inverse()).xyz().length();
+            let has_strayed = pose.translation.distance(record.rest_pose.translation) + turn * record.reach > STRAY;
+            let is_moving = body.linvel().length() + body.angvel().length() > 1e-6;
+            let is_adrift = || is_moving && pushes(&self.world, handle).next().is_none();
+            if !has_strayed && !is_adrift() {
+                return;
+            }
+            self.world.wake_up(handle, true);
+        }
+        self.bodies[handle].rest_pose = pose;
+    }
+}

@@ -1,0 +1,124 @@
+//! One tick of the bodies: rapier's step, and what is done before and after it.
+
+use std::mem::take;
+
+use super::hooks::{Finding, Hooks};
+use super::surroundings::Surroundings;
+use super::sweep::Sweep;
+use super::{BodyHandle, ColliderPlan, Physics, TerrainGrip, Touch, threads};
+use crate::geometry::{GRAZE, Motion, Scene, Solid};
+use crate::model::Vec3;
+
+impl Physics {
+    /// Advances one tick, and adds its impacts to `touches`, by pair and the hardest first.
+    ///
+    /// The scene is only read. `collider_of` gives the collider that one of its solids has, or would have.
+    pub fn step(
+        &mut self,
+        scene: &mut Scene,
+        collider_of: &dyn Fn(&Solid) -> ColliderPlan,
+        terrain: impl Fn(Vec3) -> [Option<f32>; 2] + Clone + Send + Sync + 'static,
+        parallel: bool,
+        touches: &mut Vec<Touch>,
+    ) {
+        self.is_stirred = false;
+        self.newcomers.clear();
+        self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
+        self.doomed.1.drain(..).for_each(|body| drop(self.world.remove_body(body)));
+
+        let findings = if let Some(_permit) = threads::permit(parallel) {
+            self.step_rapier(scene, &terrain)
+        } else {
+            self.step_rapier_alone(scene, terrain.clone())
+        };
+        let mut outweighed = Vec::new();
+        for finding in findings {
+            match finding {
+                Finding::Touch(touch) => touches.push(touch),
+                Finding::Outweighed { light, heavy } => outweighed.push([light, heavy]),
+            }
+        }
+        self.release_drives();
+        self.sweep(scene, collider_of, &terrain, &outweighed, touches);
+        self.weigh_loads(outweighed.iter().map(|&[light, _]| light));
+        self.finish_bodies();
+        self.echoes.sift(touches, self.world.integration_parameters.dt);
+    }
+
+    fn step_rapier(&mut self, scene: &Scene, terrain: TerrainGrip) -> Vec<Finding> {
+        let (sender, receiver) = crossbeam::channel::unbounded();
+        let ground = self.ground_shape();
+        let ground = ground.as_ref();
+        let hooks = Hooks {
+            surroundings: Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families },
+            tick: self.tick(),
+            reach: self.world.integration_parameters.prediction_distance(),
+            findings: &sender,
+        };
+        self.world.step_with_events(&hooks, &());
+        receiver.try_iter().collect()
+    }
+
+    /// That thread has to own what it reads, so all of it is handed over and back.
+    fn step_rapier_alone(
+        &mut self,
+        scene: &mut Scene,
+        terrain: impl Fn(Vec3) -> [Option<f32>; 2] + Send + Sync + 'static,
+    ) -> Vec<Finding> {
+        let (mut physics, own_scene) = (take(self), take(scene));
+        let findings;
+        (*self, *scene, findings) = threads::alone(move || {
+            let findings = physics.step_rapier(&own_scene, &terrain);
+            (physics, own_scene, findings)
+        });
+        findings
+    }
+
+    /// Notes the way that each body has gone, and has the fast ones meet what is on it.
+    fn sweep(
+        &mut self,
+        scene: &Scene,
+        collider_of: &dyn Fn(&Solid) -> ColliderPlan,
+        terrain: TerrainGrip,
+        outweighed: &[[BodyHandle; 2]],
+        touches: &mut Vec<Touch>,
+    ) {
+        let tick = self.tick();
+        // What is pressing something light against a wall is fast at any speed, since rapier won't stop it in time.
+        let crushing: rustc_hash::FxHashSet<_> = outweighed.iter().map(|&[_, heavy]| heavy).collect();
+        let (mut fast, mut brisk) = (Vec::new(), Vec::new());
+        for (handle, body) in self.world.active_bodies() {
+            let record = &self.bodies[handle];
+            let motion = Motion::between([record.pose, *body.position()], record.mass.local_com, body.angvel(), tick);
+            let travel = record.travel(&motion, tick);
+            if !(travel > 0.0 && travel.is_finite()) {
+                continue;
+            }
+            self.paths.insert(record.owner, [motion].into());
+            if record.is_fast(&motion, tick) || travel > 4.0 * GRAZE && crushing.contains(&handle) {
+                fast.push(handle);
+            } else if travel > self.bodies.least_safe_travel {
+                brisk.push(handle);
+            }
+        }
+        let ground = self.ground_shape();
+        let ground = ground.as_ref();
+        let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families };
+        let (world, paths) = (&mut self.world, &mut self.paths);
+        Sweep { world, surroundings, collider_of, paths, touches, fast: Default::default() }.run(&fast, &brisk);
+    }
+
+    fn finish_bodies(&mut self) {
+        let awake: Vec<_> = self.world.islands.active_bodies().collect();
+        for handle in awake {
+            if self.bodies[handle].is_loose {
+                self.resist_rolling(handle);
+                self.keep_awake_if_moving(handle);
+            }
+            let (body, record) = (&self.world.bodies[handle], &mut self.bodies[handle]);
+            record.pose = *body.position();
+            record.velocity = body.linvel();
+            record.was_shoved = false;
+        }
+    }
+}

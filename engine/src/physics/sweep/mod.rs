@@ -1,0 +1,130 @@
+//! Continuous collision, for the bodies that are fast for their size.
+//!
+//! Rapier looks for contacts only at the start of a step. After it, each fast body is swept along the way
+//! that it has gone, against all else as that has moved. The impacts are then taken in the order of their
+//! times: the bodies bounce, and go on from there for the rest of the tick.
+
+mod bounce;
+mod search;
+
+use std::collections::BTreeSet;
+
+use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use rapier3d::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::surroundings::Surroundings;
+use super::{BodyHandle, ColliderPlan, Touch};
+use crate::geometry::{Motion, Moving, Path, Solid};
+
+/// After so many impacts in one tick, a body waits where it is for the next.
+const MAX_IMPACTS: usize = 64;
+
+pub(super) struct Sweep<'w> {
+    pub world: &'w mut PhysicsWorld,
+    pub surroundings: Surroundings<'w>,
+    /// The collider that a solid of the scene has, or would have if it were lent to rapier.
+    pub collider_of: &'w dyn Fn(&Solid) -> ColliderPlan,
+    /// Of each body that has moved in this tick, by its owner.
+    pub paths: &'w mut FxHashMap<u64, Path>,
+    pub touches: &'w mut Vec<Touch>,
+    pub fast: FastColliders,
+}
+
+/// The colliders that may be far from where the scene has them, each in a box round the rest of its way.
+#[derive(Default)]
+pub(super) struct FastColliders {
+    colliders: Vec<ColliderPlan>,
+    tree: Bvh,
+    ranges: FxHashMap<BodyHandle, std::ops::Range<usize>>,
+}
+
+/// An impact that will come, unless the way of either body changes before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Forecast {
+    /// The bits of a time that isn't negative, which sort as it does.
+    time: u32,
+    own: Leg,
+    other: Option<Leg>,
+}
+
+/// A body's owner, and how many motions its path has so far.
+type Leg = (u64, usize);
+
+impl Sweep<'_> {
+    /// `fast` are swept against everything, and `brisk` against the bodies that are too thin for their speed.
+    pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle]) {
+        let bounds: Vec<_> = fast.iter().flat_map(|&body| self.list_colliders(body)).map(|(_, aabb)| aabb).collect();
+        self.fast.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
+
+        let mut queue: BTreeSet<_> = fast.iter().chain(brisk).filter_map(|&body| self.forecast(body, 0.0)).collect();
+        let mut deflected = Vec::new();
+        while let Some(Forecast { time, own, other }) = queue.pop_first() {
+            let time = f32::from_bits(time);
+            let Some(body) = self.surroundings.bodies.of_owner(own.0).filter(|_| own == self.leg(own.0)) else {
+                continue;
+            };
+            let mut changed = vec![body];
+            if other.is_none_or(|other| other == self.leg(other.0)) {
+                let struck = other.and_then(|(owner, _)| self.surroundings.bodies.of_owner(owner));
+                changed = self.bounce(body, struck, time);
+                for (index, bounds) in changed.iter().flat_map(|&body| self.list_colliders(body)).collect::<Vec<_>>() {
+                    self.fast.tree.reinsert_or_update_with_change_detection(bounds, index as u32, 0.0);
+                }
+                deflected.extend(&changed);
+            }
+            queue.extend(changed.into_iter().filter_map(|body| self.forecast(body, time)));
+        }
+        for body in deflected {
+            if self.surroundings.bodies[body].is_loose {
+                let pose = self.motion(body).pose_at(self.tick());
+                self.world.bodies[body].set_position(pose, true);
+            }
+        }
+    }
+
+    fn tick(&self) -> f32 {
+        self.world.integration_parameters.dt
+    }
+
+    fn leg(&self, owner: u64) -> Leg {
+        (owner, self.paths.get(&owner).map_or(0, Path::len))
+    }
+
+    fn is_spent(&self, body: BodyHandle) -> bool {
+        self.leg(self.surroundings.bodies[body].owner).1 > MAX_IMPACTS
+    }
+
+    /// How a body moves since its last impact.
+    fn motion(&self, body: BodyHandle) -> Motion {
+        let record = &self.surroundings.bodies[body];
+        let at_rest = || Motion { pivot: record.pose * record.mass.local_com, ..Motion::still(record.pose) };
+        self.paths.get(&record.owner).and_then(|path| path.last().copied()).unwrap_or_else(at_rest)
+    }
+
+    fn moving<'c>(&self, collider: &'c ColliderPlan) -> Moving<'c> {
+        let motion = match collider.body {
+            Some(body) => self.motion(body).carrying(collider.pose),
+            None => Motion::still(collider.pose),
+        };
+        Moving { shape: &*collider.shape, motion }
+    }
+
+    fn colliders(&self, body: BodyHandle) -> impl Iterator<Item = ColliderPlan> {
+        self.world.bodies[body].colliders().iter().filter_map(|&own| ColliderPlan::of(&self.world.colliders[own]))
+    }
+
+    /// Counts a body's colliders as fast. Returns the index of each, with the box round the rest of its way.
+    fn list_colliders(&mut self, body: BodyHandle) -> Vec<(usize, Aabb)> {
+        if !self.fast.ranges.contains_key(&body) {
+            let start = self.fast.colliders.len();
+            self.fast.colliders.append(&mut self.colliders(body).collect());
+            self.fast.ranges.insert(body, start..self.fast.colliders.len());
+        }
+        let bounds = |index: usize| {
+            let moving = self.moving(&self.fast.colliders[index]);
+            (index, moving.bounds([moving.motion.start, self.tick()]))
+        };
+        self.fast.ranges[&body].clone().map(bounds).collect()
+    }
+}
