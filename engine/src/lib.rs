@@ -62,7 +62,7 @@ pub mod internal {
 
     pub use crate::dice::Dice;
     pub use crate::formats::keys_within;
-    pub use crate::study::{check, compare, cost, drill, explain, tally, trials, tune};
+    pub use crate::study::{check, compare, cost, drill, explain, interval, paste, tally, trials, tune};
     pub use crate::world::snapshot::Envelope;
     pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target, replay, story};
 

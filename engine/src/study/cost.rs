@@ -8,7 +8,7 @@ use brisance_rules::vm::{Op, Program};
 
 use super::Scenario;
 use super::drill::drill;
-use super::trials::trial_seed;
+use super::trials::{Warnings, trial_seed};
 use crate::world::Profile;
 use crate::{Content, Diagnostic, Error};
 
@@ -29,6 +29,8 @@ pub struct Cost {
     pub instructions: usize,
     pub instructions_run: usize,
     pub never_ran: Vec<Gap>,
+    /// In how many of the runs an expectation failed.
+    pub failed_runs: u64,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -53,8 +55,10 @@ pub struct Gap {
 /// The first run has that seed, and the others those of a study's trials.
 pub fn of_scenario(scenario: &Scenario, seed: u64, runs: u64) -> Result<Cost, Error> {
     let content = &scenario.content;
-    let (mut profile, mut props, mut warnings) = (Profile::new(&content.0.rules.program), Vec::new(), Vec::new());
+    let (mut profile, mut props, mut warnings) =
+        (Profile::new(&content.0.rules.program), Vec::new(), Warnings::default());
     let mut ticks = Vec::new();
+    let mut failed_runs = 0;
     for number in 0..runs {
         let mut run = scenario.start(if number == 0 { seed } else { trial_seed(seed, number) });
         run.world_mut().resume_profile(profile);
@@ -70,11 +74,13 @@ pub fn of_scenario(scenario: &Scenario, seed: u64, runs: u64) -> Result<Cost, Er
             report.entities().iter().map(|entity| entity.props().map(Into::into).collect::<brisance_rules::Tags>()),
         );
         props.dedup();
-        warnings = report.take_warnings();
+        failed_runs += u64::from(report.has_failed());
+        warnings.extend(report.take_warnings());
     }
     Ok(Cost {
         ticks,
-        warnings,
+        failed_runs,
+        warnings: warnings.into_vec(),
         ..Cost::new(content, &profile, |pattern| props.iter().any(|props| props.contains_all(&pattern.props)))
     })
 }
@@ -99,8 +105,17 @@ impl Cost {
             ("other", timers + contacts + tears),
         ];
         let (handlers, ticks, never_ran, warnings) = Default::default();
-        let mut cost =
-            Self { handlers, phases, ticks, linking: None, instructions: 0, instructions_run: 0, never_ran, warnings };
+        let mut cost = Self {
+            handlers,
+            phases,
+            ticks,
+            linking: None,
+            instructions: 0,
+            instructions_run: 0,
+            never_ran,
+            failed_runs: 0,
+            warnings,
+        };
         let has_run =
             |pattern: &Pattern| pattern.handlers.iter().any(|handler| profile.counts[handler.code.start as usize] > 0);
         for pattern in content

@@ -3,10 +3,15 @@
 pub mod check;
 pub mod compare;
 pub mod cost;
+mod doubts;
 pub mod drill;
 pub mod explain;
 mod findings;
+pub mod interval;
 mod lints;
+pub mod paste;
+mod question;
+mod range;
 mod run;
 mod scenario;
 mod soundness;

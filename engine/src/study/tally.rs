@@ -1,119 +1,108 @@
-//! Counting results, and saying how sure they are.
+//! Counting results exactly, so that the order of the trials can't matter.
 
-/// The normal deviate of a 95% interval.
-pub const Z_95: f64 = 1.959_963_984_540_054;
-/// Values are counted in billionths, so that sums are exact and their order can't matter.
+use num_bigint::BigInt;
+use num_traits::{FromPrimitive, ToPrimitive};
+
+use super::interval::{Estimate, Sample};
+
+/// Values are counted in whole billionths.
 const UNIT: f64 = 1e9;
-const MAX_VALUE: f64 = 1e6;
 
 /// What many trials gave for one question. A yes counts as 1 and a no as 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     /// The trials that gave a value.
     pub count: u64,
-    pub sum: i128,
-    pub sum_of_squares: i128,
+    pub sum: BigInt,
+    pub sum_of_squares: BigInt,
+    /// The least and the greatest value. The first shards didn't keep them.
+    pub extremes: Option<[f64; 2]>,
     /// The first trial that gave 0, and the first that gave anything else.
     pub examples: [Option<u64>; 2],
 }
 
-/// A figure with its interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
 impl Tally {
+    /// What is no finite number counts as no value.
     pub fn add(&mut self, trial: u64, value: f64) {
-        let units = i128::from((value.clamp(-MAX_VALUE, MAX_VALUE) * UNIT).round() as i64);
-        let mut examples = [None; 2];
-        examples[usize::from(units != 0)] = Some(trial);
-        self.merge(&Self { count: 1, sum: units, sum_of_squares: units * units, examples });
+        let units = (value * UNIT).round();
+        if let Some(small) = units.to_i64().map(i128::from) {
+            self.sum += small;
+            self.sum_of_squares += small * small;
+        } else {
+            let Some(large) = BigInt::from_f64(units) else { return };
+            self.sum_of_squares += &large * &large;
+            self.sum += large;
+        }
+        self.count += 1;
+        self.widen([units / UNIT; 2]);
+        let example = &mut self.examples[usize::from(units != 0.0)];
+        *example = Some(example.map_or(trial, |first| first.min(trial)));
     }
 
     pub fn merge(&mut self, other: &Self) {
         self.count = self.count.saturating_add(other.count);
-        self.sum = self.sum.saturating_add(other.sum);
-        self.sum_of_squares = self.sum_of_squares.saturating_add(other.sum_of_squares);
+        self.sum += &other.sum;
+        self.sum_of_squares += &other.sum_of_squares;
+        other.extremes.into_iter().for_each(|extremes| self.widen(extremes));
         self.examples = [0, 1].map(|which| self.examples[which].into_iter().chain(other.examples[which]).min());
     }
 
+    fn widen(&mut self, [low, high]: [f64; 2]) {
+        let [least, greatest] = self.extremes.unwrap_or([low, high]);
+        // Adding turns -0 into 0, between which `min` and `max` choose by order.
+        self.extremes = Some([least.min(low) + 0.0, greatest.max(high) + 0.0]);
+    }
+
     pub fn total(&self) -> f64 {
-        self.sum as f64 / UNIT
+        float(&self.sum) / UNIT
     }
 
-    fn squares(&self) -> f64 {
-        self.sum_of_squares as f64 / (UNIT * UNIT)
+    pub fn mean(&self) -> Option<f64> {
+        let mean = (self.count > 0).then(|| self.total() / self.count as f64)?;
+        Some(self.extremes.map_or(mean, |[least, greatest]| mean.max(least).min(greatest)))
     }
 
-    /// The chance of a yes, with Wilson's interval.
-    pub fn chance(&self, z: f64) -> Option<Estimate> {
-        let n = (self.count > 0).then_some(self.count as f64)?;
-        let (p, pull) = (self.total() / n, z * z / n);
-        let (middle, half) = (p + pull / 2.0, (pull * (p * (1.0 - p) + pull / 4.0)).sqrt());
-        Some(Estimate {
-            value: p,
-            low: ((middle - half) / (1.0 + pull)).max(0.0).min(p),
-            high: ((middle + half) / (1.0 + pull)).min(1.0).max(p),
-        })
+    /// The value that every trial gave, if there is one.
+    pub fn only_value(&self) -> Option<f64> {
+        self.extremes.and_then(|[least, greatest]| (least == greatest).then_some(least))
     }
 
-    /// The mean, with the normal interval round it.
-    pub fn mean(&self, z: f64) -> Option<Estimate> {
-        let value = (self.count > 0).then(|| self.total() / self.count as f64)?;
-        let half = z * self.standard_error();
-        Some(Estimate { value, low: value - half, high: value + half })
+    /// The share of `trials` that gave no value.
+    pub fn never(&self, trials: u64) -> f64 {
+        trials.saturating_sub(self.count) as f64 / trials.max(1) as f64
     }
 
-    /// For a tally of paired differences of chances: their mean, with the interval of Agresti and Min.
-    /// Unlike the normal one it has a width when few trials differ, or all.
-    pub fn shift(&self, z: f64) -> Option<Estimate> {
-        let value = (self.count > 0).then(|| self.total() / self.count as f64)?;
-        let n = self.count as f64 + 2.0;
-        let (middle, half) =
-            (self.total() / n, z * (self.squares() + 1.0 - self.total() * self.total() / n).sqrt() / n);
-        Some(Estimate { value, low: (middle - half).clamp(-1.0, value), high: (middle + half).clamp(value, 1.0) })
+    /// The mean of a figure that is expected to stay within `range`, with its interval: see [`Sample::estimate`].
+    pub fn estimate(&self, [floor, ceiling]: [f64; 2], tail: f64) -> Option<Estimate> {
+        let (mean, count) = (self.mean()?, self.count as f64);
+        let scatter = &self.sum_of_squares * self.count - &self.sum * &self.sum;
+        let variance = (float(&scatter) / (count * UNIT).powi(2)).max(0.0);
+        let reach = 3.0 * variance.sqrt();
+        let [least, greatest] = self.extremes.unwrap_or([(mean - reach).max(mean.min(floor)), mean + reach]);
+        // Where the trials have gone beyond the range, others may go as far again.
+        let width = greatest.max(ceiling) - least.min(floor);
+        let range = [
+            if least < floor { least - width } else { floor },
+            if greatest > ceiling { greatest + width } else { ceiling },
+        ];
+        Some(Sample { count, mean, variance, least, greatest }.estimate(range, tail))
     }
+}
 
-    fn standard_error(&self) -> f64 {
-        let n = self.count as f64;
-        let scatter = self.squares() - self.total() * self.total() / n;
-        // What is left of a constant's scatter is rounding.
-        if n < 2.0 || scatter < 1e-12 * self.squares() { 0.0 } else { (scatter / (n - 1.0) / n).sqrt() }
-    }
-
-    /// For a tally of paired differences: how likely so large a mean is if nothing has changed.
-    pub fn p_value(&self, is_of_chances: bool) -> f64 {
-        let deviate = match is_of_chances {
-            // McNemar's test, with the correction that keeps a handful of differing trials from counting.
-            true => (self.total().abs() - 1.0).max(0.0) / self.squares().sqrt(),
-            false => self.total().abs() / self.count as f64 / self.standard_error(),
-        };
-        if deviate.is_nan() { 1.0 } else { libm::erfc(deviate / std::f64::consts::SQRT_2) }
-    }
+fn float(number: &BigInt) -> f64 {
+    number.to_f64().expect("every integer has a nearest float")
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::interval::TAIL_95;
     use super::*;
 
-    fn tally(values: impl IntoIterator<Item = f64>) -> Tally {
-        let mut tally = Tally::default();
-        values.into_iter().zip(0..).for_each(|(value, trial)| tally.add(trial, value));
-        tally
-    }
-
     #[test]
-    fn intervals_match_worked_figures() {
-        let rounded =
-            |estimate: Option<Estimate>| estimate.map(|e| [e.value, e.low, e.high].map(|x| (x * 1e4).round() / 1e4));
-        let yeses = |count: usize, of: usize| tally((0..of).map(|trial| f64::from(trial < count)));
-        assert_eq!(rounded(yeses(81, 263).chance(Z_95)), Some([0.308, 0.2553, 0.3662]));
-        assert_eq!(rounded(yeses(0, 20).chance(Z_95)), Some([0.0, 0.0, 0.1611]));
-        assert_eq!(rounded(tally([1.0, 2.0, 3.0, 4.0]).mean(Z_95)), Some([2.5, 1.2348, 3.7652]));
-        assert_eq!(rounded(yeses(20, 20).shift(Z_95)), Some([1.0, 0.7595, 1.0]));
-        assert_eq!(rounded(tally([]).mean(Z_95)), None);
+    fn values_of_any_size_add_up_exactly() {
+        let mut tally = Tally::default();
+        [3e38, 0.75, f64::NAN, -3e38].into_iter().for_each(|value| tally.add(0, value));
+        assert_eq!((tally.count, tally.mean()), (3, Some(0.25)));
+        assert!(tally.estimate([0.0, 1.0], TAIL_95).is_some_and(|mean| mean.low < -1e38 && mean.high.is_finite()));
     }
 }

@@ -1,16 +1,19 @@
 //! Many runs of one scenario, each with a seed of its own.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use brisance_rules::source::Diagnostic as Fault;
-use brisance_rules::vocabulary::{Action, ComponentState};
+use brisance_rules::vocabulary::Action;
 
-use super::tally::{Estimate, Tally};
+pub use super::question::Question;
+use super::question::Questionnaire;
+use super::tally::Tally;
 use super::{Run, Scenario};
 use crate::model::Vec3;
 use crate::world::{Approach, name_matches};
-use crate::{Diagnostic, EntityId, Error};
+use crate::{Diagnostic, Error};
 
 /// A trial's rules may nest as deeply as a run's.
 const STACK_SIZE: usize = 16 << 20;
@@ -19,18 +22,8 @@ const STACK_SIZE: usize = 16 << 20;
 pub struct Trials {
     prepared: Run,
     seed: u64,
-    placed: Vec<EntityId>,
+    questionnaire: Questionnaire,
     pub questions: Vec<Question>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Question {
-    /// `None` for the scenario's own outcomes and measures.
-    pub entity: Option<String>,
-    /// For an entity: `knocked_out`, `blast`, `health`, or `lost` and the name of a component.
-    pub label: String,
-    /// Whether its answer is yes or no, rather than a number.
-    pub is_chance: bool,
 }
 
 /// Which trials to run: those of `range` that leave `remainder` when divided by `stride`.
@@ -54,30 +47,23 @@ pub struct Counted {
     pub tallies: Vec<Tally>,
     /// Trials in which an expectation failed.
     pub failed: Tally,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Warnings,
 }
+
+/// Each once, and in an order that doesn't depend on that of the trials.
+#[derive(Clone, Default)]
+pub struct Warnings(BTreeMap<(Option<(String, usize, usize)>, String), Diagnostic>);
 
 /// What one trial gave: a value, or none, for each question.
 pub struct Answers {
     pub values: Vec<Option<f64>>,
-    has_failed: bool,
-    warnings: Vec<Diagnostic>,
+    pub(super) has_failed: bool,
+    pub(super) warnings: Vec<Diagnostic>,
 }
 
 /// The seed of a trial. It has 48 bits, so that it survives JSON readers and spreadsheets.
 pub fn trial_seed(study_seed: u64, trial: u64) -> u64 {
     xxhash_rust::xxh3::xxh3_64_with_seed(&trial.to_le_bytes(), study_seed) >> 16
-}
-
-impl Question {
-    /// How `tune` and tables call it.
-    pub fn title(&self) -> String {
-        self.entity.as_ref().map_or_else(|| self.label.clone(), |entity| format!("{entity} {}", self.label))
-    }
-
-    pub fn estimate(&self, tally: &Tally, z: f64) -> Option<Estimate> {
-        if self.is_chance { tally.chance(z) } else { tally.mean(z) }
-    }
 }
 
 impl Batch {
@@ -94,21 +80,26 @@ impl Batch {
     }
 }
 
+impl Warnings {
+    pub fn extend(&mut self, warnings: impl IntoIterator<Item = Diagnostic>) {
+        for warning in warnings {
+            let place = warning.location().map(|(file, line, column)| (file.to_owned(), line, column));
+            self.0.entry((place, warning.message().to_owned())).or_insert(warning);
+        }
+    }
+
+    pub fn into_vec(self) -> Vec<Diagnostic> {
+        self.0.into_values().collect()
+    }
+}
+
 impl Counted {
     pub fn merge(&mut self, other: Self) {
         self.trials += other.trials;
         self.tallies.resize(self.tallies.len().max(other.tallies.len()), Tally::default());
         self.tallies.iter_mut().zip(&other.tallies).for_each(|(own, other)| own.merge(other));
         self.failed.merge(&other.failed);
-        self.note(other.warnings);
-    }
-
-    fn note(&mut self, warnings: Vec<Diagnostic>) {
-        for warning in warnings {
-            if self.warnings.iter().all(|known| known.message() != warning.message()) {
-                self.warnings.push(warning);
-            }
-        }
+        self.warnings.extend(other.warnings.into_vec());
     }
 
     fn add(&mut self, trial: u64, answers: Answers) {
@@ -118,7 +109,7 @@ impl Counted {
             value.into_iter().for_each(|value| tally.add(trial, value));
         }
         self.failed.add(trial, answers.has_failed.into());
-        self.note(answers.warnings);
+        self.warnings.extend(answers.warnings);
     }
 }
 
@@ -126,19 +117,8 @@ impl Trials {
     pub fn new(scenario: &Scenario, seed: u64) -> Self {
         let mut prepared = scenario.start(seed);
         prepared.world_mut().mute_changes();
-        let own =
-            |label: &brisance_rules::Symbol, is_chance| Question { entity: None, label: label.to_string(), is_chance };
-        let mut questions: Vec<_> = scenario.script.outcomes.iter().map(|(label, _)| own(label, true)).collect();
-        questions.extend(scenario.script.measures.iter().map(|(label, ..)| own(label, false)));
-        let placed = prepared.world().census();
-        for entity in &placed {
-            let about =
-                |label: String, is_chance| Question { entity: Some(entity.name().to_owned()), label, is_chance };
-            questions.extend([about("knocked_out".into(), true), about("blast".into(), false)]);
-            questions.extend(entity.health().map(|_| about("health".into(), false)));
-            questions.extend(entity.components().map(|(name, _)| about(format!("lost {name}"), true)));
-        }
-        Self { placed: placed.iter().map(|entity| entity.id()).collect(), prepared, seed, questions }
+        let (questionnaire, questions) = Questionnaire::new(scenario, prepared.world());
+        Self { prepared, seed, questionnaire, questions }
     }
 
     /// Has the shots at the entity of that name come from `bearing` degrees to the left of its
@@ -172,57 +152,42 @@ impl Trials {
     }
 
     pub fn answers(&self, trial: u64) -> Result<Answers, Error> {
+        Ok(self.answers_unless_stopped(trial, &Progress::default())?.expect("nothing can stop it"))
+    }
+
+    /// A trial that is stopped half way gives nothing.
+    pub(super) fn answers_unless_stopped(&self, trial: u64, progress: &Progress) -> Result<Option<Answers>, Error> {
         let seed = trial_seed(self.seed, trial);
         let name_seed = |fault: &Diagnostic| Fault {
             message: format!("{} (in trial {trial}: `run --seed {seed}`)", fault.message()),
             ..fault.0.clone()
         };
-        let mut report = self
-            .prepared
-            .reseeded(seed)
-            .finish()
-            .map_err(|error| Error::new(error.diagnostics().iter().map(name_seed)))?;
-        let mut values = Vec::with_capacity(self.questions.len());
-        values.extend(report.outcomes.iter().map(|&holds| Some(holds.into())).chain(report.measures.iter().copied()));
-        for entity in self.placed.iter().filter_map(|&id| report.world().entity(id)) {
-            values.extend([Some(entity.is_knocked_out().into()), Some(entity.strongest_blast().into())]);
-            values.extend(entity.health().map(|health| Some(health.into())));
-            values.extend(entity.components().map(|(_, state)| Some((state != ComponentState::Work).into())));
+        let in_trial = |error: Error| Error::new(error.diagnostics().iter().map(name_seed));
+        let mut run = self.prepared.reseeded(seed);
+        while run.skip_idle_ticks() {
+            if progress.is_stopped.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            run.step().map_err(in_trial)?;
         }
-        Ok(Answers { values, has_failed: report.has_failed(), warnings: report.take_warnings() })
+        let mut report = run.finish().map_err(in_trial)?;
+        let values = self.questionnaire.fill_in(&report);
+        Ok(Some(Answers { values, has_failed: report.has_failed(), warnings: report.take_warnings() }))
     }
 
     pub fn count(&self, batch: &Batch, progress: &Progress) -> Result<Counted, Error> {
-        let mut counted = count(batch, progress, |trial| self.answers(trial))?;
+        let mut counted = count(batch, progress, |trial| self.answers_unless_stopped(trial, progress))?;
         counted.tallies.resize(self.questions.len(), Tally::default());
         Ok(counted)
-    }
-
-    /// Runs `self` and `other` on the same seeds. For each pair of questions there are three
-    /// tallies: of this side, of the other, and of the other less this one.
-    pub fn count_pairs(
-        &self,
-        other: &Self,
-        pairs: &[(usize, usize)],
-        batch: &Batch,
-        progress: &Progress,
-    ) -> Result<Counted, Error> {
-        count(batch, progress, |trial| {
-            let (mut a, b) = (self.answers(trial)?, other.answers(trial)?);
-            let both = pairs.iter().map(|&(i, j)| (a.values[i], b.values[j]));
-            a.values = both.flat_map(|(a, b)| [a, b, a.zip(b).map(|(a, b)| b - a)]).collect();
-            a.warnings.extend(b.warnings);
-            Ok(a)
-        })
     }
 }
 
 /// Spreads trials over as many threads as the current pool has. Each is a pool of its own, so that
 /// rapier's and the blasts' parallel loops stay on the thread of their trial.
-fn count(
+pub(super) fn count(
     batch: &Batch,
     progress: &Progress,
-    answer: impl Fn(u64) -> Result<Answers, Error> + Sync,
+    answer: impl Fn(u64) -> Result<Option<Answers>, Error> + Sync,
 ) -> Result<Counted, Error> {
     // Small enough to stop promptly and to end together, and large enough that threads rarely meet.
     let chunk = (batch.size() / 1024).clamp(1, 16);
@@ -235,11 +200,13 @@ fn count(
             if numbers.is_empty() {
                 break;
             }
-            for trial in numbers.clone().map(|number| batch.first() + number * batch.stride) {
+            let before = counted.trials;
+            for trial in numbers.map(|number| batch.first() + number * batch.stride) {
                 let answers = answer(trial).inspect_err(|_| has_failed.store(true, Ordering::Relaxed));
-                counted.add(trial, answers.map_err(|error| (trial, error))?);
+                let Some(answers) = answers.map_err(|error| (trial, error))? else { break };
+                counted.add(trial, answers);
             }
-            progress.done.fetch_add(numbers.end - numbers.start, Ordering::Relaxed);
+            progress.done.fetch_add(counted.trials - before, Ordering::Relaxed);
         }
         Ok(counted)
     };

@@ -198,6 +198,11 @@ impl World {
         }
     }
 
+    /// In kg of TNT.
+    pub(crate) fn explosives_in(&self, id: EntityId) -> f32 {
+        self.entities[id].explosives()
+    }
+
     pub(crate) fn verdicts(&self) -> &[Verdict] {
         &self.names.verdicts
     }
