@@ -1,4 +1,4 @@
-//! A run gives the same answer by every path, and a study says only what is true.
+//! A run gives the same answer by every path.
 
 use std::sync::{Arc, Mutex};
 

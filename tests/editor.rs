@@ -23,6 +23,7 @@ struct Editor {
     answers: BufReader<ChildStdout>,
     desk: Desk,
     diagnostics: HashMap<String, Value>,
+    publications: usize,
 }
 
 impl Editor {
@@ -30,7 +31,7 @@ impl Editor {
         let desk = Desk::new().with(ROOT_NAME, ROOT).with(PART_NAME, PART);
         let mut server = Running(desk.command("lsp").spawn().unwrap());
         let answers = BufReader::new(server.0.stdout.take().unwrap());
-        let mut editor = Self { server, answers, desk, diagnostics: HashMap::new() };
+        let mut editor = Self { server, answers, desk, diagnostics: HashMap::new(), publications: 0 };
         assert_eq!(editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["hoverProvider"], true);
         editor.notify("initialized", json!({}));
         let document = json!({"uri": editor.uri(PART_NAME), "languageId": "gem", "version": 1, "text": PART});
@@ -57,6 +58,7 @@ impl Editor {
                 assert!(message["error"].is_null(), "{message}");
                 return message["result"].take();
             };
+            self.publications += 1;
             self.diagnostics.insert(uri, message["params"]["diagnostics"].take());
         }
     }
@@ -153,4 +155,51 @@ fn a_half_typed_file_never_kills_it() {
             editor.ask(what, 99, 99);
         }
     }
+}
+
+#[test]
+fn a_burst_of_keys_is_checked_once() {
+    let mut editor = Editor::new();
+    editor.type_in(PART);
+    let mut burst = Vec::new();
+    for count in 0..50 {
+        let change = json!({"text": format!("{PART}{}", " ".repeat(count))});
+        let params = json!({"textDocument": {"uri": editor.uri(PART_NAME)}, "contentChanges": [change]});
+        Message::from(Notification::new("textDocument/didChange".into(), params)).write(&mut burst).unwrap();
+    }
+    let before = editor.publications;
+    std::io::Write::write_all(editor.server.0.stdin.as_mut().unwrap(), &burst).unwrap();
+    // The check comes by itself, with no request to prompt it.
+    assert!(matches!(Message::read(&mut editor.answers), Ok(Some(Message::Notification(_)))));
+    editor.ask("documentSymbol", 0, 0);
+    assert!(editor.publications - before < 5);
+}
+
+#[test]
+fn a_missing_include_is_noticed_when_it_is_made() {
+    for (root, include) in [("mod/set/interaction.set", "mod/set/deep/new.inc"), ("plain/a.set", "plain/Deep/NEW.inc")]
+    {
+        let (mut editor, text) = (Editor::new(), "{patterns (include \"deep/new.inc\")}");
+        editor.desk = editor.desk.with(root, text);
+        editor.notify("textDocument/didOpen", json!({"textDocument": {"uri": editor.uri(root), "text": text}}));
+        editor.ask("documentSymbol", 0, 0);
+        assert_eq!(editor.diagnostics[&editor.uri(root)][0]["code"], "missing-file");
+        editor.desk = editor.desk.with(include, "{\"new\"}");
+        editor.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": editor.uri(include), "type": 1}]}));
+        editor.ask("documentSymbol", 0, 0);
+        assert_eq!(editor.diagnostics[&editor.uri(root)], json!([]), "{root}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_may_have_what_a_uri_may_not() {
+    let (mut editor, text) = (Editor::new(), "{patterns (include \"b.inc\") {\"a\" {on spawn {dye}}}}");
+    editor.desk = editor.desk.with("x|^[y]/a.set", text).with("x|^[y]/b.inc", "{\"b\" {on spawn {dye2}}}");
+    let uri = editor.uri("x|^[y]/a.set");
+    editor.notify("textDocument/didOpen", json!({"textDocument": {"uri": uri, "text": text}}));
+    let params = json!({"textDocument": {"uri": uri}, "position": {"line": 0, "character": 22}});
+    let included = editor.request("textDocument/definition", params)[0]["uri"].as_str().unwrap().to_owned();
+    assert!(included.ends_with("/x%7C%5E%5By%5D/b.inc"), "{included}");
+    assert!([uri, included].iter().all(|uri| editor.diagnostics[uri][0]["code"] == "unknown-action"));
 }

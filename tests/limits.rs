@@ -179,3 +179,21 @@ fn a_mods_text_puts_no_control_code_on_the_terminal() {
         );
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_sweeps_memory_doesnt_grow_with_its_settings() {
+    let text = r#"{scenario (define "x" 0) {duration 0.02} {place "bags" "sandbags" {position ("x") 0 0} {repeat 100 0 9 0}}}"#;
+    let desk = Desk::new().with("wide.scn", text);
+    let peak = |settings: usize| -> f64 {
+        let call =
+            format!("odds wide.scn --vary x=0..1:{settings} --trials 1 --threads 1 --json --csv a.csv --report a.html");
+        // It waits, with its work done, for the rest of its output to be read.
+        let mut running = crate::support::Running(desk.command(&call).spawn().unwrap());
+        std::io::Read::read_exact(running.0.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", running.0.id())).unwrap();
+        status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1).unwrap().parse().unwrap()
+    };
+    let (few, many) = (peak(20), peak(200));
+    assert!(many < 1.3 * few, "{few} kB and {many} kB");
+}

@@ -116,7 +116,7 @@ fn odds_find_the_true_chances_and_name_seeds_that_replay() {
     }
     let csv = desk.read("out.csv");
     assert!(
-        csv.starts_with("luck,trials,'=dies,'=dies low,")
+        csv.starts_with("\u{feff}luck,trials,'=dies,'=dies low,")
             && csv.lines().count() == 4
             && csv.contains("\n0.25,20000,0.6"),
         "{csv}"

@@ -71,9 +71,9 @@ def brisance(binary: str, arguments: Sequence[str]) -> str:
     return done.stdout
 
 
-def plan(binary: str, arguments: Sequence[str], shards: int, folder: Path) -> Study:
-    """Check the input here, before any worker is troubled with it."""
-    fingerprint = brisance(binary, ["odds", *arguments, "--fingerprint"]).strip()
+def plan(binary: str, arguments: Sequence[str], outputs: Sequence[str], shards: int, folder: Path) -> Study:
+    """Check the input and the outputs here, before any worker is troubled with them."""
+    fingerprint = brisance(binary, ["odds", *arguments, *outputs, "--fingerprint"]).strip()
     folder.mkdir(parents=True, exist_ok=True)
     return Study(binary, tuple(arguments), shards, folder, fingerprint)
 
@@ -108,6 +108,17 @@ def run_shards(study: Study, missing: Sequence[int], client: Client, retries: in
             print(f"shard {index} of {study.shards} is done", file=sys.stderr)
 
 
+def merge(study: Study, view: Sequence[str]) -> int:
+    """Pass on all that `brisance merge` says. Its status 1 is an answer too: an expectation has always failed."""
+    shards = [str(study.path(index).absolute()) for index in range(1, study.shards + 1)]
+    done = subprocess.run([study.binary, "merge", *shards, *view], capture_output=True, check=False)
+    for stream, text in [(sys.stderr, done.stderr), (sys.stdout, done.stdout)]:
+        stream.flush()
+        stream.buffer.write(text)
+        stream.flush()
+    return done.returncode if done.returncode in (0, 1) else 2
+
+
 def count(text: str) -> int:
     """Read a number of 1 or more."""
     if int(text) < 1:
@@ -129,6 +140,8 @@ def parser() -> argparse.ArgumentParser:
     options.add_argument("--binary", default="brisance", help="the brisance program")
     options.add_argument("--json", action="store_true", help="print the answer as JSON")
     options.add_argument("--csv", help="also write the answer to this file")
+    options.add_argument("--report", help="also write a page with pictures")
+    options.add_argument("--all", action="store_true", help="list every entity")
     return options
 
 
@@ -143,23 +156,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the study, and return the exit status."""
     options, rest = parser().parse_known_args(argv)
     binary = str(Path(options.binary).resolve()) if Path(options.binary).is_file() else options.binary
+    outputs = [f"--{name}={path}" for name, path in [("csv", options.csv), ("report", options.report)] if path]
     try:
-        study = plan(binary, [str(options.scenario.resolve()), *rest], options.shards, options.folder)
-        everything = range(1, study.shards + 1)
-        missing = [index for index in everything if not study.is_done(index)]
+        study = plan(binary, [str(options.scenario.absolute()), *rest], outputs, options.shards, options.folder)
+        missing = [index for index in range(1, study.shards + 1) if not study.is_done(index)]
         print(f"{study.shards - len(missing)} of {study.shards} shards are on disk", file=sys.stderr)
         if missing:
             with connect(options.scheduler, options.workers) as client:
                 run_shards(study, missing, client, options.retries)
-        view = ["--json"] * options.json + (["--csv", options.csv] if options.csv else [])
-        sys.stdout.write(brisance(binary, ["merge", *(str(study.path(index)) for index in everything), *view]))
+        return merge(study, outputs + ["--json"] * options.json + ["--all"] * options.all)
     except (StudyError, OSError) as error:
         print(f"error: {error}".replace("error: error", "error"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("interrupted: the same command goes on from the shards on disk", file=sys.stderr)
         return 130
-    return 0
 
 
 if __name__ == "__main__":

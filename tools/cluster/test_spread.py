@@ -63,3 +63,20 @@ def test_bad_input_is_refused_before_a_cluster_starts(tmp_path):
     done = spread(tmp_path, "--set", "bgas=1")
     assert done.returncode == 2
     assert "did you mean `bags`" in done.stderr
+
+
+def test_a_failed_expectation_keeps_the_answer_and_all_that_qualifies_it(tmp_path):
+    scenario = tmp_path / "false.scn"
+    scenario.write_text(
+        '{scenario (define "x" 0) {patterns {"it" {on "unheard" {die}}}} {entity "it"}\n'
+        '{place "it" "it" {position ("x") 0 0}} {expect "it" dead}}'
+    )
+    study = [str(scenario), "--trials", "4", "--set", "x=2"]
+    alone = subprocess.run([BINARY, "odds", *study], capture_output=True, text=True, check=False)
+    options = ["--shards", "2", "--workers", "1", "--binary", BINARY, "--csv", "out.csv", "--report", "out.html"]
+    command = [sys.executable, str(Path(__file__).with_name("spread.py")), *study, *options]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200, check=False, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (1, alone.stdout), done.stderr
+    assert "--set x=2" in done.stdout
+    for text in [done.stderr, *((tmp_path / name).read_text() for name in ["out.csv", "out.html"])]:
+        assert "never-raised" in text

@@ -64,13 +64,22 @@ export function remark(text) {
   return html("p", { class: "faint" }, text);
 }
 
+/** @type {(text: string) => HTMLElement} */
+export function alarm(text) {
+  return html("p", { class: "alarm" }, text);
+}
+
 /**
- * A chance as a percentage, and any other figure with three digits that count.
+ * A chance as a percentage, and any other figure with three digits that count. What is rare never reads as 0.
  * @type {(value: number | null | undefined, isChance?: boolean) => string}
  */
 export function figure(value, isChance = false) {
   if (value === null || value === undefined) return "never";
-  if (isChance) return `${Number((100 * value).toFixed(1))}%`;
+  if (isChance) {
+    const fromEdge = 100 * Math.min(Math.abs(value), 1 - Math.abs(value));
+    const decimals = fromEdge < 1e-9 ? 1 : Math.max(1, -Math.floor(Math.log10(fromEdge)));
+    return `${Number((100 * value).toFixed(decimals))}%`;
+  }
   return String(Math.abs(value) >= 1000 ? Math.round(value) : Number(value.toPrecision(3)));
 }
 

@@ -1,5 +1,5 @@
 // Builds the page from the data in it.
-import { card, figure, html, link, remark, table } from "./dom.js";
+import { alarm, card, figure, html, link, remark, table } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { energyMap } from "./map.js";
 import { Player } from "./player.js";
@@ -9,21 +9,28 @@ import { Viewer } from "./viewer.js";
 
 /**
  * @typedef {object} Run
- * @property {string} seed
  * @property {string} dialect
  * @property {[name: string, cells: string[]][]} rows
  * @property {number} rowsLeftOut
  * @property {[time: number, text: string, place: string, holds: boolean][]} expectations
  * @property {[string, boolean][]} outcomes
  * @property {[string, number | null][]} measures
- * @property {{message: string, file: string | null, line: number | null}[]} warnings
  * @property {import("./replay.js").Recording} replay
  */
 
+/**
+ * @typedef {object} Basis What the figures rest on.
+ * @property {string} options
+ * @property {boolean} interrupted
+ * @property {{message: string, file: string | null, line: number | null}[]} diagnostics
+ */
+
 const MAX_EXPECTATIONS = 500;
+/** More warnings than these start folded away. */
+const FEW_WARNINGS = 5;
 
 /** @type {(run: Run) => HTMLElement[]} */
-function notesOn({ replay: { thinned, incomplete }, warnings }) {
+function notesOn({ replay: { thinned, incomplete } }) {
   return [
     ...(thinned
       ? [
@@ -31,7 +38,6 @@ function notesOn({ replay: { thinned, incomplete }, warnings }) {
         ]
       : []),
     ...incomplete.map((what) => `There were too many ${what} to keep them all.`),
-    ...warnings.map(({ message, file, line }) => (file ? `${file}:${line}: ${message}` : message)),
   ].map((text) => html("p", {}, text));
 }
 
@@ -87,7 +93,7 @@ function runPage(run) {
     ? [`expectations: ${run.expectations.length - failed.length} held, ${failed.length} failed`]
     : [];
   return {
-    facts: [`seed ${run.seed}`, `dialect ${run.dialect}`, ...tally, ...(run.replay.thinned ? ["frames thinned"] : [])],
+    facts: [`dialect ${run.dialect}`, ...tally, ...(run.replay.thinned ? ["frames thinned"] : [])],
     cards: [left, right].map((column) => html("div", { class: "stack" }, ...column)),
   };
 }
@@ -95,18 +101,34 @@ function runPage(run) {
 /** @type {Record<string, (data: any) => import("./studies.js").Page>} */
 const PAGES = { run: runPage, odds: oddsPage, tune: tunePage, compare: comparePage, bench: benchPage };
 
+/**
+ * What a reader has to know before any figure.
+ * @type {(basis: Basis, alarms: string[]) => HTMLElement | false}
+ */
+function caveats({ interrupted, diagnostics }, alarms) {
+  const stop = interrupted ? ["This was interrupted. The figures are of the trials that had ended by then."] : [];
+  const warnings = diagnostics.map(({ message, file, line }) =>
+    html("p", {}, file ? `${file}:${line}: ${message}` : message),
+  );
+  const list = html("details", {}, html("summary", {}, `Warnings: ${warnings.length}`), ...warnings);
+  list.open = warnings.length <= FEW_WARNINGS;
+  const lines = [...[...stop, ...alarms].map(alarm), ...(warnings.length > 0 ? [list] : [])];
+  return lines.length > 0 && html("section", { class: "wide" }, ...lines);
+}
+
 function start() {
-  /** @type {{command: string, title: string, data: unknown}} */
-  const { command, title, data } = JSON.parse(document.getElementById("data")?.textContent ?? "");
-  const { facts, cards } = PAGES[command](data);
+  /** @type {{command: string, title: string, seed: string, basis: Basis, data: unknown}} */
+  const { command, title, seed, basis, data } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+  const { facts, cards, alarms = [] } = PAGES[command](data);
+  const call = `brisance ${command} ${basis.options}`.trim();
   document.title = `${title}: brisance ${command}`;
   const header = html(
     "header",
     {},
     html("h1", {}, title),
-    html("span", { class: "faint" }, [`brisance ${command}`, ...facts].join(" · ")),
+    html("span", { class: "faint" }, [call, `seed ${seed}`, ...facts].join(" · ")),
   );
-  document.body.append(header, html("main", { class: command }, ...cards));
+  document.body.append(header, html("main", { class: command }, caveats(basis, alarms), ...cards));
 }
 
 start();

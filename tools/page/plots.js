@@ -1,18 +1,34 @@
 // The kinds of plot.
 import { namedAxis, numericAxis, Plot } from "./axes.js";
 import { css, ramp, viridis } from "./colors.js";
-import { figure, html, svg } from "./dom.js";
+import { alarm, figure, html, svg } from "./dom.js";
 
-/** @typedef {{value: number | null, low: number | null, high: number | null}} Estimate Null where there never was one. */
+/**
+ * @typedef {object} Estimate Its figures are null where there never was a value.
+ * @property {number | null} value
+ * @property {number | null} low
+ * @property {number | null} high
+ * @property {number} [never] The share of the trials that had no value, and that a mean leaves out.
+ */
 /** @typedef {{value: number, low: number, high: number}} Known */
 /** @typedef {{label: string, isChance: boolean}} Quantity */
 /** @typedef {import("./axes.js").Axis} Axis */
 
 /** @type {(estimate: Estimate, isChance: boolean) => string} */
-export function withInterval({ value, low, high }, isChance) {
-  return value === null
-    ? "never"
-    : `${figure(value, isChance)} (${figure(low, isChance)} to ${figure(high, isChance)})`;
+export function withInterval({ value, low, high, never }, isChance) {
+  if (value === null) return "never";
+  const rest = never ? `, never in ${figure(never, true)}` : "";
+  return `${figure(value, isChance)} (${figure(low, isChance)} to ${figure(high, isChance)})${rest}`;
+}
+
+/**
+ * To go under a plot of means that leave some trials out.
+ * @type {(estimates: Estimate[]) => HTMLElement | false}
+ */
+export function noteOnNever(estimates) {
+  const most = estimates.reduce((most, { never }) => Math.max(most, never ?? 0), 0);
+  const share = `${estimates.length > 1 ? "up to " : ""}${figure(most, true)}`;
+  return most > 0 && alarm(`It never came about in ${share} of the trials. A mean is of the others only.`);
 }
 
 /**
@@ -112,6 +128,8 @@ export function heatMap(across, up, quantity, cells) {
     plot.add("rect", box, withInterval(cell, quantity.isChance));
     const label = { x, y: y + 4, "text-anchor": "middle", fill: inkOn(share), "pointer-events": "none" };
     if (width > 42 && height > 16) plot.add("text", label, figure(cell.value, quantity.isChance));
+    if (cell.never && width > 72 && height > 40)
+      plot.add("text", { ...label, y: y + 17, "font-size": 10 }, `never in ${figure(cell.never, true)}`);
   }
   return [plot.node, legend];
 }
@@ -145,12 +163,10 @@ export function polarMap(quantity, cells) {
     node.append(svg("path", { d, fill: css(viridis(share)), stroke: "var(--card)" }, title));
     const text = quantity.isChance ? `${Math.round(100 * cell.value)}%` : figure(cell.value);
     const hasRoom = ring > 28 && ((inner + ring / 2) * half * Math.PI) / 90 > 28;
-    if (hasRoom)
-      write(at(cell.bearing, inner + ring / 2), text, {
-        fill: inkOn(share),
-        "font-size": 10,
-        "pointer-events": "none",
-      });
+    const [x, y] = at(cell.bearing, inner + ring / 2);
+    const style = { fill: inkOn(share), "font-size": 10, "pointer-events": "none" };
+    if (hasRoom) write([x, y], text, style);
+    if (hasRoom && cell.never) write([x, y + 10], `${figure(cell.never, true)} never`, { ...style, "font-size": 7 });
   }
   ["front, 0°", "left, 90°", "rear, 180°", "right, 270°"].forEach((text, turn) =>
     write(at(90 * turn, rim + (turn % 2 ? 42 : 16)), text),

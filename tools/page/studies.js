@@ -1,15 +1,18 @@
 // The pages of `odds`, `tune`, `compare` and `bench`. Their data is what `--json` prints.
 import { namedAxis, numericAxis, Plot } from "./axes.js";
-import { card, figure, html, remark, table, wide } from "./dom.js";
-import { bars, curve, heatMap, polarMap, withInterval } from "./plots.js";
+import { alarm, card, figure, html, remark, table, wide } from "./dom.js";
+import { bars, curve, heatMap, noteOnNever, polarMap, withInterval } from "./plots.js";
 
 /** @typedef {import("./plots.js").Estimate} Estimate */
-/** @typedef {{facts: string[], cards: HTMLElement[]}} Page */
+/** @typedef {{facts: string[], cards: HTMLElement[], alarms?: string[]}} Page */
 /** @typedef {[string, string][]} Units Of the measures, by their labels. */
-/** @typedef {{p?: number | null, mean?: number | null, low: number | null, high: number | null}} Answer */
+/** @typedef {{p?: number | null, mean?: number | null, low: number | null, high: number | null, never?: number}} Answer */
+/** @typedef {{count: number, seed: number | null}} Failures The trials in which an expectation failed. */
 /**
  * @typedef {object} Point
  * @property {Record<string, number | string>} knobs
+ * @property {number} trials
+ * @property {Failures} failed_expectations
  * @property {Record<string, Answer>} outcomes
  * @property {Record<string, Answer>} measures
  * @property {Record<string, {knocked_out: Answer}>} entities
@@ -19,6 +22,7 @@ import { bars, curve, heatMap, polarMap, withInterval } from "./plots.js";
 const MAX_PLOTS = 24;
 const MAX_BARS = 30;
 const MAX_ROWS = 2000;
+const MAX_ALARMS = 8;
 
 /** @type {[RegExp, string][]} */
 const KNOB_UNITS = [
@@ -43,7 +47,25 @@ function quantityOf(name, isChance, units) {
 
 /** @type {(answer: Answer | undefined) => Estimate} */
 function estimateOf(answer) {
-  return { value: answer?.p ?? answer?.mean ?? null, low: answer?.low ?? null, high: answer?.high ?? null };
+  const { p, mean, low = null, high = null, never } = answer ?? {};
+  return { value: p ?? mean ?? null, low, high, never };
+}
+
+/** @type {(failures: Failures, trials: number, where: string) => string[]} */
+function failureOf({ count, seed }, trials, where) {
+  const share = figure(count / trials, true);
+  return count > 0 ? [`An expectation failed in ${share} of the trials${where}, such as that of seed ${seed}.`] : [];
+}
+
+/** @type {(points: Point[], trials: number) => string[]} */
+function alarmsOf(points, trials) {
+  const alarms = points.flatMap((point) => {
+    const where = Object.entries(point.knobs).reduce((text, [knob, value]) => `${text}, with ${knob} = ${value}`, "");
+    const shortfall = point.trials < trials ? [`Only ${point.trials} trials ran${where}.`] : [];
+    return [...failureOf(point.failed_expectations, point.trials, where), ...shortfall];
+  });
+  const more = alarms.length > MAX_ALARMS ? [`And so for ${alarms.length - MAX_ALARMS} more settings.`] : [];
+  return [...alarms.slice(0, MAX_ALARMS), ...more];
 }
 
 /**
@@ -116,17 +138,14 @@ function sweepPlot(question, points, knobs, isArmorMap) {
   ];
 }
 
-/** @type {(data: {study: {trials: number, seed: number, points: Point[]}, around: string | null, units: Units}) => Page} */
-export function oddsPage({ study: { trials, seed, points }, around, units }) {
+/** @type {(data: {study: {trials: number, points: Point[]}, around: string | null, units: Units}) => Page} */
+export function oddsPage({ study: { trials, points }, around, units }) {
   const [own, ofEntities] = questionsOf(points, units);
   const knobs = Object.keys(points[0]?.knobs ?? {});
   const aimedAt = ofEntities.filter(({ name }) => name.toLowerCase() === `${around?.toLowerCase()} knocked out`);
   const questions = own.length + aimedAt.length > 0 ? [...aimedAt, ...own] : ofEntities.slice(0, MAX_PLOTS);
-  const facts = [
-    `${trials} trials${knobs.length ? " for each setting" : ""}`,
-    `from seed ${seed}`,
-    "intervals are 95%",
-  ];
+  const facts = [`${trials} trials${knobs.length ? " for each setting" : ""}`, "intervals are 95%"];
+  const alarms = alarmsOf(points, trials);
   if (knobs.length === 0) {
     /** @type {(title: string, asked: Question[]) => HTMLElement[]} */
     const plot = (title, asked) =>
@@ -138,6 +157,7 @@ export function oddsPage({ study: { trials, seed, points }, around, units }) {
                 asked[0],
                 asked.map(({ name, of }) => ({ name, ...of(points[0]) })),
               ),
+              noteOnNever(asked.map(({ of }) => of(points[0]))),
             ),
           ]
         : [];
@@ -152,6 +172,7 @@ export function oddsPage({ study: { trials, seed, points }, around, units }) {
     );
     return {
       facts,
+      alarms,
       cards: [
         ...outcomes,
         ...measures,
@@ -171,7 +192,8 @@ export function oddsPage({ study: { trials, seed, points }, around, units }) {
   );
   const cards = plots.slice(0, MAX_PLOTS).map(({ facet, question }) => {
     const within = points.filter((point) => facetOf(point) === facet);
-    return card(question.name + facet, ...sweepPlot(question, within, knobs.slice(-2), around !== null));
+    const plot = sweepPlot(question, within, knobs.slice(-2), around !== null);
+    return card(question.name + facet, ...plot, noteOnNever(within.map(question.of)));
   });
   const rows = points
     .slice(0, MAX_ROWS)
@@ -189,11 +211,11 @@ export function oddsPage({ study: { trials, seed, points }, around, units }) {
       ),
     ),
   );
-  return { facts, cards };
+  return { facts, alarms, cards };
 }
 
 /**
- * @typedef {Answer & {value: number, trials: number, reached: boolean}} Probe
+ * @typedef {Answer & {value: number, trials: number, reached: boolean, sure: boolean}} Probe
  * @typedef {object} Tuned
  * @property {string} knob
  * @property {string} label
@@ -201,11 +223,11 @@ export function oddsPage({ study: { trials, seed, points }, around, units }) {
  * @property {number} value_low
  * @property {number} value_high
  * @property {Probe[]} curve
- * @property {{text: string, file: string | null, line: number | null}} [paste]
+ * @property {{text: string}} [paste]
  */
 
-/** @type {(data: {tuned: Tuned, goal: string, threshold: number, isChance: boolean, remarks: string[], units: Units}) => Page} */
-export function tunePage({ tuned, goal, threshold, isChance, remarks, units }) {
+/** @type {(data: {tuned: Tuned, goal: string, threshold: number, isChance: boolean, remarks: string[], headline: string | null, advice: string, units: Units}) => Page} */
+export function tunePage({ tuned, goal, threshold, isChance, remarks, headline, advice, units }) {
   const across = numericAxis(
     knobLabel(tuned.knob),
     tuned.curve.map(({ value }) => value),
@@ -213,9 +235,9 @@ export function tunePage({ tuned, goal, threshold, isChance, remarks, units }) {
   const points = tuned.curve.map((probe) => ({ ...estimateOf(probe), at: probe.value }));
   const plot = curve(across, quantityOf(tuned.label, isChance, units), points, [threshold]);
   plot.guide([across.low, across.high].map((at) => [at, threshold]));
-  const answer = remarks.map((text) => html("p", { class: "alarm" }, text));
+  const answer = remarks.map(alarm);
   if (tuned.value !== null && tuned.paste) {
-    const [y, { file, line, text }] = [plot.y(threshold), tuned.paste];
+    const y = plot.y(threshold);
     plot.add("path", {
       d: `M${plot.x(tuned.value_low)} ${y}H${plot.x(tuned.value_high)}`,
       stroke: "var(--alarm)",
@@ -230,33 +252,29 @@ export function tunePage({ tuned, goal, threshold, isChance, remarks, units }) {
       "stroke-width": 2,
     });
     answer.push(
-      html(
-        "p",
-        {},
-        html("strong", {}, `${tuned.knob} = ${tuned.value}`),
-        ` gives ${goal}. The boundary lies between ${tuned.value_low} and ${tuned.value_high}.`,
-      ),
-      html("p", {}, `To keep it${file ? `, at ${file}:${line}` : ""}, write `, html("code", {}, text)),
+      html("p", {}, html("strong", {}, headline)),
+      html("p", {}, advice),
+      html("pre", { class: "scroll" }, html("code", {}, tuned.paste.text)),
     );
   }
   const rows = tuned.curve.map((probe) => [
     String(probe.value),
     withInterval(estimateOf(probe), isChance),
     String(probe.trials),
-    probe.reached && "met",
+    probe.sure ? (probe.reached ? "met" : "missed") : "unsure",
   ]);
   const figures = table([knobLabel(tuned.knob), tuned.label, "trials", "goal"], rows);
   return {
     facts: [`goal: ${goal}`, "intervals are 95%"],
     cards: [
-      card(tuned.label, plot.node, remark("The dashed line is the goal."), ...answer),
+      card(tuned.label, plot.node, remark("The dashed line is the goal."), noteOnNever(points), ...answer),
       card("Settings tried", figures),
     ],
   };
 }
 
-/** @typedef {{label: string, chance: boolean, a: number | null, b: number | null, difference: number | null, low: number | null, high: number | null, changed: boolean}} Difference */
-/** @typedef {{trials: number, seed: number, changes: Difference[], outcomes: Record<string, Difference>, measures: Record<string, Difference>, only_in_a: string[], only_in_b: string[]}} Comparison */
+/** @typedef {{label: string, chance: boolean, a: number | null, b: number | null, intervals: (number[] | null)[], never: number[], difference: number | null, low: number | null, high: number | null, changed: boolean}} Difference */
+/** @typedef {{trials: number, failed_expectations: Failures[], changes: Difference[], outcomes: Record<string, Difference>, measures: Record<string, Difference>, only_in_a: string[], only_in_b: string[]}} Comparison */
 
 /** @type {(data: {comparison: Comparison, units: Units}) => Page} */
 export function comparePage({ comparison, units }) {
@@ -264,19 +282,25 @@ export function comparePage({ comparison, units }) {
   const all = [...own, ...comparison.changes.filter(({ label }) => own.every((other) => other.label !== label))];
   /** @type {(difference: Difference) => Estimate & {name: string}} */
   const barOf = ({ label, difference, low, high }) => ({ name: label, value: difference, low, high });
+  /** @type {(difference: Difference) => Estimate[]} */
+  const sidesOf = ({ a, b, intervals, never }) =>
+    [a, b].map((value, side) => {
+      const [low, high] = intervals[side] ?? [null, null];
+      return { value, low, high, never: never[side] };
+    });
   /** @type {(difference: Difference) => string} */
   const axisLabel = ({ label, chance }) => `change of the ${quantityOf(label, chance, units).label}, B less A`;
   const cards = [...new Set(all.map(axisLabel))].map((label) => {
     const alike = all.filter((difference) => axisLabel(difference) === label).slice(0, MAX_BARS);
-    return card(label[0].toUpperCase() + label.slice(1), bars({ label, isChance: alike[0].chance }, alike.map(barOf)));
+    const plot = bars({ label, isChance: alike[0].chance }, alike.map(barOf));
+    return card(label[0].toUpperCase() + label.slice(1), plot, noteOnNever(alike.flatMap(sidesOf)));
   });
   const rows = all
     .slice(0, MAX_ROWS)
     .map((row) => [
       row.label,
-      figure(row.a, row.chance),
-      figure(row.b, row.chance),
-      withInterval(barOf(row), row.chance),
+      ...sidesOf(row).map((side) => withInterval(side, row.chance)),
+      row.difference === null ? "-" : withInterval(barOf(row), row.chance),
       row.changed ? "changed" : "within chance",
     ]);
   const unmatched = [comparison.only_in_a, comparison.only_in_b].map(
@@ -289,6 +313,9 @@ export function comparePage({ comparison, units }) {
       `${comparison.changes.length} figures changed`,
       "intervals are 95%",
     ],
+    alarms: comparison.failed_expectations.flatMap((failures, side) =>
+      failureOf(failures, comparison.trials, ` of ${"AB"[side]}`),
+    ),
     cards,
   };
 }
@@ -297,13 +324,30 @@ export function comparePage({ comparison, units }) {
 /**
  * @typedef {object} Benchmark
  * @property {number} load_ms
+ * @property {number} failed_runs
+ * @property {Benchmark} [against]
  * @property {Record<string, number>} phases_ms
  * @property {(Site & {calls: number, instructions: number, time_ms: number})[]} handlers
  * @property {{run: number, instructions: number, never_ran: (Site & {whole_handler: boolean})[]}} coverage
  */
 
-/** @type {(data: {benchmark: Benchmark, ticks: number[][]}) => Page} */
-export function benchPage({ benchmark: { load_ms, phases_ms, handlers, coverage }, ticks }) {
+/** @type {(now: Benchmark, before: Benchmark, baseline: string | null) => HTMLElement} */
+function changeCard(now, before, baseline) {
+  /** @type {(benchmark: Benchmark) => Record<string, number>} */
+  const figuresOf = ({ load_ms, phases_ms, handlers }) => ({
+    "loading (ms)": load_ms,
+    ...Object.fromEntries(Object.entries(phases_ms).map(([phase, time]) => [`${phase} (ms)`, time])),
+    calls: handlers.reduce((sum, { calls }) => sum + calls, 0),
+    instructions: handlers.reduce((sum, { instructions }) => sum + instructions, 0),
+  });
+  const old = figuresOf(before);
+  const rows = Object.entries(figuresOf(now)).map(([name, value]) => [name, figure(old[name] ?? 0), figure(value)]);
+  return card("Against the saved result", table(["figure", "saved", "now"], rows), remark(`It is ${baseline}.`));
+}
+
+/** @type {(data: {benchmark: Benchmark, ticks: number[][], baseline: string | null}) => Page} */
+export function benchPage({ benchmark, ticks, baseline }) {
+  const { load_ms, phases_ms, handlers, coverage, failed_runs, against } = benchmark;
   /** @type {(site: Site) => string[]} */
   const cellsOf = ({ pattern, event, file, line }) => [`"${pattern}" on ${event}`, `${file}:${line}`];
   /** @type {(times: [string, number][]) => SVGElement} */
@@ -348,6 +392,7 @@ export function benchPage({ benchmark: { load_ms, phases_ms, handlers, coverage 
   const gaps = coverage.never_ran
     .slice(0, MAX_ROWS)
     .map((gap) => [...cellsOf(gap), gap.whole_handler ? "the handler" : "a branch"]);
+  if (against) cards.push(changeCard(benchmark, against, baseline));
   cards.push(
     card("Parts of the ticks", timeBars(Object.entries(phases_ms))),
     wide(card("Handlers", table(["handler", "place", "calls", "instructions", "ms"], rows))),
@@ -355,6 +400,7 @@ export function benchPage({ benchmark: { load_ms, phases_ms, handlers, coverage 
   );
   return {
     facts: [`loaded in ${figure(load_ms)} ms`, `${coverage.run} of ${coverage.instructions} tests and actions ran`],
+    alarms: failed_runs > 0 ? [`An expectation failed in ${failed_runs} of the runs.`] : [],
     cards,
   };
 }

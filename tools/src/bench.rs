@@ -1,16 +1,19 @@
 //! `brisance bench`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use brisance::internal::cost::{self, Cost};
 use brisance::internal::rules_of;
 use serde::{Deserialize, Serialize};
 
+use crate::basis::Basis;
+use crate::figures::figure;
+use crate::files::{self, Draft};
 use crate::options::{self, Common};
-use crate::output::{self, Failure, Status, counted, figure};
-use crate::report::ReportArgs;
+use crate::output::{self, Failure, Status, counted};
+use crate::report::{Heading, ReportArgs};
 
 const ROWS: usize = 20;
 
@@ -43,6 +46,14 @@ struct Benchmark {
     phases_ms: serde_json::Map<String, serde_json::Value>,
     handlers: Vec<Handler>,
     coverage: Coverage,
+    /// The first benchmarks didn't keep this, nor what follows it.
+    #[serde(default)]
+    seed: Option<u64>,
+    /// In how many of the runs an expectation failed.
+    #[serde(default)]
+    failed_runs: u64,
+    #[serde(flatten)]
+    basis: Basis,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     against: Option<Box<Benchmark>>,
 }
@@ -79,41 +90,59 @@ struct Gap {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    let against = args.against.as_deref().map(|path| output::open(path, "a saved benchmark")).transpose()?;
-    output::ensure_writable(args.save.iter().chain(args.report.path()))?;
-    let (loading, cost) = measure(args, common)?;
-    output::show(&cost.warnings);
+    let against = args.against.as_deref().map(|path| files::open(path, "a saved benchmark")).transpose()?;
+    // Saving over the result that is compared with moves the baseline on.
+    let is_renewed = |path: &&PathBuf| args.save.as_ref().is_some_and(|save| files::is_same(path, save));
+    args.against.iter().filter(|path| !is_renewed(path)).for_each(|path| files::note_input(path));
+    let mut basis = common.basis().with("--runs", Some(args.runs).filter(|&runs| runs > 1));
+    let (loading, seed, cost) = measure(args, common, &mut basis)?;
+    basis.warn(&cost.warnings);
     let ticks = slowest_ticks(&cost.ticks);
-    let mut benchmark = Benchmark::new(loading, cost);
-    args.report.write("bench", &args.paths[0], || serde_json::json!({"benchmark": benchmark, "ticks": ticks}))?;
-    args.save.iter().try_for_each(|path| output::save(path, &output::json(&benchmark)))?;
+    let mut benchmark = Benchmark::new(loading, cost, seed, basis);
+    if let Some(path) = &args.save {
+        let mut draft = Draft::new(path)?;
+        output::write_json(&mut draft, &benchmark).map_err(Failure::writing(path))?;
+        draft.keep()?;
+    }
     benchmark.against = against;
+    benchmark.basis = benchmark.basis.with("--against", args.against.iter().map(|path| path.display()));
+    let page = || {
+        let baseline = benchmark.against.as_ref().map(|old| old.caption());
+        serde_json::json!({"benchmark": benchmark, "ticks": ticks, "baseline": baseline})
+    };
+    args.report.write(Heading::new("bench", &args.paths[0], seed, &benchmark.basis), page)?;
     if common.json {
-        output::print_json(&benchmark)
+        output::print_json(&benchmark)?;
     } else {
-        output::print(&benchmark.table(if args.all { usize::MAX } else { ROWS }))
-    }?;
+        output::print(&benchmark.table(if args.all { usize::MAX } else { ROWS }))?;
+    }
     Ok(Status::Fine)
 }
 
-fn measure(args: &Args, common: &Common) -> Result<(Duration, Cost), Failure> {
-    let (has, start) = (
-        |path: &Path, wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted)),
-        Instant::now(),
-    );
+/// Returns how long loading took, and the seed, with the cost.
+fn measure(args: &Args, common: &Common, basis: &mut Basis) -> Result<(Duration, u64, Cost), Failure> {
+    let ensure_writable = || files::ensure_writable(args.save.iter().chain(args.report.path()));
+    let start = Instant::now();
     if let [path] = &args.paths[..]
-        && has(path, "scn")
+        && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scn"))
     {
-        let scenario = common.load(path)?;
-        return Ok((start.elapsed(), cost::of_scenario(&scenario, common.seed.unwrap_or(scenario.seed()), args.runs)?));
+        options::refuse_snapshot(path)?;
+        let scenario = brisance::Scenario::load(path, &common.extras())?;
+        let loading = start.elapsed();
+        basis.warn(scenario.warnings());
+        ensure_writable()?;
+        let seed = common.seed.unwrap_or(scenario.seed());
+        return Ok((loading, seed, cost::of_scenario(&scenario, seed, args.runs)?));
     }
     let content = brisance::internal::check::sources(&args.paths, &common.extras()).load()?;
     let loading = start.elapsed();
-    output::show(content.warnings());
+    basis.warn(content.warnings());
+    ensure_writable()?;
     if rules_of(&content).iter().all(|rules| rules.patterns.is_empty()) {
         return Err(Failure::call("there are no rules here to measure"));
     }
-    Ok((loading, cost::of_rules(&content, common.seed.unwrap_or(1))))
+    let seed = common.seed.unwrap_or(1);
+    Ok((loading, seed, cost::of_rules(&content, seed)))
 }
 
 /// A plot has room for so many. Of neighbours that have to share, the slowest counts.
@@ -128,7 +157,7 @@ fn milliseconds(time: Duration) -> f64 {
 }
 
 impl Benchmark {
-    fn new(loading: Duration, cost: Cost) -> Self {
+    fn new(loading: Duration, cost: Cost, seed: u64, basis: Basis) -> Self {
         let site = |pattern, event, place: brisance::internal::rules::source::Place| Site {
             pattern,
             event,
@@ -159,6 +188,9 @@ impl Benchmark {
                 run: cost.instructions_run,
                 never_ran: cost.never_ran.into_iter().map(gap).collect(),
             },
+            seed: Some(seed),
+            failed_runs: cost.failed_runs,
+            basis,
             against: None,
         }
     }
@@ -190,6 +222,15 @@ impl Benchmark {
             .collect()
     }
 
+    fn caption(&self) -> String {
+        let seed = self.seed.map_or("an unknown seed".to_owned(), |seed| format!("seed {seed}"));
+        let mut text = format!("from {seed}{}", self.basis.caption());
+        if self.failed_runs > 0 {
+            text += &format!("; an expectation failed in {}", counted(self.failed_runs as usize, "run"));
+        }
+        text
+    }
+
     fn table(&self, most: usize) -> String {
         let change = |now: f64, before: Option<f64>| match (&self.against, before) {
             (None, _) => String::new(),
@@ -202,7 +243,9 @@ impl Benchmark {
             self.against.iter().flat_map(|old| old.keyed()).collect(),
         );
         let in_ticks: f64 = self.phases_ms.values().filter_map(|time| time.as_f64()).sum();
-        let mut text = "part\tms\tof the ticks\n".to_owned();
+        let mut text = self.caption() + "\n";
+        text.extend(self.against.iter().map(|old| format!("against a result {}\n", old.caption())));
+        text += "\npart\tms\tof the ticks\n";
         for (name, time) in self.times() {
             let share =
                 if self.phases_ms.contains_key(name) { figure(time / in_ticks.max(1e-9), true) } else { String::new() };

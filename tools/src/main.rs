@@ -1,11 +1,15 @@
 //! The `brisance` command.
 
+mod basis;
 mod bench;
 mod check;
 mod compare;
 mod console;
 mod diff;
 mod explain;
+mod figures;
+mod files;
+mod lookalikes;
 mod lsp;
 mod new;
 mod odds;
@@ -28,8 +32,8 @@ const STACK_SIZE: usize = 32 << 20;
 
 /// Simulates damage scenarios, and checks rules written in SDL, the language of the Men of War games.
 ///
-/// Exit status: 0 if all is well; 1 if an expectation failed, `check` found errors or a goal is out of
-/// reach; 2 if the input or the call can't be used.
+/// Exit status: 0 if all is well; 1 if an expectation failed, `check` found errors or `tune` confirmed no
+/// value; 2 if the input or the call can't be used.
 #[derive(Parser)]
 #[command(name = "brisance", version)]
 struct Cli {
@@ -70,7 +74,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+    let Cli { command, common } = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() && !error.to_string().contains("(U+") {
+            lookalikes::point_out();
+        }
+        error.exit()
+    });
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).stack_size(STACK_SIZE);
     let result =
@@ -95,6 +104,9 @@ fn main() -> ExitCode {
                 }
             })
         });
-    let status: Status = result.unwrap_or_else(|failure| failure.report(common.json));
+    let status: Status = result.unwrap_or_else(|failure| {
+        lookalikes::point_out();
+        failure.report(common.json)
+    });
     ExitCode::from(status as u8)
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::basis::quoted;
 use crate::options::Common;
 use crate::output::{self, Failure, Status};
 
@@ -29,9 +30,11 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         }
         _ => Failure::writing(&path)(cause),
     })?;
-    match common.json {
-        true => output::print_json(serde_json::json!({"file": path.display().to_string()}))?,
-        false => output::print(&format!("wrote {0}. Try: brisance run {0}\n", path.display()))?,
+    let name = path.display().to_string();
+    if common.json {
+        output::print_json(serde_json::json!({"file": name}))?;
+    } else {
+        output::print(&format!("wrote {name}. Try: brisance run {}\n", quoted(&name)))?;
     }
     Ok(Status::Fine)
 }

@@ -1,5 +1,6 @@
 //! The options that every command takes.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,9 @@ use brisance::internal::Envelope;
 use brisance::internal::check::sources;
 use brisance::{Content, ContentBuilder, Dialect, Scenario};
 
-use crate::output::{self, Failure};
+use crate::basis::Basis;
+use crate::output::Failure;
+use crate::{files, lookalikes};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
@@ -26,7 +29,7 @@ pub struct Common {
     #[arg(long = "set", global = true, value_name = "KNOB=VALUE", value_parser = setting)]
     pub knobs: Vec<Setting>,
     /// Switch on what the files have inside `(mod "FEATURE" ...)`
-    #[arg(long = "mod", global = true, value_name = "FEATURE")]
+    #[arg(long = "mod", global = true, value_name = "FEATURE", value_parser = lookalikes::refuse)]
     pub features: Vec<String>,
 }
 
@@ -58,14 +61,53 @@ pub type Setting = (String, String);
 
 pub fn setting(text: &str) -> Result<Setting, String> {
     let (name, value) = text.split_once('=').ok_or("expected KNOB=VALUE")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
+    Ok((lookalikes::refuse(name.trim())?, lookalikes::refuse(value.trim())?))
+}
+
+/// Letter case doesn't count in a knob's name, nor does the order of a pattern's words.
+pub fn is_same_knob(a: &str, b: &str) -> bool {
+    let plain = |name: &str| {
+        let words = |part: &str| part.split(['+', ' ']).map(str::to_lowercase).collect::<BTreeSet<_>>();
+        let name = name.to_lowercase().replace(".thickness.back", ".thickness.rear");
+        name.split('.').map(words).collect::<Vec<_>>()
+    };
+    plain(a) == plain(b)
+}
+
+/// As they were typed.
+pub fn spelt(settings: &[Setting]) -> impl Iterator<Item = String> {
+    settings.iter().map(|(name, value)| format!("{name}={value}"))
 }
 
 impl Common {
     /// What these options lay over a scenario or a set of resources.
     pub fn extras(&self) -> ContentBuilder {
-        let builder = self.features.iter().fold(ContentBuilder::default(), |builder, feature| builder.feature(feature));
-        self.knobs.iter().fold(builder, |builder, (name, value)| builder.knob(name, value))
+        self.extras_with(&[])
+    }
+
+    /// The same with further knobs. Of two values for one knob, the later counts.
+    pub fn extras_with(&self, further: &[Setting]) -> ContentBuilder {
+        let mut builder = ContentBuilder::default().on_disk(files::disk());
+        builder = self.features.iter().fold(builder, |builder, feature| builder.feature(feature));
+        let settings = [&self.knobs, further].concat();
+        for (index, (name, value)) in settings.iter().enumerate() {
+            if !settings[index + 1..].iter().any(|(later, _)| is_same_knob(name, later)) {
+                builder = builder.knob(name, value);
+            }
+        }
+        builder
+    }
+
+    /// Those of these options that change a result, but for the seed.
+    pub fn basis(&self) -> Basis {
+        self.basis_without(std::iter::empty())
+    }
+
+    /// The same without the knobs that a command sets by itself.
+    pub fn basis_without<'a>(&self, varied: impl Iterator<Item = &'a str> + Clone) -> Basis {
+        let mut knobs = self.knobs.clone();
+        knobs.retain(|(name, _)| !varied.clone().any(|other| is_same_knob(name, other)));
+        Basis::default().with("--set", spelt(&knobs)).with("--mod", &self.features)
     }
 
     /// The annotated rules and kinds that `paths` name, with `overlays` over them. With no path, the library's.
@@ -90,14 +132,16 @@ impl Common {
 
     /// Loads a scenario, and shows its warnings.
     pub fn load(&self, path: &Path) -> Result<Scenario, Failure> {
-        load(path, &self.extras())
+        load(path, &self.extras(), &mut Basis::default())
     }
 }
 
-pub fn load(path: &Path, extras: &ContentBuilder) -> Result<Scenario, Failure> {
+/// Loads a scenario, and warns of what loading doubts and of what the lints find in its own rules.
+pub fn load(path: &Path, extras: &ContentBuilder, basis: &mut Basis) -> Result<Scenario, Failure> {
     refuse_snapshot(path)?;
-    let scenario = Scenario::load(path, extras)?;
-    output::show(scenario.warnings());
+    let scenario = Scenario::load(path, &extras.clone().annotated())?;
+    basis.warn(scenario.warnings());
+    basis.warn(&scenario.lint_own_rules());
     Ok(scenario)
 }
 

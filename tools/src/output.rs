@@ -1,13 +1,11 @@
 //! What the commands have in common in what they write, and in how they end.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use brisance::Diagnostic;
 use brisance::internal::rules::source::printable;
-use brisance::internal::tally::Estimate;
 use serde::Serialize;
 use tabwriter::TabWriter;
 
@@ -16,7 +14,7 @@ static IS_READER_GONE: AtomicBool = AtomicBool::new(false);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Fine = 0,
-    /// An expectation failed, `check` found errors, or a goal is out of reach.
+    /// An expectation failed, `check` found errors, or `tune` confirmed no value.
     Negative = 1,
     Unusable = 2,
     /// As a shell has it after Ctrl-C.
@@ -58,6 +56,12 @@ impl Status {
 impl From<brisance::Error> for Failure {
     fn from(error: brisance::Error) -> Self {
         Self::Input(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(cause: io::Error) -> Self {
+        Self::call(format!("can't read a temporary file: {cause}"))
     }
 }
 
@@ -148,113 +152,59 @@ pub fn print(text: &str) -> Result<(), Failure> {
 }
 
 pub fn print_json(body: impl Serialize) -> Result<(), Failure> {
-    to_stdout(&json(body))
+    let mut out = BufWriter::new(Stdout);
+    write_json(&mut out, body).and_then(|()| out.flush()).map_err(Failure::writing("standard output".as_ref()))
 }
 
-pub fn json(body: impl Serialize) -> Vec<u8> {
-    let text = serde_json::to_string(&Document { format: 1, body }).expect("its keys are strings");
+/// Writes a document of Brisance's own, on a line.
+pub fn write_json(out: &mut impl Write, body: impl Serialize) -> io::Result<()> {
     // JSON lets the control codes above 126 stand, and some terminals obey them.
-    let mut bytes = Vec::with_capacity(text.len() + 1);
-    for run in text.split_inclusive(char::is_control) {
-        let code = run.chars().next_back().filter(|last| last.is_control());
-        bytes.extend(run.trim_end_matches(char::is_control).as_bytes());
-        bytes.extend(code.into_iter().flat_map(|code| format!("\\u{:04x}", u32::from(code)).into_bytes()));
-    }
-    bytes.push(b'\n');
-    bytes
+    write_escaped(out, &Document { format: 1, body }, char::is_control)?;
+    writeln!(out)
 }
 
-/// A reader that has gone away, as `head` does, is no failure.
+/// Writes JSON in whose strings some further letters are escaped.
+pub fn write_escaped(out: &mut impl Write, value: &impl Serialize, is_escaped: fn(char) -> bool) -> io::Result<()> {
+    struct Escaping(fn(char) -> bool);
+
+    impl serde_json::ser::Formatter for Escaping {
+        fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
+            while let Some((start, letter)) = text.char_indices().find(|&(_, letter)| self.0(letter)) {
+                write!(out, "{}\\u{:04x}", &text[..start], u32::from(letter))?;
+                text = &text[start + letter.len_utf8()..];
+            }
+            out.write_all(text.as_bytes())
+        }
+    }
+
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Escaping(is_escaped)))?)
+}
+
 pub fn to_stdout(bytes: &[u8]) -> Result<(), Failure> {
-    match io::stdout().lock().write_all(bytes) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::writing("standard output".as_ref())(cause))
+    Stdout.write_all(bytes).map_err(Failure::writing("standard output".as_ref()))
+}
+
+/// Standard output, for which a reader that has gone away, as `head` does, is no failure.
+struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match io::stdout().lock().write_all(bytes) {
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => IS_READER_GONE.store(true, Ordering::Relaxed),
+            written => written?,
         }
-        written => {
-            IS_READER_GONE.fetch_or(written.is_err(), Ordering::Relaxed);
-            Ok(())
-        }
+        Ok(bytes.len())
+    }
+
+    /// All output ends with a line, and that is written at once.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
 /// A command that would go on for ever ends then.
 pub fn is_reader_gone() -> bool {
     IS_READER_GONE.load(Ordering::Relaxed)
-}
-
-pub fn create(path: &Path) -> Result<BufWriter<File>, Failure> {
-    refuse_source(path)?;
-    File::create(path).map(BufWriter::new).map_err(Failure::writing(path))
-}
-
-/// A slip of the shell's completion mustn't cost a user a source file.
-fn refuse_source(path: &Path) -> Result<(), Failure> {
-    const SOURCES: [&str; 12] = ["scn", "set", "inc", "def", "ext", "mdl", "vol", "pak", "zen", "mds", "pmd", "cfg"];
-
-    if path.is_file()
-        && path.extension().is_some_and(|extension| SOURCES.iter().any(|source| extension.eq_ignore_ascii_case(source)))
-    {
-        return Err(Failure::call(format!("\"{}\" looks like a source file, so it isn't overwritten", path.display())));
-    }
-    Ok(())
-}
-
-/// Writes a whole file, so that no reader ever finds half of it.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    refuse_source(path)?;
-    if !is_replaceable(path) {
-        return std::fs::write(path, bytes).map_err(Failure::writing(path));
-    }
-    let draft = beside(path);
-    // Without the sync, a power cut could leave the new name on an empty file.
-    let written = File::create(&draft).and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()));
-    let saved = written.and_then(|()| std::fs::rename(&draft, path));
-    saved.inspect_err(|_| _ = std::fs::remove_file(&draft)).map_err(Failure::writing(path))
-}
-
-/// Finds out before the work whether its results could all be saved.
-pub fn ensure_writable<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
-    let mut seen = Vec::new();
-    for path in paths {
-        refuse_source(path)?;
-        // A new file is written beside an old one, so it is the folder that has to allow it.
-        let tried = if is_replaceable(path) { beside(path) } else { path.clone() };
-        if is_replaceable(path) || path.is_dir() {
-            File::create(&tried).and_then(|_| std::fs::remove_file(&tried)).map_err(Failure::writing(path))?;
-        }
-        if path.is_file() {
-            File::options().append(true).open(path).map_err(Failure::writing(path))?;
-        }
-        let full = std::path::absolute(path).map_err(Failure::writing(path))?;
-        if is_replaceable(path) && seen.contains(&full) {
-            return Err(Failure::call(format!("\"{}\" is named twice", path.display())));
-        }
-        seen.push(full);
-    }
-    Ok(())
-}
-
-/// A pipe or a device isn't.
-fn is_replaceable(path: &Path) -> bool {
-    path.is_file() || !path.exists()
-}
-
-fn beside(path: &Path) -> PathBuf {
-    path.with_added_extension(format!("{}.part", std::process::id()))
-}
-
-/// Reads a JSON document that an earlier call has saved as `what`.
-pub fn open<T: serde::de::DeserializeOwned>(path: &Path, what: &str) -> Result<T, Failure> {
-    let refuse = |why: String| Failure::call(format!("can't read \"{}\" as {what}: {why}", path.display()));
-    let text = brisance::internal::rules::source::File::Disk(path.to_owned())
-        .text(&Default::default())
-        .map_err(|fault| Failure::call(fault.to_string()))?;
-    let document: serde_json::Value = serde_json::from_str(&text).map_err(|cause| refuse(cause.to_string()))?;
-    match document["format"].as_u64() {
-        Some(1) => T::deserialize(document).map_err(|cause| refuse(cause.to_string())),
-        Some(format) => Err(refuse(format!("it has format {format}, which needs a later Brisance"))),
-        None => Err(refuse("Brisance didn't write it".to_owned())),
-    }
 }
 
 /// Pairs that are written as a JSON object, in their order.
@@ -292,18 +242,4 @@ pub fn trimmed(number: impl Into<f64>, decimals: usize) -> String {
     let text = format!("{:.decimals$}", number.into());
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0" } else { text }.to_owned()
-}
-
-/// A chance as a percentage, or any other figure with four digits that count.
-pub fn figure(value: f64, is_chance: bool) -> String {
-    let decimals = (3.0 - value.abs().max(0.1).log10().floor()).max(0.0) as usize;
-    if is_chance { format!("{:.1}%", 100.0 * value) } else { trimmed(value, decimals) }
-}
-
-/// A figure and its interval, as two cells.
-pub fn estimate(estimate: Option<Estimate>, is_chance: bool) -> String {
-    let cells = |Estimate { value, low, high }| {
-        format!("{}\t{} to {}", figure(value, is_chance), figure(low, is_chance), figure(high, is_chance))
-    };
-    estimate.map_or("never\t".to_owned(), cells)
 }

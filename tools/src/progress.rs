@@ -19,6 +19,7 @@ pub fn watch<T>(total: Option<u64>, work: impl FnOnce(&Progress) -> T) -> (T, bo
         if asked.is_stopped.swap(true, Ordering::Relaxed) {
             std::process::exit(Status::Interrupted as i32);
         }
+        output::note("stopping after this tick; a second Ctrl-C quits at once, with no result");
     };
     ctrlc::set_handler(interrupt).ok();
     let template = if total.is_some() {

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use brisance::Scenario;
-use brisance::internal::tune::{Goal, Point, Search, Tuned};
+use brisance::internal::paste::Paste;
+use brisance::internal::tune::{Goal, Point, Search, Tuned, Verdict};
 use serde_json::{Value, json};
 
+use crate::basis::{Basis, quoted};
+use crate::figures::{figure, one_cell, two_cells};
 use crate::options::{self, Common};
-use crate::output::{self, Failure, Status, figure};
-use crate::progress;
-use crate::report::ReportArgs;
+use crate::output::{self, Failure, Status, counted};
+use crate::report::{Heading, ReportArgs};
+use crate::{files, progress};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").required(true).args(["until", "goal"]), group = clap::ArgGroup::new("limit").args(["at_least", "at_most"]))]
@@ -31,11 +34,20 @@ pub struct Args {
     /// The most that --goal may be
     #[arg(long, value_name = "P", requires = "goal", allow_negative_numbers = true, value_parser = threshold)]
     at_most: Option<f64>,
-    /// The most runs for one setting. Those far from the answer get fewer
+    /// The most runs for one setting. Those far from the answer get fewer; one whose runs all agree may get up to 4000
     #[arg(long, value_name = "N", default_value = "4000", value_parser = options::trial_count)]
     trials: u64,
     #[command(flatten)]
     report: ReportArgs,
+}
+
+/// A search that has ended, to be told.
+struct Answer<'a> {
+    tuned: Tuned,
+    search: &'a Args,
+    goal: &'a Goal,
+    seed: u64,
+    basis: Basis,
 }
 
 fn knob_and_range(text: &str) -> Result<(String, [f64; 2]), String> {
@@ -57,103 +69,197 @@ fn goal(text: &str) -> Result<(String, bool, f64), String> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    output::ensure_writable(args.report.path())?;
-    let in_words = || {
-        (
-            args.goal.clone().unwrap_or_default(),
-            args.at_least.is_some(),
-            args.at_least.or(args.at_most).unwrap_or_default(),
-        )
-    };
-    let (label, is_at_least, threshold) = args.until.clone().unwrap_or_else(in_words);
-    let (knob, range) = (&args.vary.0, args.vary.1);
-    let load = |value: f64| Scenario::load(&args.file, &common.extras().knob(knob, value));
-    let goal = Goal { label: label.clone(), is_at_least, threshold };
+    let (knob, range) = (&*args.vary.0, args.vary.1);
+    let goal = args.goal();
+    let extras = |value: f64| common.extras_with(&[(knob.to_owned(), value.to_string())]);
+    let mut basis = common.basis_without([knob].into_iter());
+    let first = options::load(&args.file, &extras(range[0]), &mut basis)?;
+    files::ensure_writable(args.report.path())?;
+    let seed = common.seed.unwrap_or(first.seed());
+    let load = |value: f64| Scenario::load(&args.file, &extras(value));
     let (tuned, is_stopped) = progress::watch(None, |progress| {
-        Search { load: &load, knob, range, goal, seed: common.seed, trials: args.trials, progress }.run()
+        Search { load: &load, knob, range, goal: args.goal(), seed, trials: args.trials, progress }.run()
     });
     let tuned = tuned?;
-    output::show(&tuned.warnings);
+    basis.warn(&tuned.warnings);
+    basis.is_interrupted = is_stopped;
 
-    let goal = format!(
-        "\"{label}\" {} {}",
-        if is_at_least { "at least" } else { "at most" },
-        figure(threshold, tuned.is_chance)
-    );
-    let remarks = remarks(&tuned, &goal, knob, range, is_stopped);
-    let page = || {
-        let units = load(tuned.best.setting).map(|scenario| scenario.units()).unwrap_or_default();
-        json!({"tuned": json(&tuned, knob, &label), "goal": goal, "threshold": threshold, "isChance": tuned.is_chance, "remarks": remarks, "units": units})
-    };
-    args.report.write("tune", &args.file, page)?;
+    let answer = Answer { tuned, search: args, goal: &goal, seed, basis };
+    let saved = args.report.write(Heading::new("tune", &args.file, seed, &answer.basis), || answer.page(&first));
     if common.json {
-        remarks.iter().for_each(|remark| output::note(remark));
-        output::print_json(json(&tuned, knob, &label))?;
+        answer.remarks().iter().for_each(|remark| output::note(remark));
+        saved.and_then(|()| output::print_json(answer.json()))?;
     } else {
-        output::print(&table(&tuned, knob, &label, &goal, &remarks))?;
+        output::print(&answer.text()).and(saved)?;
     }
-    Ok(if is_stopped { Status::Interrupted } else { Status::fine_if(tuned.best.meets_goal) })
+    Ok(if is_stopped { Status::Interrupted } else { Status::fine_if(answer.is_confirmed()) })
 }
 
-fn remarks(tuned: &Tuned, goal: &str, knob: &str, [low, high]: [f64; 2], is_stopped: bool) -> Vec<String> {
-    let out_of_reach = (!tuned.best.meets_goal && !is_stopped)
-        .then(|| format!("the goal is out of reach: no {knob} from {low} to {high} gives {goal}"));
-    let always_met = (tuned.curve.iter().all(|point| point.meets_goal) && !is_stopped)
-        .then(|| format!("the goal is met over the whole range, so the boundary isn't between {low} and {high}"));
-    let wavering = (!tuned.is_monotone)
-        .then(|| "the response isn't monotone: it both rises and falls, so there may be other boundaries".to_owned());
-    [out_of_reach, always_met, wavering].into_iter().flatten().collect()
+impl Args {
+    fn goal(&self) -> Goal {
+        let in_words = || {
+            let limit = self.at_least.or(self.at_most).unwrap_or_default();
+            (self.goal.clone().unwrap_or_default(), self.at_least.is_some(), limit)
+        };
+        let (label, is_at_least, threshold) = self.until.clone().unwrap_or_else(in_words);
+        Goal { label, is_at_least, threshold }
+    }
 }
 
-fn json(tuned: &Tuned, knob: &str, label: &str) -> Value {
-    let point = |point: &Point| {
-        let (value, low, high) =
-            (point.estimate.map(|e| e.value), point.estimate.map(|e| e.low), point.estimate.map(|e| e.high));
-        let mut json = json!({"knob": knob, "value": point.setting, "p": value, "low": low, "high": high, "trials": point.trials, "reached": point.meets_goal});
-        if !tuned.is_chance {
-            json["mean"] = json!(value);
+impl Answer<'_> {
+    fn is_confirmed(&self) -> bool {
+        self.tuned.verdict == Verdict::Confirmed
+    }
+
+    fn knob(&self) -> &str {
+        &self.search.vary.0
+    }
+
+    fn goal_text(&self) -> String {
+        let Goal { label, is_at_least, threshold } = self.goal;
+        let side = if *is_at_least { "at least" } else { "at most" };
+        format!("\"{label}\" {side} {}", figure(*threshold, self.tuned.is_chance))
+    }
+
+    fn best_figure(&self) -> String {
+        one_cell(self.tuned.best.estimate, self.tuned.best.never, self.tuned.is_chance)
+    }
+
+    /// It claims only what the fresh trials have shown.
+    fn headline(&self) -> Option<String> {
+        let Tuned { best, bounds, .. } = &self.tuned;
+        let trials = counted(best.trials as usize, "fresh trial");
+        let evidence = if best.is_tie { format!(" in each of {trials}") } else { format!(", as {trials} confirm") };
+        let mut text =
+            format!("{} = {} gives {}{evidence}: {}", self.knob(), best.setting, self.goal_text(), self.best_figure());
+        text.extend(bounds.map(|[low, high]| format!("; the boundary lies between {low} and {high}")));
+        self.is_confirmed().then_some(text)
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let Tuned { verdict, best, curve, is_monotone, .. } = &self.tuned;
+        let (knob, [low, high], goal) = (self.knob(), self.search.vary.1, self.goal_text());
+        let mut remarks = Vec::new();
+        match verdict {
+            Verdict::Confirmed if self.basis.is_interrupted => {
+                remarks.push("the search was interrupted, so a value nearer to the boundary may do too".to_owned());
+            }
+            _ if self.basis.is_interrupted => remarks.push("the search was interrupted before it had an answer".into()),
+            Verdict::OutOfReach => {
+                remarks.push(format!(
+                    "the goal is out of reach: no {knob} from {low} to {high} that was tried gives {goal}"
+                ));
+            }
+            Verdict::Undecided => remarks.push(format!(
+                "these trials can't tell whether any {knob} from {low} to {high} gives {goal}: {} gives {}. \
+                 Try more --trials, or a wider range",
+                best.setting,
+                self.best_figure()
+            )),
+            Verdict::Confirmed if curve.iter().all(Point::surely_meets_goal) => remarks
+                .push(format!("the goal is met over the whole range, so the boundary isn't between {low} and {high}")),
+            Verdict::Confirmed => {}
+        }
+        if !is_monotone {
+            remarks
+                .push("the response isn't monotone: it both rises and falls, so there may be other boundaries".into());
+        }
+        if best.failed > 0 {
+            let share = figure(best.failed as f64 / best.trials as f64, true);
+            remarks.push(format!("an expectation failed in {share} of the trials, with {knob}={}", best.setting));
+        }
+        remarks
+    }
+
+    /// What to do to keep the value, and the text to do it with.
+    fn advice(&self) -> (String, String) {
+        match &self.tuned.paste {
+            Paste::Line { text, place } => {
+                let place = place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
+                (format!("to keep it{place}, write:"), text.clone())
+            }
+            Paste::Block(text) => {
+                ("to keep it, paste this at the end of the scenario, before its last `}`:".into(), text.clone())
+            }
+            Paste::Option => {
+                let setting = quoted(&format!("{}={}", self.knob(), self.tuned.best.setting));
+                (
+                    "it stands in a file that can't be edited, so add this to each call:".into(),
+                    format!("--set {setting}"),
+                )
+            }
+        }
+    }
+
+    fn text(&self) -> String {
+        let Tuned { best, curve, is_chance, .. } = &self.tuned;
+        let row = |point: &Point| {
+            let verdict = match (point.is_sure, point.meets_goal) {
+                _ if self.is_confirmed() && point.setting == best.setting => "met  <-",
+                (true, true) => "met",
+                (true, false) => "missed",
+                (false, _) => "unsure",
+            };
+            let never = if *is_chance { String::new() } else { format!("\t{}", figure(point.never, true)) };
+            format!(
+                "{}\t{}{never}\t{}\t{verdict}\n",
+                point.setting,
+                two_cells(point.estimate, *is_chance),
+                point.trials
+            )
+        };
+        let mut text = format!("from seed {}{}\n\n", self.seed, self.basis.caption());
+        let never = if *is_chance { "" } else { "\tnever" };
+        text += &format!("{}\t{}\t95% interval{never}\ttrials\tgoal\n", self.knob(), self.goal.label);
+        text.extend(curve.iter().filter(|point| point.trials > 0).map(row));
+        text += "\n";
+        text.extend(self.remarks().iter().map(|remark| format!("{remark}\n")));
+        if let Some(headline) = self.headline() {
+            let (advice, paste) = self.advice();
+            text += &format!("{headline}\n\n{advice}\n");
+            text.extend(paste.lines().map(|line| format!("    {line}\n")));
+        }
+        text
+    }
+
+    fn point_json(&self, point: &Point) -> Value {
+        let Point { setting, trials, estimate, never, failed, meets_goal, is_sure, .. } = *point;
+        let (value, low, high) = (estimate.map(|e| e.value), estimate.map(|e| e.low), estimate.map(|e| e.high));
+        let mut json = json!({"knob": self.knob(), "value": setting, "p": value, "low": low, "high": high, "trials": trials,
+            "reached": meets_goal, "sure": is_sure, "failed_expectations": {"count": failed}});
+        if !self.tuned.is_chance {
+            (json["mean"], json["never"]) = (json!(value), json!(never));
         }
         json
-    };
-    let mut json = point(&tuned.best);
-    if !tuned.best.meets_goal {
-        (json["value"], json["nearest"]) = (Value::Null, json!(tuned.best.setting));
-    } else {
-        (json["value_low"], json["value_high"]) = (json!(tuned.bounds[0]), json!(tuned.bounds[1]));
-        json["paste"] = json!({"text": tuned.line, "file": tuned.place.as_ref().map(|place| place.file()), "line": tuned.place.as_ref().map(|place| place.line())});
     }
-    (json["label"], json["monotone"], json["curve"]) =
-        (json!(label), json!(tuned.is_monotone), tuned.curve.iter().map(point).collect());
-    json
-}
 
-fn table(tuned: &Tuned, knob: &str, label: &str, goal: &str, remarks: &[String]) -> String {
-    let row = |point: &Point| {
-        let verdict = if point.setting == tuned.best.setting && point.meets_goal {
-            "met  <-"
-        } else if point.meets_goal {
-            "met"
+    fn json(&self) -> Value {
+        let Tuned { verdict, best, bounds, curve, is_monotone, paste, .. } = &self.tuned;
+        let mut json = self.point_json(best);
+        if self.is_confirmed() {
+            let [low, high] = bounds.unwrap_or(self.search.vary.1);
+            (json["value_low"], json["value_high"]) = (json!(low), json!(high));
+            let place = if let Paste::Line { place, .. } = paste { place.as_ref() } else { None };
+            let (file, line) = place.map(|place| (place.file(), place.line())).unzip();
+            json["paste"] = json!({"text": self.advice().1, "file": file, "line": line});
         } else {
-            ""
-        };
-        format!(
-            "{}\t{}\t{}\t{verdict}\n",
-            point.setting,
-            output::estimate(point.estimate, tuned.is_chance),
-            point.trials
-        )
-    };
-    let mut text =
-        format!("{knob}\t{label}\t95% interval\ttrials\tgoal\n{}\n", tuned.curve.iter().map(row).collect::<String>());
-    remarks.iter().for_each(|remark| text += &format!("{remark}\n"));
-    if tuned.best.meets_goal {
-        let ([low, high], place) =
-            (tuned.bounds, tuned.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default());
-        text += &format!("{knob} = {} gives {goal}", tuned.best.setting);
-        if tuned.curve.iter().any(|point| !point.meets_goal) {
-            text += &format!("; the boundary lies between {low} and {high}");
+            (json["value"], json["nearest"]) = (Value::Null, json!(best.setting));
         }
-        text += &format!("\n\nto keep it{place}, write:\n    {}\n", tuned.line);
+        json["reached"] = json!(self.is_confirmed());
+        json["verdict"] = json!(match verdict {
+            Verdict::Confirmed => "confirmed",
+            Verdict::OutOfReach => "out_of_reach",
+            Verdict::Undecided => "undecided",
+        });
+        json["label"] = json!(self.goal.label);
+        json["seed"] = json!(self.seed);
+        json["monotone"] = json!(is_monotone);
+        json["curve"] = curve.iter().map(|point| self.point_json(point)).collect();
+        self.basis.added_to(json)
     }
-    text
+
+    fn page(&self, scenario: &Scenario) -> Value {
+        json!({"tuned": self.json(), "goal": self.goal_text(), "threshold": self.goal.threshold, "isChance": self.tuned.is_chance,
+            "remarks": self.remarks(), "headline": self.headline(), "advice": self.advice().0, "units": scenario.units()})
+    }
 }

@@ -219,3 +219,38 @@ for (const [call, labels] of STUDIES) {
         );
     }));
 }
+
+// The tower survives half of the trials, and its rules draw a warning.
+const DOUBTFUL = scenario(
+  "doubtful.scn",
+  `{scenario (define "luck" 0.5) (define "mm" 50) {duration 1}
+    {patterns {"tower" {on pierce {if rand ("luck") {die}}} {on "unheard" {die}}}}
+    {entity "tower" {volume "body" {box 3 3 3} {position 0 0 1.5}}} {round "ap" {penetration ("mm")}}
+    {place "tower" "tower"} {at 0 {shoot "ap" from 20 0 1 to 0 0 1}}
+    {expect "tower" dead} {measure "shots" hits "tower" dead}}`,
+);
+
+for (const [command, ...options] of [
+  ["odds"],
+  ["odds", "--vary", "luck=0.4..0.6:3"],
+  ["odds", "--around", "tower", "--bearings", "2"],
+  ["compare", "--b-set", "luck=0.6"],
+  ["tune", "--vary", "luck=0.4..0.6", "--until", "shots<=1"],
+]) {
+  test(`${[command, ...options].join(" ")} shows what qualifies its figures`, () => {
+    const common = ["--trials", "40", "--set", "mm=60", "--seed", "18446744073709551615"];
+    return withReport([command, DOUBTFUL, ...options, ...common], async (page) => {
+      assert.match(await page.textContent("header"), /--set mm=60.*seed 18446744073709551615/);
+      const text = await page.innerText("main");
+      for (const wanted of [/never came about in/, /\), never in \d/, /expectation failed in \d/, /doubtful.scn:2: /])
+        assert.match(text, wanted);
+    });
+  });
+}
+
+test("a benchmark's page has what it is compared with", () => {
+  const saved = written("--save", "before.json", "bench", SCENE, "--set", "charge=2");
+  return withReport(["bench", SCENE, "--against", saved], async (page) => {
+    assert.match(await page.innerText("body"), /--against .*before.json.*Against the saved result.*--set charge=2/s);
+  });
+});

@@ -8,16 +8,35 @@ mod workspace;
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use brisance::internal::rules::source::{Place, real};
 use brisance::{ContentBuilder, Dialect};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::*;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, from_value, json};
 
 use self::workspace::{Analysis, Workspace};
 use crate::options::Common;
 use crate::output::{Failure, Status};
+
+/// While keys come faster than this, only the last of them is worth a check.
+const TYPING_PAUSE: Duration = Duration::from_millis(200);
+/// Browsers, and some editors, leave these as they are, but a URI can't have them.
+const UNLAWFUL: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'[')
+    .add(b'\\')
+    .add(b']')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,10 +55,13 @@ struct Server {
     connection: Connection,
     workspace: Workspace,
     /// How the editor spells the files that it has opened.
-    uris: BTreeMap<PathBuf, Uri>,
+    uris: BTreeMap<PathBuf, String>,
     /// By open file.
     analyses: BTreeMap<PathBuf, std::rc::Rc<Analysis>>,
+    /// The files whose text has changed since the last check.
     changed: BTreeSet<PathBuf>,
+    /// Those among them that may have come or gone.
+    moved: BTreeSet<PathBuf>,
     /// The files that have diagnostics in the editor.
     marked: BTreeSet<PathBuf>,
 }
@@ -56,7 +78,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     });
     let start = connection.initialize(capabilities).map_err(|cause| Failure::call(cause.to_string()))?;
     if start["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
-        let watchers = json!({"watchers": [{"globPattern": "**/*.{scn,set,inc,def,ext,mdl,cfg,mds,pmd,zen,pak}"}]});
+        let watchers = json!({"watchers": [{"globPattern": "**/*"}]});
         let wish = json!({"registrations": [{"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": watchers}]});
         connection.sender.send(Request::new(0.into(), "client/registerCapability".into(), wish).into()).ok();
     }
@@ -75,8 +97,8 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         texts(&start["workspaceFolders"], "uri").into_iter().chain(start["rootUri"].as_str().map(str::to_owned));
     let workspace =
         Workspace { drafts: BTreeMap::new(), folders: folders.filter_map(|uri| path_of(&uri)).collect(), extras };
-    let (uris, analyses, changed, marked) = Default::default();
-    let was_shut_down = Server { connection, workspace, uris, analyses, changed, marked }.serve();
+    let (uris, analyses, changed, moved, marked) = Default::default();
+    let was_shut_down = Server { connection, workspace, uris, analyses, changed, moved, marked }.serve();
     // With the editor gone, there is nobody to tell.
     threads.join().ok();
     Ok(Status::fine_if(was_shut_down))
@@ -88,7 +110,7 @@ fn path_of(uri: &str) -> Option<PathBuf> {
 
 impl Server {
     fn serve(mut self) -> bool {
-        while let Ok(message) = self.connection.receiver.recv() {
+        while let Some(message) = self.next_message() {
             match message {
                 Message::Request(request) if self.connection.handle_shutdown(&request).unwrap_or(true) => return true,
                 Message::Request(request) => self.respond(request),
@@ -96,18 +118,28 @@ impl Server {
                 Message::Notification(notification) => _ = self.take_note(notification),
                 Message::Response(_) => {}
             }
-            // While keys are coming in, only the last of them is worth a check.
-            if self.connection.receiver.is_empty() {
-                self.catch_up();
-            }
         }
         false
     }
 
+    /// Checks what has changed, once the editor has been quiet for a moment.
+    fn next_message(&mut self) -> Option<Message> {
+        if let Ok(message) = self.connection.receiver.recv_timeout(TYPING_PAUSE) {
+            return Some(message);
+        }
+        self.catch_up();
+        self.connection.receiver.recv().ok()
+    }
+
     fn take_note(&mut self, Notification { method, params }: Notification) -> Option<()> {
         if method == "workspace/didChangeWatchedFiles" {
-            self.changed
-                .extend(params["changes"].as_array()?.iter().filter_map(|change| path_of(change["uri"].as_str()?)));
+            for change in params["changes"].as_array()? {
+                let path = change["uri"].as_str().and_then(path_of);
+                if change["type"] != json!(FileChangeType::CHANGED) {
+                    self.moved.extend(path.clone());
+                }
+                self.changed.extend(path);
+            }
         }
         let uri = params["textDocument"]["uri"].as_str()?;
         let path = path_of(uri)?;
@@ -116,12 +148,17 @@ impl Server {
             .or_else(|| params["contentChanges"].as_array()?.last()?["text"].as_str());
         match (&*method, text) {
             ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => {
-                self.uris.insert(path.clone(), uri.parse().ok().or_else(|| self.uri(&path))?);
+                self.uris.insert(path.clone(), uri.to_owned());
                 self.workspace.drafts.insert(path.clone(), text.to_owned());
             }
             ("textDocument/didClose", _) => _ = self.workspace.drafts.remove(&path),
             ("textDocument/didSave", _) => {}
             _ => return None,
+        }
+        // Not every editor watches the disk.
+        if method == "textDocument/didOpen" || method == "textDocument/didSave" {
+            let is_known = self.analyses.values().any(|analysis| analysis.has_read(&path));
+            self.moved.extend((!is_known).then(|| path.clone()));
         }
         self.changed.insert(path);
         Some(())
@@ -163,9 +200,12 @@ impl Server {
         if changed.is_empty() {
             return;
         }
-        let drafts = &self.workspace.drafts;
+        let (drafts, moved) = (&self.workspace.drafts, std::mem::take(&mut self.moved));
         self.analyses.retain(|path, analysis| {
-            drafts.contains_key(path) && !changed.contains(path) && analysis.files.is_disjoint(&changed)
+            let is_stale = changed.contains(path)
+                || !analysis.files.is_disjoint(&changed)
+                || moved.iter().any(|file| analysis.would_notice(file));
+            drafts.contains_key(path) && !is_stale
         });
         let mut fresh = Vec::<std::rc::Rc<Analysis>>::new();
         for path in drafts.keys().filter(|&path| !self.analyses.contains_key(path)).collect::<Vec<_>>() {
@@ -178,8 +218,9 @@ impl Server {
             fresh.extend(analysis.clone());
             self.analyses.extend(analysis.map(|analysis| (path.clone(), analysis)));
         }
+        let edited = changed.into_iter().filter(|path| self.uris.contains_key(path));
         let mut by_file: BTreeMap<_, Vec<_>> =
-            std::mem::take(&mut self.marked).into_iter().chain(changed).map(|path| (path, Vec::new())).collect();
+            std::mem::take(&mut self.marked).into_iter().chain(edited).map(|path| (path, Vec::new())).collect();
         for (open, analysis) in &self.analyses {
             for (path, diagnostic) in analysis.diagnostics.iter().map(|found| self.convert(found, open)) {
                 let known = by_file.entry(path).or_default();
@@ -188,7 +229,8 @@ impl Server {
         }
         for (path, diagnostics) in by_file {
             self.marked.extend((!diagnostics.is_empty()).then(|| path.clone()));
-            let params = json!({"uri": self.uri(&path), "diagnostics": diagnostics});
+            let uri = self.uris.get(&path).cloned().or_else(|| Some(self.uri(&path)?.to_string()));
+            let params = json!({"uri": uri, "diagnostics": diagnostics});
             self.connection
                 .sender
                 .send(Notification::new("textDocument/publishDiagnostics".into(), params).into())
@@ -231,8 +273,7 @@ impl Server {
     }
 
     fn uri(&self, path: &Path) -> Option<Uri> {
-        let spelt =
-            || url::Url::from_file_path(path).ok()?.as_str().replace('[', "%5B").replace(']', "%5D").parse().ok();
-        self.uris.get(path).cloned().or_else(spelt)
+        let text = self.uris.get(path).cloned().or_else(|| url::Url::from_file_path(path).ok().map(String::from))?;
+        utf8_percent_encode(&text, UNLAWFUL).to_string().parse().ok()
     }
 }

@@ -24,6 +24,18 @@ pub struct Analysis {
     pub files: BTreeSet<PathBuf>,
 }
 
+impl Analysis {
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.files.contains(path)
+    }
+
+    /// Whether it could come out otherwise now that this file has come or gone.
+    pub fn would_notice(&self, path: &Path) -> bool {
+        let is_among_resources = || path.ancestors().any(|folder| self.files.contains(folder));
+        self.diagnostics.iter().any(|found| found.code() == "missing-file") || is_among_resources()
+    }
+}
+
 impl Workspace {
     pub fn text(&self, path: &Path) -> String {
         self.drafts

@@ -1,55 +1,106 @@
-//! `odds --csv`: a row for each setting, and three columns for each question.
+//! `odds --csv`: a row for each setting, with three columns for each question, and then what the figures rest on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::io::{self, Write};
 
-use brisance::internal::tally::Z_95;
+use brisance::internal::trials::Question;
 
-use super::Study;
+use super::study::{Point, Study};
 use crate::options;
 
-pub fn csv(study: &Study) -> Vec<u8> {
-    // A knob may add or remove entities, so not every setting has every question.
-    let mut seen = HashSet::new();
-    let questions: Vec<_> =
-        study.points.iter().flat_map(|point| &point.questions).filter(|question| seen.insert(*question)).collect();
-    let mut header: Vec<_> =
-        study.points.iter().take(1).flat_map(|point| &point.knobs).map(|(name, _)| as_text(name)).collect();
-    header.push("trials".to_owned());
-    for question in &questions {
-        let endings = ["", " low", " high"]
-            .into_iter()
-            .chain((question.entity.is_none() && !question.is_chance).then_some(" never"));
-        header.extend(endings.map(|ending| as_text(&(question.title() + ending))));
+/// Without it, Excel takes the text for that of the machine's own code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// A cell of a spreadsheet holds only so much.
+const WARNINGS_SHOWN: usize = 20;
+
+/// The questions of all points. A knob may add or remove entities, so not every point has each.
+#[derive(Default)]
+struct Columns {
+    knobs: Vec<String>,
+    questions: Vec<Column>,
+    places: HashMap<(Option<String>, String, bool), usize>,
+}
+
+struct Column {
+    question: Question,
+    has_never: bool,
+}
+
+pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
+    let mut columns = Columns::default();
+    study.for_each(|point| io::Result::Ok(columns.add(&point)))?;
+    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    let mut writer = csv::Writer::from_writer(out);
+    let basis = basis(study);
+    writer.write_record(columns.header().into_iter().chain(basis.iter().map(|(name, _)| (*name).to_owned())))?;
+    study.for_each(|point| {
+        let row = columns.row(&point).into_iter().chain(basis.iter().map(|(_, cell)| cell.clone()));
+        writer.write_record(row).map_err(io::Error::from)
+    })?;
+    writer.flush()
+}
+
+/// The last columns. They are the same in each row, so that a row can be copied alone.
+fn basis(study: &Study) -> Vec<(&'static str, String)> {
+    let basis = &study.basis;
+    let mut warnings: Vec<_> = basis.warnings.iter().take(WARNINGS_SHOWN).map(ToString::to_string).collect();
+    if basis.warnings.len() > WARNINGS_SHOWN {
+        warnings.push(format!("and {} more", basis.warnings.len() - WARNINGS_SHOWN));
     }
-    let rows = study.points.iter().map(|point| {
-        let tallies: HashMap<_, _> = point.answers().collect();
-        let mut row: Vec<_> = point
-            .knobs
-            .iter()
-            .map(|(_, value)| if options::number(value).is_ok() { value.clone() } else { as_text(value) })
-            .collect();
-        row.push(point.counted.trials.to_string());
-        for question in &questions {
-            let (tally, has_never) = (tallies.get(question), question.entity.is_none() && !question.is_chance);
-            let estimate = tally.and_then(|tally| question.estimate(tally, Z_95));
-            let figures = [estimate.map(|e| e.value), estimate.map(|e| e.low), estimate.map(|e| e.high)];
-            let never = has_never.then(|| tally.map(|tally| point.never(tally)));
-            row.extend(
-                figures
-                    .into_iter()
-                    .chain(never)
-                    .map(|figure| figure.map(|figure| figure.to_string()).unwrap_or_default()),
-            );
+    vec![
+        // In a cell of its own, a spreadsheet would round the seed.
+        ("made by", format!("brisance odds {}", basis.clone().with("--seed", [study.seed]).options)),
+        ("interrupted", if basis.is_interrupted { "yes" } else { "no" }.to_owned()),
+        ("warnings", as_text(&warnings.join("; "))),
+    ]
+}
+
+impl Columns {
+    fn add(&mut self, point: &Point) {
+        self.knobs = point.knobs.iter().map(|(name, _)| as_text(name)).collect();
+        for answer in &point.answers {
+            let question = &answer.question;
+            let place = *self.places.entry(question.key()).or_insert(self.questions.len());
+            if place == self.questions.len() {
+                let is_measure = question.entity.is_none() && !question.is_chance;
+                self.questions.push(Column { question: question.clone(), has_never: is_measure });
+            }
+            self.questions[place].has_never |= point.never(answer) > 0.0;
         }
+    }
+
+    fn header(&self) -> Vec<String> {
+        let mut header = self.knobs.clone();
+        header.push("trials".to_owned());
+        for Column { question, has_never } in &self.questions {
+            let endings = ["", " low", " high"].into_iter().chain(has_never.then_some(" never"));
+            header.extend(endings.map(|ending| as_text(&(question.title() + ending))));
+        }
+        header.push("failed expectations".to_owned());
+        header
+    }
+
+    fn row(&self, point: &Point) -> Vec<String> {
+        let mut figures = vec![[None; 4]; self.questions.len()];
+        for answer in &point.answers {
+            let estimate = answer.estimate();
+            figures[self.places[&answer.question.key()]] = [
+                estimate.map(|e| e.value),
+                estimate.map(|e| e.low),
+                estimate.map(|e| e.high),
+                Some(point.never(answer)),
+            ];
+        }
+        let setting = |value: &String| if options::number(value).is_ok() { value.clone() } else { as_text(value) };
+        let mut row: Vec<_> = point.knobs.iter().map(|(_, value)| setting(value)).collect();
+        row.push(point.trials.to_string());
+        for (column, figures) in self.questions.iter().zip(figures) {
+            let shown = figures.into_iter().take(if column.has_never { 4 } else { 3 });
+            row.extend(shown.map(|figure| figure.map(|figure| figure.to_string()).unwrap_or_default()));
+        }
+        row.push(point.failed.total().to_string());
         row
-    });
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    [header]
-        .into_iter()
-        .chain(rows)
-        .try_for_each(|row| writer.write_record(row))
-        .expect("the rows are of one length, in memory");
-    writer.into_inner().expect("it is in memory")
+    }
 }
 
 /// A spreadsheet would run a cell that starts like a formula.

@@ -2,7 +2,9 @@
 
 mod csv;
 mod json;
+mod saved;
 pub mod shard;
+mod study;
 mod sweep;
 mod table;
 
@@ -10,16 +12,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use brisance::Scenario;
-use brisance::internal::tally::Tally;
-use brisance::internal::trials::{Batch, Counted, Progress, Question, Trials, trial_seed};
+use brisance::internal::trials::{Batch, Progress, Trials};
 
-use self::sweep::Sweep;
+use self::study::{Answer, Point, Study};
+use self::sweep::{Grid, Sweep};
+use crate::files::{self, Draft};
 use crate::options::{self, Common, Setting};
 use crate::output::{self, Failure, Status};
 use crate::progress;
-use crate::report::ReportArgs;
+use crate::report::{Heading, ReportArgs};
 
 const MAX_POINTS: usize = 10_000;
+/// An armour map gives them as if they were knobs.
+const RANGE_AND_BEARING: [&str; 2] = ["range", "bearing"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -65,19 +70,14 @@ pub struct View {
     all: bool,
 }
 
-/// What has been counted.
-struct Study {
+/// What is to be counted. Each setting is loaded when its turn comes, and dropped afterwards.
+struct Plan<'a> {
+    args: &'a Args,
+    common: &'a Common,
+    grid: Grid<'a>,
     seed: u64,
-    /// The entity of an armour map.
-    around: Option<String>,
-    points: Vec<Point>,
-}
-
-/// One setting of the knobs. For an armour map, the last two are the range and the bearing.
-struct Point {
-    knobs: Vec<Setting>,
-    questions: Vec<Question>,
-    counted: Counted,
+    /// Each range with each bearing; or one `None`, if this is no armour map.
+    approaches: Vec<Option<[f32; 2]>>,
 }
 
 fn distance(text: &str) -> Result<f32, String> {
@@ -87,120 +87,144 @@ fn distance(text: &str) -> Result<f32, String> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    output::ensure_writable(args.view.files().chain(&args.out))?;
-    let settings = sweep::grid(&args.vary, MAX_POINTS).map_err(Failure::call)?;
-    let load = |knobs: &Vec<Setting>| {
-        Scenario::load(
-            &args.file,
-            &knobs.iter().fold(common.extras(), |extras, (name, value)| extras.knob(name, value)),
-        )
-    };
-    let scenarios = settings.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-    output::show(scenarios[0].warnings());
-    let seed = common.seed.unwrap_or(scenarios[0].seed());
-    let approaches = approaches(args, &scenarios[0])?;
-    let fingerprint = || {
-        shard::fingerprint(&scenarios, &format!("{seed} {} {:?} {approaches:?} {settings:?}", args.trials, args.around))
-    };
+    let grid = Grid::new(&args.vary, MAX_POINTS).map_err(Failure::call)?;
+    let mut basis = common.basis_without(args.vary.iter().map(Sweep::knob));
+    let first = options::load(&args.file, &common.extras_with(&grid.setting(0)), &mut basis)?;
+    let seed = common.seed.unwrap_or(first.seed());
+    let plan = Plan { args, common, approaches: approaches(args, &grid, &first)?, grid, seed };
+    plan.grid.samples().try_for_each(|setting| plan.load(&setting).map(drop))?;
+    files::ensure_writable(args.view.files().chain(&args.out))?;
     if args.fingerprint {
-        let printed = if common.json {
-            output::print_json(serde_json::json!({"input": fingerprint()}))
-        } else {
-            output::print(&fingerprint())
-        };
-        return printed.map(|()| Status::Fine);
+        return plan.print_fingerprint(&first);
     }
 
+    let units = first.units().into_iter().map(|(label, unit)| (label.to_owned(), unit.to_owned())).collect();
+    let mut study = Study::new(seed, args.around.clone(), units, basis);
     let batch = args.shard.map_or(Batch::of(0..args.trials), |share| share.of(args.trials));
-    let count = |progress: &Progress| -> Result<Vec<Point>, Failure> {
-        let mut points = Vec::new();
-        for (knobs, scenario) in settings.iter().zip(&scenarios) {
-            let mut trials = Trials::new(scenario, seed);
-            for approach in approaches.iter().take_while(|_| !progress.is_stopped.load(Ordering::Relaxed)) {
-                let mut knobs = knobs.clone();
-                if let Some((name, [range, bearing])) = args.around.as_ref().zip(*approach) {
-                    trials.approach(scenario, name, bearing, Some(range))?;
-                    knobs.extend([
-                        ("range".to_owned(), output::trimmed(range, 2)),
-                        ("bearing".to_owned(), output::trimmed(bearing, 2)),
-                    ]);
-                }
-                points.push(Point {
-                    knobs,
-                    questions: trials.questions.clone(),
-                    counted: trials.count(&batch, progress)?,
-                });
-            }
+    let total = batch.size() * (plan.grid.size() * plan.approaches.len()) as u64;
+    let (hashes, is_stopped) = progress::watch(Some(total), |progress| plan.count(first, &batch, &mut study, progress));
+    let hashes = hashes?;
+    study.basis.is_interrupted = is_stopped;
+    match args.shard {
+        Some(share) if !is_stopped => {
+            shard::write(&study, share, plan.fingerprint(&hashes), args, common.json).map(|()| Status::Fine)
         }
-        Ok(points)
-    };
-    let (points, is_stopped) = progress::watch(Some(batch.size() * (settings.len() * approaches.len()) as u64), count);
-    let mut study = Study { seed, around: args.around.clone(), points: points? };
-    study.show_warnings();
-    match args.shard.filter(|_| !is_stopped) {
-        Some(share) => shard::write(&study, share, args.trials, fingerprint(), args.out.as_deref(), common.json)?,
-        None => study.report(&args.view, common.json, &args.file, scenarios[0].units())?,
+        _ => args.view.show(&study, &args.file, common.json),
     }
-    Ok(match args.shard {
-        _ if is_stopped => Status::Interrupted,
-        Some(_) => Status::Fine,
-        None => study.status(),
-    })
 }
 
-/// Each range with each bearing; or one `None`, if this is no armour map.
-fn approaches(args: &Args, scenario: &Scenario) -> Result<Vec<Option<[f32; 2]>>, Failure> {
+fn approaches(args: &Args, grid: &Grid, scenario: &Scenario) -> Result<Vec<Option<[f32; 2]>>, Failure> {
     let Some(name) = &args.around else { return Ok(vec![None]) };
+    if let Some(sweep) = args.vary.iter().find(|sweep| RANGE_AND_BEARING.contains(&&*sweep.knob().to_lowercase())) {
+        return Err(Failure::call(format!("--around has a `{}` of its own: give the knob another name", sweep.knob())));
+    }
     let own = Trials::new(scenario, 0).approach(scenario, name, 0.0, None)?.round().max(2.0);
     let ranges = if args.ranges.is_empty() { vec![own / 2.0, own, 2.0 * own] } else { args.ranges.clone() };
+    let count = grid.size() * ranges.len() * usize::from(args.bearings);
+    if count > MAX_POINTS {
+        return Err(Failure::call(format!(
+            "a sweep has {MAX_POINTS} settings at most, and with each range and bearing this one has {count}"
+        )));
+    }
     let bearings = (0..args.bearings).map(|step| 360.0 * f32::from(step) / f32::from(args.bearings));
     Ok(ranges.into_iter().flat_map(|range| bearings.clone().map(move |bearing| Some([range, bearing]))).collect())
+}
+
+impl Plan<'_> {
+    fn load(&self, setting: &[Setting]) -> Result<Scenario, Failure> {
+        Ok(Scenario::load(&self.args.file, &self.common.extras_with(setting))?)
+    }
+
+    fn fingerprint(&self, hashes: &[u64]) -> String {
+        let Self { args, seed, approaches, .. } = self;
+        shard::fingerprint(hashes, &format!("{seed} {} {:?} {approaches:?} {:?}", args.trials, args.around, args.vary))
+    }
+
+    fn print_fingerprint(&self, first: &Scenario) -> Result<Status, Failure> {
+        let others = (1..self.grid.size()).map(|index| Ok(self.load(&self.grid.setting(index))?.hash()));
+        let hashes: Vec<_> = [Ok(first.hash())].into_iter().chain(others).collect::<Result<_, Failure>>()?;
+        let input = self.fingerprint(&hashes);
+        if self.common.json {
+            output::print_json(serde_json::json!({"input": input}))?;
+        } else {
+            output::print(&input)?;
+        }
+        Ok(Status::Fine)
+    }
+
+    /// Adds the points to `study`. For a shard, it returns the hash of each setting's scenario.
+    fn count(
+        &self,
+        first: Scenario,
+        batch: &Batch,
+        study: &mut Study,
+        progress: &Progress,
+    ) -> Result<Vec<u64>, Failure> {
+        let (mut first, mut hashes) = (Some(first), Vec::new());
+        for setting in (0..self.grid.size()).map(|index| self.grid.setting(index)) {
+            let scenario = first.take().map_or_else(|| self.load(&setting), Ok)?;
+            study.basis.warn(scenario.warnings());
+            hashes.extend(self.args.shard.map(|_| scenario.hash()));
+            let mut trials = Trials::new(&scenario, self.seed);
+            for &approach in &self.approaches {
+                let mut knobs = setting.clone();
+                if let Some((name, [range, bearing])) = self.args.around.as_ref().zip(approach) {
+                    trials.approach(&scenario, name, bearing, Some(range))?;
+                    let values = [range, bearing].map(|value| output::trimmed(value, 2));
+                    knobs.extend(RANGE_AND_BEARING.map(str::to_owned).into_iter().zip(values));
+                }
+                count_point(&trials, knobs, batch, study, progress)?;
+                if progress.is_stopped.load(Ordering::Relaxed) {
+                    return Ok(hashes);
+                }
+            }
+        }
+        Ok(hashes)
+    }
+}
+
+fn count_point(
+    trials: &Trials,
+    knobs: Vec<Setting>,
+    batch: &Batch,
+    study: &mut Study,
+    progress: &Progress,
+) -> Result<(), Failure> {
+    let counted = trials.count(batch, progress).inspect_err(|_| {
+        knobs.iter().for_each(|(name, value)| output::note(&format!("with {name}={value}:")));
+    })?;
+    study.basis.warn(&counted.warnings.into_vec());
+    // With no trial, each figure would read "never".
+    if counted.trials == 0 && batch.size() > 0 {
+        return Ok(());
+    }
+    let answer = |(question, tally)| Answer { question, tally };
+    let answers = trials.questions.iter().cloned().zip(counted.tallies).map(answer).collect();
+    study.push(&Point { knobs, trials: counted.trials, answers, failed: counted.failed })
 }
 
 impl View {
     fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.csv.iter().chain(self.report.path())
     }
-}
 
-impl Study {
-    fn show_warnings(&mut self) {
-        let mut all = Counted::default();
-        self.points.iter_mut().for_each(|point| {
-            all.merge(Counted { warnings: std::mem::take(&mut point.counted.warnings), ..Counted::default() })
-        });
-        output::show(&all.warnings);
+    /// One output that fails doesn't cost the others.
+    fn show(&self, study: &Study, file: &Path, as_json: bool) -> Result<Status, Failure> {
+        let page = self.report.write(Heading::new("odds", file, study.seed, &study.basis), || json::Page::new(study));
+        let saved = page.and(self.write_csv(study));
+        if as_json {
+            saved.and_then(|()| output::print_json(json::Json::new(study)))?;
+        } else {
+            table::print(study, self.all).and(saved)?;
+        }
+        // An expectation that only sometimes fails is one more chance to report.
+        Ok(if study.basis.is_interrupted { Status::Interrupted } else { Status::fine_if(!study.has_always_failed) })
     }
 
-    /// An expectation that only sometimes fails is one more chance to report.
-    fn status(&self) -> Status {
-        let always_failed = |point: &Point| point.counted.failed.examples[0].is_none() && point.counted.trials > 0;
-        if self.points.iter().all(always_failed) { Status::Negative } else { Status::Fine }
-    }
-
-    fn report(&self, view: &View, as_json: bool, file: &Path, units: Vec<(&str, &str)>) -> Result<(), Failure> {
-        view.report.write(
-            "odds",
-            file,
-            || serde_json::json!({"study": json::json(self), "around": self.around, "units": units}),
-        )?;
-        view.csv.iter().try_for_each(|path| output::save(path, &csv::csv(self)))?;
-        if as_json { output::print_json(json::json(self)) } else { output::print(&table::table(self, view.all)) }
-    }
-
-    /// The seed of a trial that gave a yes, or a no.
-    fn example(&self, tally: &Tally, is_yes: bool) -> Option<u64> {
-        tally.examples[usize::from(is_yes)].map(|trial| trial_seed(self.seed, trial))
-    }
-}
-
-impl Point {
-    fn answers(&self) -> impl Iterator<Item = (&Question, &Tally)> {
-        self.questions.iter().zip(&self.counted.tallies)
-    }
-
-    /// The share of trials in which a measure had no value.
-    fn never(&self, tally: &Tally) -> f64 {
-        (self.counted.trials - tally.count) as f64 / self.counted.trials.max(1) as f64
+    fn write_csv(&self, study: &Study) -> Result<(), Failure> {
+        let Some(path) = &self.csv else { return Ok(()) };
+        let mut draft = Draft::new(&study.basis.place_for(path))?;
+        csv::write(study, &mut draft).map_err(Failure::writing(path))?;
+        draft.keep()
     }
 }

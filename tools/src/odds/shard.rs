@@ -1,17 +1,24 @@
 //! `odds --shard` and `brisance merge`.
 
+use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use brisance::Scenario;
-use brisance::internal::tally::Tally;
-use brisance::internal::trials::{Batch, Counted, Question};
+use brisance::internal::trials::Batch;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Point, Study, View};
-use crate::options::{Common, Setting};
+use super::View;
+use super::saved::SavedPoint;
+use super::study::{Listed, Point, Study};
+use crate::basis::Basis;
+use crate::files::{self, Draft};
+use crate::options::Common;
 use crate::output::{self, Failure, Status};
+
+/// So many of the missing shards are named.
+const MISSING_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,46 +37,39 @@ pub struct Share {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Shard {
+struct Shard<Points> {
     #[serde(flatten)]
-    contents: Contents,
+    contents: Contents<Points>,
     /// Of the contents as compact JSON.
     checksum: String,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Contents {
+struct Contents<Points> {
     shard: Share,
     input: String,
     /// Of the whole study.
     trials: u64,
     seed: u64,
     around: Option<String>,
-    points: Vec<SavedPoint>,
+    points: Points,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    about: Option<About>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct SavedPoint {
-    knobs: Vec<Setting>,
-    failed: SavedTally,
-    answers: Vec<SavedAnswer>,
+/// What goes with the figures. The first shards had none of it.
+#[derive(Default, Serialize, Deserialize)]
+struct About {
+    title: String,
+    units: Vec<(String, String)>,
+    basis: Basis,
 }
 
-#[derive(Serialize, Deserialize)]
-struct SavedAnswer {
-    entity: Option<String>,
-    label: String,
-    is_chance: bool,
-    tally: SavedTally,
-}
-
-/// The sums are in billionths, and are text because JSON readers round large numbers.
-#[derive(Serialize, Deserialize)]
-struct SavedTally {
-    count: u64,
-    sum: String,
-    sum_of_squares: String,
-    examples: [Option<u64>; 2],
+/// The sum of the shards that have been read.
+struct Merged<'a> {
+    whole: Contents<Vec<Point>>,
+    /// By their numbers.
+    files: BTreeMap<u32, &'a Path>,
 }
 
 impl FromStr for Share {
@@ -98,127 +98,127 @@ impl Share {
     }
 }
 
-/// Covers all that decides a study's answer, and nothing of where its files lie.
-pub fn fingerprint(scenarios: &[Scenario], options: &str) -> String {
-    let hashes: Vec<_> = scenarios.iter().map(Scenario::hash).collect();
+/// Covers all that decides a study's answer, and nothing of where its files lie. `hashes` are those of its scenarios.
+pub fn fingerprint(hashes: &[u64], options: &str) -> String {
     format!("{:016x}", xxh3_64(format!("{} {hashes:?} {options}", brisance::SIM_VERSION).as_bytes()))
 }
 
 pub(super) fn write(
     study: &Study,
     shard: Share,
-    trials: u64,
     input: String,
-    file: Option<&Path>,
+    args: &super::Args,
     as_json: bool,
 ) -> Result<(), Failure> {
-    let points = study.points.iter().map(SavedPoint::from).collect();
-    let contents = Contents { shard, input, trials, seed: study.seed, around: study.around.clone(), points };
-    let shard = Shard { checksum: contents.checksum(), contents };
-    file.iter().try_for_each(|path| output::save(path, &output::json(&shard)))?;
-    if file.is_none() || as_json { output::print_json(&shard) } else { Ok(()) }
+    let title = args.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let contents = Contents {
+        shard,
+        input,
+        trials: args.trials,
+        seed: study.seed,
+        around: study.around.clone(),
+        points: Listed(study, |_, point| SavedPoint::from(point)),
+        about: Some(About { title, units: study.units.clone(), basis: study.basis.clone() }),
+    };
+    let shard = Shard { checksum: checksum(&contents)?, contents };
+    if let Some(path) = &args.out {
+        let mut draft = Draft::new(path)?;
+        output::write_json(&mut draft, &shard).map_err(Failure::writing(path))?;
+        draft.keep()?;
+    }
+    if args.out.is_none() || as_json { output::print_json(&shard) } else { Ok(()) }
 }
 
 pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
-    output::ensure_writable(args.view.files())?;
-    let mut shards =
-        args.shards.iter().map(|path| Ok((read(path)?, path.display()))).collect::<Result<Vec<_>, Failure>>()?;
-    let (first, first_name) = &shards[0];
-    if let Some((_, name)) =
-        shards.iter().find(|(other, _)| (&other.input, other.shard.of) != (&first.input, first.shard.of))
-    {
-        return Err(Failure::call(format!(
-            "\"{name}\" and \"{first_name}\" are from different input: the files, options or number of shards differ"
-        )));
-    }
-    shards.sort_by_key(|(contents, _)| contents.shard.number());
-    if let Some([(contents, one), (_, other)]) =
-        shards.array_windows().find(|[(a, _), (b, _)]| a.shard.number() == b.shard.number())
-    {
-        return Err(Failure::call(format!(
-            "shard {}/{} is there twice: \"{one}\" and \"{other}\"",
-            contents.shard.index, contents.shard.of
-        )));
-    }
-    let (of, is_there) = (shards[0].0.shard.of, |number: &u32| {
-        shards.binary_search_by_key(number, |(contents, _)| contents.shard.number()).is_ok()
-    });
-    let missing: Vec<_> =
-        (1..=of).filter(|number| !is_there(number)).take(20).map(|number| format!("{number}/{of}")).collect();
-    if !missing.is_empty() {
-        return Err(Failure::call(format!(
-            "{} of {of} shards are missing: {}",
-            of as usize - shards.len(),
-            missing.join(", ")
-        )));
+    args.shards.iter().for_each(|path| files::note_input(path));
+    files::ensure_writable(args.view.files())?;
+    let whole = read(&args.shards[0])?;
+    let mut merged = Merged { files: [(whole.shard.number(), &*args.shards[0])].into(), whole };
+    args.shards[1..].iter().try_for_each(|path| merged.add(read(path)?, path))?;
+    merged.require_all()?;
+
+    let Contents { seed, around, points, about, .. } = merged.whole;
+    let About { title, units, basis } = about.unwrap_or(About { title: "merged shards".into(), ..About::default() });
+    basis.warnings.iter().for_each(|warning| output::note(&warning.to_string()));
+    let mut study = Study::new(seed, around, units, basis);
+    points.into_iter().try_for_each(|point| study.push(&point))?;
+    args.view.show(&study, Path::new(&title), common.json)
+}
+
+impl<'a> Merged<'a> {
+    fn add(&mut self, shard: Contents<Vec<Point>>, path: &'a Path) -> Result<(), Failure> {
+        let (whole, name) = (&mut self.whole, path.display());
+        if (&shard.input, shard.shard.of) != (&whole.input, whole.shard.of) {
+            return Err(Failure::call(format!(
+                "\"{name}\" and \"{}\" are from different input: the files, options or number of shards differ",
+                self.files[&whole.shard.number()].display()
+            )));
+        }
+        if let Some(other) = self.files.insert(shard.shard.number(), path) {
+            let Share { index, of } = shard.shard;
+            return Err(Failure::call(format!(
+                "shard {index}/{of} is there twice: \"{}\" and \"{name}\"",
+                other.display()
+            )));
+        }
+        let sizes = |points: &[Point]| points.iter().map(|point| point.answers.len()).collect::<Vec<_>>();
+        if sizes(&shard.points) != sizes(&whole.points) {
+            return Err(damaged(path, "it has other questions than the shards before it"));
+        }
+        for (sum, point) in whole.points.iter_mut().zip(&shard.points) {
+            sum.trials = sum.trials.saturating_add(point.trials);
+            sum.failed.merge(&point.failed);
+            sum.answers.iter_mut().zip(&point.answers).for_each(|(sum, answer)| sum.tally.merge(&answer.tally));
+        }
+        if let Some((sum, about)) = whole.about.as_mut().zip(shard.about) {
+            sum.basis.warnings.extend(about.basis.warnings);
+        }
+        Ok(())
     }
 
-    let mut study = Study { seed: shards[0].0.seed, around: shards[0].0.around.clone(), points: Vec::new() };
-    for (contents, name) in &shards {
-        for (index, saved) in contents.points.iter().enumerate() {
-            let point = saved
-                .point(contents.shard.of(contents.trials).size())
-                .ok_or_else(|| Failure::call(format!("\"{name}\" is damaged")))?;
-            match study.points.get_mut(index) {
-                Some(known) => known.counted.merge(point.counted),
-                None => study.points.push(point),
-            }
+    fn require_all(&self) -> Result<(), Failure> {
+        let of = self.whole.shard.of;
+        let missing = (1..=of).filter(|number| !self.files.contains_key(number));
+        let names: Vec<_> = missing.take(MISSING_SHOWN).map(|number| format!("{number}/{of}")).collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        let count = of as usize - self.files.len();
+        Err(Failure::call(format!("{count} of {of} shards are missing: {}", names.join(", "))))
+    }
+}
+
+fn read(path: &Path) -> Result<Contents<Vec<Point>>, Failure> {
+    let saved: Shard<Vec<SavedPoint>> = files::open(path, "a shard")?;
+    if saved.checksum != checksum(&saved.contents)? || !saved.contents.shard.is_sound() {
+        return Err(damaged(path, "its checksum doesn't fit"));
+    }
+    let Contents { shard, input, trials, seed, around, points, about } = saved.contents;
+    let whole = |saved: SavedPoint| saved.point().filter(|point| point.trials == shard.of(trials).size());
+    let points = points.into_iter().map(whole).collect::<Option<_>>();
+    let points = points.ok_or_else(|| damaged(path, "its counts can't be right"))?;
+    Ok(Contents { shard, input, trials, seed, around, points, about })
+}
+
+fn damaged(path: &Path, why: &str) -> Failure {
+    Failure::call(format!("\"{}\" is damaged: {why}", path.display()))
+}
+
+fn checksum(contents: &impl Serialize) -> io::Result<String> {
+    struct Hashing(Xxh3);
+
+    impl Write for Hashing {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.update(bytes);
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
         }
     }
-    study.report(&args.view, common.json, Path::new("merged shards"), Vec::new()).map(|()| study.status())
-}
 
-fn read(path: &Path) -> Result<Contents, Failure> {
-    let Shard { contents, checksum } = output::open(path, "a shard")?;
-    if checksum == contents.checksum() && contents.shard.is_sound() {
-        Ok(contents)
-    } else {
-        Err(Failure::call(format!("\"{}\" is damaged: its checksum doesn't fit", path.display())))
-    }
-}
-
-impl Contents {
-    fn checksum(&self) -> String {
-        format!("{:016x}", xxh3_64(&serde_json::to_vec(self).expect("its keys are strings")))
-    }
-}
-
-impl From<&Point> for SavedPoint {
-    fn from(point: &Point) -> Self {
-        let answer = |(question, tally): (&Question, &Tally)| {
-            let Question { entity, label, is_chance } = question.clone();
-            SavedAnswer { entity, label, is_chance, tally: tally.into() }
-        };
-        Self {
-            knobs: point.knobs.clone(),
-            failed: (&point.counted.failed).into(),
-            answers: point.answers().map(answer).collect(),
-        }
-    }
-}
-
-impl SavedPoint {
-    fn point(&self, trials: u64) -> Option<Point> {
-        let question = |answer: &SavedAnswer| Question {
-            entity: answer.entity.clone(),
-            label: answer.label.clone(),
-            is_chance: answer.is_chance,
-        };
-        let tallies = self.answers.iter().map(|answer| answer.tally.tally(trials)).collect::<Option<_>>()?;
-        let counted = Counted { trials, tallies, failed: self.failed.tally(trials)?, warnings: Vec::new() };
-        Some(Point { knobs: self.knobs.clone(), questions: self.answers.iter().map(question).collect(), counted })
-    }
-}
-
-impl From<&Tally> for SavedTally {
-    fn from(&Tally { count, sum, sum_of_squares, examples }: &Tally) -> Self {
-        Self { count, sum: sum.to_string(), sum_of_squares: sum_of_squares.to_string(), examples }
-    }
-}
-
-impl SavedTally {
-    fn tally(&self, trials: u64) -> Option<Tally> {
-        let (sum, sum_of_squares) = (self.sum.parse().ok()?, self.sum_of_squares.parse().ok()?);
-        (self.count <= trials).then_some(Tally { count: self.count, sum, sum_of_squares, examples: self.examples })
-    }
+    let mut hashing = Hashing(Xxh3::new());
+    serde_json::to_writer(&mut hashing, contents)?;
+    Ok(format!("{:016x}", hashing.0.digest()))
 }

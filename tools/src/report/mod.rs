@@ -4,11 +4,14 @@ pub mod gltf;
 mod replay;
 mod shapes;
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub use replay::replay;
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use crate::basis::Basis;
+use crate::files::Draft;
 use crate::output::{self, Failure};
 
 macro_rules! modules {
@@ -25,27 +28,52 @@ pub struct ReportArgs {
     path: Option<PathBuf>,
 }
 
+/// What every page says at its top.
+#[derive(Serialize)]
+pub struct Heading<'a> {
+    command: &'a str,
+    title: String,
+    /// As text, since JavaScript would round it.
+    seed: String,
+    basis: &'a Basis,
+}
+
+#[derive(Serialize)]
+struct Contents<'a, T> {
+    #[serde(flatten)]
+    heading: Heading<'a>,
+    data: T,
+}
+
+impl<'a> Heading<'a> {
+    pub fn new(command: &'a str, file: &Path, seed: u64, basis: &'a Basis) -> Self {
+        let title = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned();
+        Self { command, title, seed: seed.to_string(), basis }
+    }
+}
+
 impl ReportArgs {
     pub fn path(&self) -> Option<&PathBuf> {
         self.path.as_ref()
     }
 
-    /// Writes the page of that command, if one is wanted.
-    pub fn write(&self, command: &str, title: &Path, data: impl FnOnce() -> Value) -> Result<(), Failure> {
+    /// Writes the page, if one is wanted.
+    pub fn write<T: Serialize>(&self, heading: Heading, data: impl FnOnce() -> T) -> Result<(), Failure> {
         let Some(path) = &self.path else { return Ok(()) };
-        let title = title.file_name().unwrap_or(title.as_os_str()).to_string_lossy();
-        output::save(path, page(&json!({"command": command, "title": title, "data": data()})).as_bytes())
+        let mut draft = Draft::new(&heading.basis.place_for(path))?;
+        write_page(&mut draft, &Contents { heading, data: data() }).map_err(Failure::writing(path))?;
+        draft.keep()
     }
 }
 
-fn page(contents: &Value) -> String {
-    // With no `<` in it, no name can end the element or start a comment.
-    let data = contents.to_string().replace('<', "\\u003c");
+fn write_page(out: &mut impl Write, contents: &impl Serialize) -> io::Result<()> {
+    let (before, after) = include_str!("../../page/page.html").split_once("/* data */").expect("the page has the mark");
     let script: String = MODULES.iter().map(|module| without_imports(module)).collect();
-    include_str!("../../page/page.html")
-        .replacen("/* style */", include_str!("../../page/page.css"), 1)
-        .replacen("/* script */", &script, 1)
-        .replacen("/* data */", &data, 1)
+    let style = include_str!("../../page/page.css");
+    out.write_all(before.replacen("/* style */", style, 1).replacen("/* script */", &script, 1).as_bytes())?;
+    // With no `<` in it, no name can end the element or start a comment.
+    output::write_escaped(out, contents, |letter| letter == '<')?;
+    out.write_all(after.as_bytes())
 }
 
 /// A page on disk may not import, so its modules are joined into one.

@@ -4,7 +4,8 @@ use brisance::{EntityRef, Report};
 use serde::Serialize;
 
 use super::pace::Timing;
-use crate::output::{DiagnosticJson, Object};
+use crate::basis::{Basis, Warning};
+use crate::output::Object;
 
 type Name = &'static str;
 
@@ -22,7 +23,9 @@ pub struct Json<'a> {
     measures: Object<Name, Option<f64>>,
     entities: Vec<Entity<'a>>,
     deleted: Object<Name, usize>,
-    diagnostics: Vec<DiagnosticJson<'a>>,
+    diagnostics: Vec<Warning>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    options: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     timing: Option<Timing>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,15 +66,9 @@ struct Entity<'a> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(
-        report: &'a Report,
-        seed: u64,
-        diagnostics: Vec<DiagnosticJson<'a>>,
-        timing: Option<Timing>,
-        why: Option<serde_json::Value>,
-    ) -> Self {
+    pub fn new(report: &'a Report, basis: &'a Basis, timing: Option<Timing>, why: Option<serde_json::Value>) -> Self {
         Self {
-            seed,
+            seed: report.world().seed(),
             time: report.world().time(),
             hash: format!("{:016x}", report.hash()),
             dialect: report.world().content().dialect().name(),
@@ -82,7 +79,8 @@ impl<'a> Json<'a> {
             measures: report.measures().collect(),
             entities: report.entities().into_iter().map(Entity::new).collect(),
             deleted: report.deleted().into_iter().collect(),
-            diagnostics,
+            diagnostics: basis.warnings.iter().cloned().chain(report.failures().iter().map(Warning::from)).collect(),
+            options: &basis.options,
             timing,
             why,
         }

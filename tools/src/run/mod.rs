@@ -9,17 +9,19 @@ mod trace;
 mod watch;
 mod why;
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use brisance::{ContentBuilder, DebugViews, Diagnostic, Run};
+use brisance::{DebugViews, Run};
 
 use self::pace::Pace;
+use self::why::Why;
+use crate::basis::Basis;
+use crate::files::{self, Draft};
 use crate::options::{self, Common};
 use crate::output::{self, Failure, Status};
-use crate::report::{self, ReportArgs};
+use crate::report::{self, Heading, ReportArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,18 +71,13 @@ enum View {
     Blast,
 }
 
-/// A file that is written as the run goes.
-struct Log<'a> {
-    path: &'a Path,
-    file: BufWriter<File>,
-}
-
-struct Logs<'a> {
-    trace: Option<Log<'a>>,
-    hashes: Option<Log<'a>>,
+/// What is written as the run goes.
+struct Logs {
+    trace: Option<Draft>,
+    hashes: Option<Draft>,
     /// How many ticks have had their hash written.
     ticks: u64,
-    warnings: Vec<Diagnostic>,
+    basis: Basis,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
@@ -90,70 +87,63 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     if args.watch {
         return watch::watch(args, common);
     }
-    let (status, text) = run_once(args, common, common.extras())?;
+    let (status, text) = run_once(args, common)?;
     output::print(&text).map(|()| status)
 }
 
 /// Returns the summary, unless it has printed JSON.
-fn run_once(args: &Args, common: &Common, extras: ContentBuilder) -> Result<(Status, String), Failure> {
-    let scenario = options::load(&args.file, &if args.why.is_some() { extras.annotated() } else { extras })?;
-    output::ensure_writable(
-        [
-            args.trace.as_ref(),
-            args.hashes.as_ref(),
-            args.report.path(),
-            args.gltf.as_ref(),
-            args.snapshots.save.as_ref(),
-        ]
-        .into_iter()
-        .flatten(),
-    )?;
+fn run_once(args: &Args, common: &Common) -> Result<(Status, String), Failure> {
+    let mut basis = common.basis();
+    let scenario = options::load(&args.file, &common.extras(), &mut basis)?;
     let mut run = args.snapshots.start(&scenario, common.seed)?;
-    let (seed, save_tick) = (run.world().seed(), args.snapshots.save_tick(&run)?);
-    let mut logs = Logs {
-        trace: Log::open(&args.trace, args)?,
-        hashes: Log::open(&args.hashes, args)?,
-        ticks: run.world().tick(),
-        warnings: Vec::new(),
-    };
-    run.observe(args.trace.is_some(), args.report.path().or(args.gltf.as_ref()).is_some());
-    debug(args, &mut run);
-    args.why.iter().for_each(|names| run.ask_why(names));
-
-    let mut pace = Pace::default();
-    let played = play(&mut run, save_tick, &mut logs, &mut pace)
-        .and_then(|()| args.snapshots.save(&run))
-        .and_then(|()| play(&mut run, None, &mut logs, &mut pace))
-        .and_then(|()| Ok(run.conclude()?));
-    // What led up to a fault is what its author will want to read.
-    logs.catch_up(&mut run, true)?;
-    played?;
+    let outputs = [&args.trace, &args.hashes, &args.gltf, &args.snapshots.save];
+    files::ensure_writable(outputs.into_iter().flatten().chain(args.report.path()))?;
+    args.why.iter().try_for_each(|names| why::require_entity(names, &scenario, run.world()))?;
+    let seed = run.world().seed();
+    let (pace, basis) = simulate(args, &mut run, basis)?;
 
     let (replay, story, report) = (run.take_replay(), run.take_story(), run.into_report());
-    let why = args.why.as_ref().map(|names| why::Why::new(names, story, &report)).transpose()?;
-    let (failures, timing) = (report.failures(), pace.timing(report.world()));
+    let failures = report.failures();
     output::show(&failures);
     if let Some(replay) = &replay {
-        let warnings: Vec<_> = scenario.warnings().iter().chain(&logs.warnings).collect();
-        args.report.write("run", &args.file, || page::page(&report, replay, seed, &warnings))?;
-        args.gltf.iter().try_for_each(|path| output::save(path, &report::gltf::glb(replay)))?;
+        let page = args.report.write(Heading::new("run", &args.file, seed, &basis), || page::page(&report, replay));
+        page.and(args.gltf.iter().try_for_each(|path| files::save(path, &report::gltf::glb(replay))))?;
     }
+    let why = args.why.as_ref().map(|names| Why::new(names, story, &report)).transpose();
+    let (status, timing) = (Status::fine_if(failures.is_empty()), pace.timing(report.world()));
     if common.json {
-        let diagnostics = scenario.warnings().iter().chain(&logs.warnings).chain(&failures);
-        output::print_json(json::Json::new(
-            &report,
-            seed,
-            output::diagnostics_json(diagnostics),
-            args.timing.then_some(timing),
-            why.map(|why| why.json()),
-        ))?;
-        return Ok((Status::fine_if(failures.is_empty()), String::new()));
+        let why = why?.map(|why| why.json());
+        output::print_json(json::Json::new(&report, &basis, args.timing.then_some(timing), why))?;
+        return Ok((status, String::new()));
     }
     if !args.watch {
         output::note(&timing.to_string());
     }
-    let text = summary::summary(&report, &args.file, seed, args.all) + &why.map(|why| why.text()).unwrap_or_default();
-    Ok((Status::fine_if(failures.is_empty()), text))
+    let summary = summary::summary(&report, &args.file, &basis, args.all);
+    match why {
+        Ok(why) => Ok((status, summary + &why.map(|why| why.text()).unwrap_or_default())),
+        Err(failure) => output::print(&summary).and(Err(failure)),
+    }
+}
+
+/// Plays a run to its end, and writes its snapshot, trace and hashes. Returns `basis` with the run's warnings.
+fn simulate(args: &Args, run: &mut Run, basis: Basis) -> Result<(Pace, Basis), Failure> {
+    let save_tick = args.snapshots.save_tick(run)?;
+    let [trace, hashes] = [&args.trace, &args.hashes].map(|path| path.as_deref().map(Draft::new).transpose());
+    let mut logs = Logs { trace: trace?, hashes: hashes?, ticks: run.world().tick(), basis };
+    run.observe(args.trace.is_some(), args.report.path().or(args.gltf.as_ref()).is_some());
+    debug(args, run);
+    args.why.iter().for_each(|names| run.ask_why(names));
+
+    let mut pace = Pace::default();
+    let played = play(run, save_tick, &mut logs, &mut pace)
+        .and_then(|()| args.snapshots.save(run))
+        .and_then(|()| play(run, None, &mut logs, &mut pace))
+        .and_then(|()| Ok(run.conclude()?));
+    // What led up to a fault is what its author will want to read.
+    logs.catch_up(run)?;
+    logs.trace.into_iter().chain(logs.hashes).try_for_each(Draft::keep)?;
+    played.map(|()| (pace, logs.basis))
 }
 
 /// Up to that tick, or to the end.
@@ -162,7 +152,7 @@ fn play(run: &mut Run, until: Option<u64>, logs: &mut Logs, pace: &mut Pace) -> 
         Some(tick) => run.skip_idle_ticks_until(tick),
         None => run.skip_idle_ticks(),
     } {
-        logs.catch_up(run, false)?;
+        logs.catch_up(run)?;
         let start = Instant::now();
         run.step()?;
         pace.add(start.elapsed());
@@ -184,34 +174,20 @@ fn debug(args: &Args, run: &mut Run) {
     run.world_mut().set_debug(views);
 }
 
-impl<'a> Log<'a> {
-    fn open(path: &'a Option<PathBuf>, args: &Args) -> Result<Option<Self>, Failure> {
-        let Some(path) = path else { return Ok(None) };
-        if path.canonicalize().is_ok_and(|path| args.file.canonicalize().is_ok_and(|scenario| scenario == path)) {
-            return Err(Failure::call(format!("\"{}\" is named twice", path.display())));
-        }
-        Ok(Some(Self { path, file: output::create(path)? }))
-    }
-}
-
-impl Logs<'_> {
+impl Logs {
     /// Writes what has happened since the last call. Idle ticks all have the same hash.
-    fn catch_up(&mut self, run: &mut Run, is_last: bool) -> Result<(), Failure> {
-        let warnings = run.world_mut().take_warnings();
-        output::show(&warnings);
-        self.warnings.extend(warnings);
-        if let Some(Log { path, file }) = &mut self.trace {
-            run.take_records()
-                .iter()
-                .try_for_each(|record| trace::write(record, file))
-                .map_err(Failure::writing(path))?;
+    fn catch_up(&mut self, run: &mut Run) -> Result<(), Failure> {
+        self.basis.warn(&run.world_mut().take_warnings());
+        if let Some(file) = &mut self.trace {
+            let written = run.take_records().iter().try_for_each(|record| trace::write(record, file));
+            written.map_err(Failure::writing(file.path()))?;
         }
-        if let Some(Log { path, file }) = &mut self.hashes {
-            let (hash, ticks) =
-                (run.full_hash(), std::mem::replace(&mut self.ticks, run.world().tick())..run.world().tick());
-            ticks.into_iter().try_for_each(|_| writeln!(file, "{hash:016x}")).map_err(Failure::writing(path))?;
+        if let Some(file) = &mut self.hashes {
+            let hash = run.full_hash();
+            let mut ticks = std::mem::replace(&mut self.ticks, run.world().tick())..run.world().tick();
+            let written = ticks.try_for_each(|_| writeln!(file, "{hash:016x}"));
+            written.map_err(Failure::writing(file.path()))?;
         }
-        let mut logs = self.trace.iter_mut().chain(&mut self.hashes).filter(|_| is_last);
-        logs.try_for_each(|Log { path, file }| file.flush().map_err(Failure::writing(path)))
+        Ok(())
     }
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use brisance::{Run, Scenario};
 
-use crate::output::{self, Failure};
+use crate::files;
+use crate::output::Failure;
 
 #[derive(clap::Args)]
 #[group(id = "snapshots")]
@@ -25,6 +26,10 @@ pub struct Args {
 impl Args {
     pub fn start(&self, scenario: &Scenario, seed: Option<u64>) -> Result<Run, Failure> {
         let Some(path) = &self.resume else { return Ok(scenario.start(seed.unwrap_or(scenario.seed()))) };
+        // Saving over the snapshot that the run goes on from moves a checkpoint on.
+        if !self.save.as_ref().is_some_and(|save| files::is_same(path, save)) {
+            files::note_input(path);
+        }
         let bytes = std::fs::read(path).map_err(|cause| refuse(path, cause))?;
         let run = scenario.resume(&bytes).map_err(|error| refuse(path, error.diagnostics()[0].message()))?;
         match seed.filter(|&seed| seed != run.world().seed()) {
@@ -43,7 +48,7 @@ impl Args {
     }
 
     pub fn save(&self, run: &Run) -> Result<(), Failure> {
-        self.save.iter().try_for_each(|path| output::save(path, &run.save()?))
+        self.save.iter().try_for_each(|path| files::save(path, &run.save()?))
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use brisance::{ComponentState, EntityRef, Report};
 
+use crate::basis::Basis;
 use crate::output::{counted, trimmed};
 
 /// With more entities than this, copies that fared alike share a row.
@@ -19,13 +20,15 @@ pub struct Row<'a> {
     damage: String,
 }
 
-pub fn summary(report: &Report, file: &Path, seed: u64, lists_all: bool) -> String {
+pub fn summary(report: &Report, file: &Path, basis: &Basis, lists_all: bool) -> String {
     let (world, entities) = (report.world(), report.entities());
     let mut text = format!(
-        "{}: {} s, seed {seed}, dialect {}\n",
+        "{}: {} s, seed {}, dialect {}{}\n",
         file.display(),
         trimmed(world.time(), 3),
-        world.content().dialect()
+        world.seed(),
+        world.content().dialect(),
+        basis.caption()
     );
     if !entities.is_empty() {
         text += &format!("\n{}", table(&entities, lists_all));

@@ -1,15 +1,36 @@
 //! `run --why`.
 
-use brisance::Report;
 use brisance::internal::rules::source::did_you_mean;
 use brisance::internal::story::{Role, Step};
+use brisance::{Report, Scenario, World};
 use serde_json::{Value, json};
 
-use crate::output::Failure;
+use crate::output::{self, Failure};
 
 pub struct Why<'a> {
     names: &'a str,
     steps: Vec<Step>,
+}
+
+/// Refuses, before the run, a name that no entity has or can get.
+pub fn require_entity(names: &str, scenario: &Scenario, world: &World) -> Result<(), Failure> {
+    // Whatever an entity spawns or loses is named after it.
+    let owner = names.split('/').next().unwrap_or(names);
+    if [names, owner].iter().any(|names| world.find(names).next().is_some()) {
+        return Ok(());
+    }
+    // So is what the ground or a step of the timeline spawns, though these are no entities that can be found.
+    let has_hidden_owner = owner != names && (owner.eq_ignore_ascii_case("ground") || owner.contains([' ', '*']));
+    if !scenario.can_add_names() && !has_hidden_owner {
+        return Err(Failure::call(nothing_named(names, world)));
+    }
+    output::note(&format!("warning: so far, {}", nothing_named(names, world)));
+    Ok(())
+}
+
+fn nothing_named(names: &str, world: &World) -> String {
+    let help = did_you_mean(names, world.entities().map(|entity| entity.name()));
+    format!("no entity is named \"{names}\"{}", help.map(|help| format!(": {help}")).unwrap_or_default())
 }
 
 impl<'a> Why<'a> {
@@ -17,11 +38,7 @@ impl<'a> Why<'a> {
         let steps =
             steps.ok_or_else(|| Failure::call("the run is too long for --why: give it a shorter `duration`"))?;
         if steps.is_empty() && report.world().find(names).next().is_none() {
-            let help = did_you_mean(names, report.entities().iter().map(|entity| entity.name()));
-            return Err(Failure::call(format!(
-                "no entity is named \"{names}\"{}",
-                help.map(|help| format!(": {help}")).unwrap_or_default()
-            )));
+            return Err(Failure::call(nothing_named(names, report.world())));
         }
         Ok(Self { names, steps })
     }
