@@ -4,6 +4,7 @@
 mod answers;
 mod api;
 mod authoring;
+mod bodies;
 mod command_line;
 mod determinism;
 mod editor;

@@ -68,6 +68,9 @@ impl Patch {
 impl Piece<'_> {
     /// `None` if parry can't tell, which happens where two barely touch.
     pub fn gap(&self, other: &Piece) -> Option<Gap> {
+        if other.shape.as_halfspace().is_some() {
+            return self.closest(other).map(|(gap, _)| gap);
+        }
         let relative = self.pose.inv_mul(&other.pose);
         let inverse = relative.inverse();
         let reversed = |(distance, axis): (f32, Vector)| (distance, relative.rotation * -axis);
@@ -94,6 +97,12 @@ impl Piece<'_> {
 
     /// The gap, and the point of this piece at which it is.
     fn closest(&self, other: &Piece) -> Option<(Gap, Vector)> {
+        // Parry's answer is wrong when the plane comes second.
+        if let Some(half_space) = other.shape.as_halfspace() {
+            let plane = Plane { normal: other.pose.rotation * half_space.normal, point: other.pose.translation };
+            let lowest = self.shape.as_support_map()?.support_point(&self.pose, -plane.normal);
+            return Some((Gap { distance: plane.height_of(lowest), normal: -plane.normal }, lowest));
+        }
         let contact = query::contact(&self.pose, self.shape, &other.pose, other.shape, f32::MAX).ok()??;
         let gap = Gap { distance: contact.dist, normal: contact.normal1 };
         (gap.distance.is_finite() && gap.normal.is_finite()).then_some((gap, contact.point1))

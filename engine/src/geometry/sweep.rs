@@ -136,7 +136,7 @@ impl<'s> Moving<'s> {
             if counts(time) {
                 return Some(time);
             }
-            limit = gap.distance.min(limit) - graze / 2.0;
+            limit = gap.distance.min(limit) - graze;
         }
         Some(time)
     }

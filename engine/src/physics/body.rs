@@ -50,6 +50,11 @@ impl Body {
         (self.thickness / 4.0).clamp(FAST_TRAVEL[0], FAST_TRAVEL[1])
     }
 
+    /// How far it may sink into something before rapier's contacts are too soft to hold it.
+    pub fn harmless_depth(&self) -> f32 {
+        (self.thickness / 8.0).min(FAST_TRAVEL[0] / 2.0)
+    }
+
     pub fn is_fast(&self, motion: &Motion, tick: f32) -> bool {
         self.travel(motion, tick) > self.safe_travel() || motion.velocity.z.abs() * tick > FAST_FALL
     }

@@ -6,6 +6,7 @@ use rapier3d::prelude::*;
 
 use super::body::impulse;
 use super::surroundings::{Side, Surroundings};
+use super::touch::QUIET_SPEED;
 use super::{BodyHandle, Grip, Touch, Toucher, drive, load};
 use crate::geometry::{GRAZE, Motion, Moving, Patch, PatchPoint, Piece};
 
@@ -64,7 +65,7 @@ impl PhysicsHooks for Hooks<'_> {
         let side = |i: usize| {
             let shape = triangles[i].as_ref().map_or(colliders[i].shape(), |triangle| triangle as &dyn Shape);
             let piece = Piece { shape, pose: *colliders[i].position() };
-            Side { piece, body: colliders[i].parent(), is_ground: Toucher::of(colliders[i]).is_none() }
+            Side { piece, body: colliders[i].parent(), is_ground: Toucher::of(colliders[i]).is_none(), moved: None }
         };
         let pair = Pair { sides: [0, 1].map(side), motions: colliders.map(|collider| self.motion(collider, bodies)) };
 
@@ -117,32 +118,42 @@ impl Hooks<'_> {
     }
 
     /// Rapier stops a body at the plane of a contact that is still open, though the shape may end short of
-    /// where the body would cross that plane. Such a contact is dropped if the two will miss each other,
-    /// or if the sweep will find exactly where they hit.
+    /// where the body would cross that plane. Such a contact is dropped if the two will miss each other.
+    /// So is one that a fast body is about to strike, which the sweep resolves more exactly.
     fn is_premature(&self, contacts: &ModifiableManifold, patch: &Patch, pair: &Pair) -> bool {
-        let Some(deepest) = patch.deepest().filter(|deepest| deepest.gap > -GRAZE) else { return false };
         let strikes = |point: &PatchPoint| {
             let velocity = pair.relative_velocity(point);
             let closing = velocity.dot(patch.normal);
-            let is_reached = closing * self.tick + NEARLY_REACHED > point.gap;
             let is_firm = closing * self.tick > GRAZE || closing > SETTLING * velocity.length().max(0.01);
-            (is_reached && is_firm).then_some(closing)
+            (is_firm && self.is_reached(point, closing)).then_some(closing)
         };
         let Some(closing) = patch.points.iter().filter_map(strikes).reduce(f32::max) else { return false };
         if impulse(contacts.manifold, contacts.solver_contacts) > 0.0 {
             return false;
         }
-        let is_fast = |(side, motion): (&Side, &Motion)| {
-            side.body.is_some_and(|body| self.surroundings.bodies[body].is_fast(motion, self.tick))
-        };
-        let is_swept = pair.sides.iter().any(|side| self.surroundings.bodies.is_loose(side.body))
-            && pair.sides.iter().zip(&pair.motions).any(is_fast);
-        if is_swept && deepest.gap > PRESSING_GAP && closing * self.tick > 2.0 * deepest.gap {
+        let gap = patch.deepest().map_or(0.0, |deepest| deepest.gap);
+        if closing >= QUIET_SPEED && self.is_swept(pair) && !self.is_pressing(pair, gap) {
             return true;
         }
         let [first, second] = [0, 1].map(|i| Moving { shape: pair.sides[i].piece.shape, motion: pair.motions[i] });
         let horizon = self.tick + (NEARLY_REACHED + 2.0 * GRAZE) / closing;
-        first.first_hit(&second, [0.0, horizon], |_| true).is_none()
+        gap > -GRAZE && first.first_hit(&second, [0.0, horizon], |_| true).is_none()
+    }
+
+    fn is_reached(&self, point: &PatchPoint, closing_speed: f32) -> bool {
+        closing_speed * self.tick + NEARLY_REACHED > point.gap
+    }
+
+    fn is_swept(&self, pair: &Pair) -> bool {
+        let bodies = self.surroundings.bodies;
+        let is_fast =
+            |i: usize| pair.sides[i].body.is_some_and(|body| bodies[body].is_fast(&pair.motions[i], self.tick));
+        pair.sides.iter().any(|side| bodies.is_loose(side.body)) && (0..2).any(is_fast)
+    }
+
+    fn is_pressing(&self, pair: &Pair, gap: f32) -> bool {
+        let mut bodies = pair.sides.iter().filter_map(|side| side.body);
+        gap < PRESSING_GAP && bodies.any(|body| self.surroundings.bodies[body].was_shoved)
     }
 
     fn set_grip(&self, contacts: &mut ModifiableManifold, colliders: [&Collider; 2]) {
@@ -161,11 +172,9 @@ impl Hooks<'_> {
 
     fn report(&self, patch: &Patch, pair: &Pair, touchers: [Option<Toucher>; 2]) {
         let bodies = self.surroundings.bodies;
-        let was_shoved = pair.sides.iter().filter_map(|side| side.body).any(|body| bodies[body].was_shoved);
         let closing_speed = |point: &PatchPoint| {
             let closing = pair.relative_velocity(point).dot(patch.normal);
-            let presses = was_shoved && point.gap.abs() < PRESSING_GAP;
-            if presses || closing * self.tick + NEARLY_REACHED < point.gap { 0.0 } else { closing }
+            if self.is_reached(point, closing) && !self.is_pressing(pair, point.gap) { closing } else { 0.0 }
         };
         if let Some(touch) = Touch::at(touchers, patch, 0.0, closing_speed) {
             let gap = patch.deepest().map_or(0.0, |deepest| deepest.gap);

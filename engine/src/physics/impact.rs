@@ -6,7 +6,7 @@ use super::Grip;
 
 const MAX_ROUNDS: usize = 100;
 /// The solver stops when a round changes no speed by more than this share of the impact's.
-const TOLERANCE: f32 = 1e-4;
+const TOLERANCE: f32 = 3e-4;
 /// A light body that is caught between others counts as at least this share of the heaviest.
 const CAUGHT_SHARE: f32 = 0.125;
 
@@ -26,6 +26,8 @@ pub(super) struct Contact {
     pub point: Vector,
     /// From the first party toward the second.
     pub normal: Vector,
+    /// How far the two are in each other.
+    pub depth: f32,
     pub grip: Grip,
 }
 
@@ -70,10 +72,13 @@ pub(super) fn collide(parties: &mut [Party], contacts: &[Contact]) {
     solver.solve(parties);
 }
 
-/// Stops the contacts from closing, with no friction and no bounce.
-pub(super) fn hold_apart(parties: &mut [Party], contacts: &[Contact]) {
+/// Has each contact open at least at the speed that its depth calls for, with no friction and no bounce.
+pub(super) fn hold_apart(parties: &mut [Party], contacts: &[Contact], opening_speed: impl Fn(f32) -> f32) {
     let mut solver = Solver::new(parties, contacts);
-    solver.rows.iter_mut().for_each(|row| row.contact.grip.friction = 0.0);
+    for row in &mut solver.rows {
+        row.contact.grip.friction = 0.0;
+        row.opening_speed = opening_speed(row.contact.depth);
+    }
     solver.solve(parties);
 }
 
@@ -99,6 +104,7 @@ struct Row {
     /// The speed that a unit impulse gives along the normal, and the most that it gives across it.
     normal_response: f32,
     sliding_response: f32,
+    opening_speed: f32,
     /// On the second party, so far.
     push: f32,
     least_push: f32,
@@ -115,6 +121,7 @@ impl Row {
             contact,
             normal_response: contact.normal.dot(response(contact.normal)),
             sliding_response: (uu + vv) / 2.0 + ((uu - vv) * (uu - vv) / 4.0 + uv * uv).sqrt(),
+            opening_speed: 0.0,
             push: 0.0,
             least_push: 0.0,
             drag: Vector::ZERO,
@@ -135,12 +142,16 @@ impl Row {
     /// Returns by how much it has changed the contact's speed.
     fn relax(&mut self, parties: &mut [Party]) -> f32 {
         let Contact { normal, grip, .. } = self.contact;
-        let push = (self.push + self.velocity(parties).dot(normal) / self.normal_response).max(self.least_push);
+        let excess = self.velocity(parties).dot(normal) + self.opening_speed;
+        let push = (self.push + excess / self.normal_response).max(self.least_push);
         let more_push = push - std::mem::replace(&mut self.push, push);
         self.apply(normal * more_push, parties);
+        if push == 0.0 && self.drag == Vector::ZERO || grip.friction <= 0.0 {
+            return more_push.abs() * self.normal_response;
+        }
 
         let sliding = self.velocity(parties).reject_from_normalized(normal);
-        let drag = (self.drag + sliding / self.sliding_response).clamp_length_max(grip.friction.max(0.0) * push);
+        let drag = (self.drag + sliding / self.sliding_response).clamp_length_max(grip.friction * push);
         let more_drag = drag - std::mem::replace(&mut self.drag, drag);
         self.apply(more_drag, parties);
         (more_push.abs() * self.normal_response).max(more_drag.length() * self.sliding_response)

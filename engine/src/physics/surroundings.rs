@@ -26,6 +26,8 @@ pub(super) struct Side<'s> {
     pub piece: Piece<'s>,
     pub body: Option<BodyHandle>,
     pub is_ground: bool,
+    /// How it has moved since the start of the step, if it has.
+    pub moved: Option<Pose>,
 }
 
 impl Surroundings<'_> {
@@ -64,7 +66,8 @@ impl Surroundings<'_> {
         if scenery.piece.shape.as_halfspace().is_some() {
             return None;
         }
-        let nearest = |point| self.nearest_scenery(point, mover.body);
+        let moved = scenery.moved.unwrap_or(Pose::IDENTITY);
+        let nearest = |point| Some(moved * self.nearest_scenery(moved.inverse_transform_point(point), mover.body)?);
         Scenery { piece: scenery.piece, is_one_sided: scenery.is_ground, nearest: &nearest }.smooth(
             patch,
             &mover.piece,

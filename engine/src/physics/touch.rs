@@ -8,7 +8,7 @@ use crate::geometry::{Patch, PatchPoint};
 use crate::model::Vec3;
 
 /// A touch that begins more slowly than this, in m/s, is placing or resting, and is not reported.
-const QUIET_SPEED: f32 = 0.5;
+pub(super) const QUIET_SPEED: f32 = 0.5;
 /// Impacts of one pair that follow each other faster than this, in seconds, are one impact.
 const ECHO_TIME: f32 = 0.1;
 

@@ -3,13 +3,18 @@
 use rapier3d::math::Matrix;
 use rapier3d::prelude::*;
 
-use super::Sweep;
-use crate::geometry::{Motion, Patch, PatchPoint};
+use super::{MAX_IMPACTS, Sweep};
+use crate::geometry::{GRAZE, Motion, Patch, PatchPoint};
 use crate::physics::impact::{self, Contact, Party};
 use crate::physics::{BodyHandle, Grip, Touch, Toucher};
 
-/// An impact spreads through so many bodies that touch each other. Any beyond them get impacts of their own.
+/// Most impacts are over with one bounce of two bodies. From so many in one tick on, those two are caught
+/// among others, and the impact spreads through those that they touch.
+const PAIRWISE_IMPACTS: usize = 3;
+/// It spreads through so many bodies. Any beyond them get impacts of their own.
 const MAX_PARTIES: usize = 8;
+/// The most that one impact moves a body out of what it has sunk into, in metres.
+const PUSH_OUT: f32 = 0.004;
 
 /// A patch between a body and another, or something fixed.
 struct Meeting {
@@ -35,41 +40,65 @@ impl Sweep<'_> {
                 (first - second).dot(patch.normal)
             };
             self.touches.extend(Touch::at(touchers, &patch, time, closing_speed));
-            let contact =
-                |point: &PatchPoint| Contact { parties: pair, point: point.position, normal: patch.normal, grip };
-            contacts.extend(patch.points.iter().map(contact));
+            for point in &patch.points {
+                contacts.push(Contact {
+                    parties: pair,
+                    point: point.position,
+                    normal: patch.normal,
+                    depth: -point.gap,
+                    grip,
+                });
+            }
         }
         impact::collide(&mut parties, &contacts);
+        self.send_on(&members, parties, &contacts, time);
+        members.retain(|&member| member == body || self.surroundings.bodies[member].is_loose);
+        members
+    }
 
-        // The rest of the way is straight, at the mean velocity of a fall, but not into what bears the body.
-        let half_falls: Vec<_> = members.iter().map(|&own| self.gravity(own) * (self.tick() - time) / 2.0).collect();
+    /// Gives the loose members their ways for the rest of the tick, and the velocities that they have at its end.
+    fn send_on(&mut self, members: &[BodyHandle], mut parties: Vec<Party>, contacts: &[Contact], time: f32) {
+        let time_left = self.tick() - time;
+        // The way is straight, at the mean velocity of a fall, but not into what bears the body.
+        let half_falls: Vec<_> = members.iter().map(|&member| self.gravity(member) * time_left / 2.0).collect();
         parties.iter_mut().zip(&half_falls).for_each(|(party, half_fall)| party.velocity += half_fall);
-        impact::hold_apart(&mut parties, &contacts);
-        for ((&member, party), half_fall) in members.iter().zip(&parties).zip(half_falls) {
+        impact::hold_apart(&mut parties, contacts, |_| 0.0);
+        // What has sunk in backs out, or it would creep through tick by tick. That adds nothing to its velocity.
+        let mut ways = parties.clone();
+        if contacts.iter().any(|contact| contact.depth > 2.0 * GRAZE) {
+            let duration = time_left.max(self.tick() / 4.0);
+            impact::hold_apart(&mut ways, contacts, |depth| (depth - GRAZE).clamp(0.0, PUSH_OUT) / duration);
+        }
+        // What has had too many impacts is carried along by the heaviest that it touches, which may be fixed.
+        let touched = contacts.iter().flat_map(|contact| contact.parties).map(|index| ways[index]);
+        let heaviest = touched.min_by(|a, b| a.inverse_mass.total_cmp(&b.inverse_mass)).unwrap_or(Party::FIXED);
+
+        for (index, &member) in members.iter().enumerate() {
             if self.surroundings.bodies[member].is_loose {
-                self.send_on(member, party, time);
-                self.world.bodies[member].set_linvel(party.velocity + half_fall, true);
-                self.world.bodies[member].set_angvel(party.spin, true);
+                let is_last = self.impacts(member) + 1 >= MAX_IMPACTS;
+                self.extend_path(member, if is_last { &heaviest } else { &ways[index] }, time);
+                self.world.bodies[member].set_linvel(parties[index].velocity + half_falls[index], true);
+                self.world.bodies[member].set_angvel(parties[index].spin, true);
                 self.world.wake_up(member, true);
             }
         }
-        members.retain(|&member| member == body || self.surroundings.bodies[member].is_loose);
-        members
     }
 
     /// Adds to `members` the bodies that touch them, and returns all the patches of those that are loose.
     fn gather(&self, members: &mut Vec<BodyHandle>, time: f32) -> Vec<Meeting> {
         let bodies = self.surroundings.bodies;
+        let spreads = members.iter().any(|&member| self.impacts(member) >= PAIRWISE_IMPACTS);
+        let most = if spreads { MAX_PARTIES } else { 0 };
         let mut meetings = Vec::new();
         let mut turn = 0;
         while let Some(&member) = members.get(turn) {
             let first = meetings.len();
-            let is_done = |other: BodyHandle| bodies[other].is_loose && members[..turn].contains(&other);
+            let is_wanted = |other: Option<BodyHandle>| {
+                let place = members.iter().position(|&member| Some(member) == other);
+                !bodies.is_loose(other) || place.map_or(members.len() < most, |place| place > turn)
+            };
             if bodies[member].is_loose {
-                self.patches(member, time, &mut |encounter, patch| {
-                    if encounter.other_body().is_some_and(is_done) {
-                        return;
-                    }
+                self.patches(member, time, &is_wanted, &mut |encounter, patch| {
                     let Some(place) = patch.deepest().map(|deepest| deepest.position) else { return };
                     meetings.push(Meeting {
                         bodies: [Some(member), encounter.other_body()],
@@ -86,7 +115,7 @@ impl Sweep<'_> {
             // The scene lists its solids in an order that a snapshot doesn't keep.
             meetings[first..].sort_by_key(|meeting| meeting.touchers);
             for other in meetings[first..].iter().filter_map(|meeting| meeting.bodies[1]) {
-                if !members.contains(&other) && (members.len() < MAX_PARTIES || !bodies[other].is_loose) {
+                if !members.contains(&other) && (members.len() < most || !bodies[other].is_loose) {
                     members.push(other);
                 }
             }
@@ -104,9 +133,13 @@ impl Sweep<'_> {
     fn party(&self, handle: BodyHandle, time: f32) -> Party {
         let record = &self.surroundings.bodies[handle];
         let motion = self.motion(handle);
-        let centre = motion.pivot_at(time);
         if !record.is_loose {
-            return Party { centre, velocity: motion.velocity, spin: motion.spin, ..Party::FIXED };
+            return Party {
+                centre: motion.pivot_at(time),
+                velocity: motion.velocity,
+                spin: motion.spin,
+                ..Party::FIXED
+            };
         }
         let body = &self.world.bodies[handle];
         // Rapier has the velocity at the end of the tick. What gravity was still to add comes off it.
@@ -116,11 +149,12 @@ impl Sweep<'_> {
         } else {
             ((body.linvel() - record.velocity).dot(gravity) / (gravity.length_squared() * self.tick())).clamp(0.0, 1.0)
         };
-        let axes = Matrix::from_quat(motion.pose_at(time).rotation * record.mass.principal_inertia_local_frame);
+        let pose = motion.pose_at(time);
+        let axes = Matrix::from_quat(pose.rotation * record.mass.principal_inertia_local_frame);
         let is_upright = body.locked_axes().contains(LockedAxes::ROTATION_LOCKED);
         let inverse_moments = if is_upright { Vector::ZERO } else { record.mass.inv_principal_inertia };
         Party {
-            centre,
+            centre: pose * record.mass.local_com,
             velocity: body.linvel() - gravity * (falling * (self.tick() - time)),
             spin: body.angvel(),
             inverse_mass: record.mass.inv_mass / record.inertia_scale(),
@@ -128,11 +162,11 @@ impl Sweep<'_> {
         }
     }
 
-    fn send_on(&mut self, body: BodyHandle, party: &Party, time: f32) {
+    /// Has a body move on as `party` does.
+    fn extend_path(&mut self, body: BodyHandle, party: &Party, time: f32) {
         let before = self.motion(body);
         let path = self.paths.entry(self.surroundings.bodies[body].owner).or_insert_with(|| [before].into());
-        let halted = Motion { start: time, pivot: party.centre, ..Motion::still(before.pose_at(time)) };
-        let is_spent = path.len() >= super::MAX_IMPACTS;
-        path.push(if is_spent { halted } else { Motion { velocity: party.velocity, spin: party.spin, ..halted } });
+        let pose = before.pose_at(time);
+        path.push(Motion { start: time, pose, pivot: party.centre, velocity: party.velocity, spin: party.spin });
     }
 }

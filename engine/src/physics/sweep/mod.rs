@@ -17,7 +17,7 @@ use super::surroundings::Surroundings;
 use super::{BodyHandle, ColliderPlan, Touch};
 use crate::geometry::{Motion, Moving, Path, Solid};
 
-/// After so many impacts in one tick, a body waits where it is for the next.
+/// After so many impacts in one tick, a body is not followed further until the next.
 const MAX_IMPACTS: usize = 64;
 
 pub(super) struct Sweep<'w> {
@@ -91,8 +91,12 @@ impl Sweep<'_> {
         (owner, self.paths.get(&owner).map_or(0, Path::len))
     }
 
+    fn impacts(&self, body: BodyHandle) -> usize {
+        self.leg(self.surroundings.bodies[body].owner).1.saturating_sub(1)
+    }
+
     fn is_spent(&self, body: BodyHandle) -> bool {
-        self.leg(self.surroundings.bodies[body].owner).1 > MAX_IMPACTS
+        self.impacts(body) >= MAX_IMPACTS
     }
 
     /// How a body moves since its last impact.

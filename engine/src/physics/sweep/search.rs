@@ -8,12 +8,16 @@ use super::{Forecast, Sweep};
 use crate::geometry::{Motion, Moving, Patch, PatchPoint};
 use crate::physics::body::Body;
 use crate::physics::surroundings::Side;
+use crate::physics::touch::QUIET_SPEED;
 use crate::physics::{BodyHandle, ColliderPlan};
 
 /// Whatever is nearer than this to a body at an impact takes part in it, in metres.
 const TOUCHING: f32 = 0.002;
-/// Two pieces that close more slowly, in m/s, are left to rapier.
+/// Two pieces that close more slowly, in m/s, don't close at all.
 const CREEPING: f32 = 0.01;
+
+/// Whether to look at the colliders of a body, or with `None` at those that are fixed.
+type Wanted<'a> = &'a dyn Fn(Option<BodyHandle>) -> bool;
 
 /// A convex piece of a body's collider, and one of something that it may meet.
 pub(super) struct Encounter<'e> {
@@ -51,7 +55,7 @@ impl Sweep<'_> {
                 }
                 self.encounters(&own, span, &may_miss, &mut |encounter| {
                     let [own, theirs] = encounter.pieces;
-                    let Some(time) = own.first_hit(theirs, span, |time| self.is_closing(encounter, time)) else {
+                    let Some(time) = own.first_hit(theirs, span, |time| self.is_impact(encounter, time)) else {
                         return;
                     };
                     let other = encounter.other_body().map(|other| self.leg(bodies[other].owner));
@@ -64,9 +68,15 @@ impl Sweep<'_> {
     }
 
     /// Visits each patch with which a body touches something at that time.
-    pub(super) fn patches(&self, body: BodyHandle, time: f32, visit: &mut dyn FnMut(&Encounter, Patch)) {
+    pub(super) fn patches(
+        &self,
+        body: BodyHandle,
+        time: f32,
+        wanted: Wanted,
+        visit: &mut dyn FnMut(&Encounter, Patch),
+    ) {
         for own in self.colliders(body) {
-            self.encounters(&own, [time; 2], &|_| true, &mut |encounter| {
+            self.encounters(&own, [time; 2], wanted, &mut |encounter| {
                 self.patch(encounter, time).into_iter().for_each(|patch| visit(encounter, patch));
             });
         }
@@ -75,30 +85,31 @@ impl Sweep<'_> {
     fn patch(&self, encounter: &Encounter, time: f32) -> Option<Patch> {
         let [own, theirs] = encounter.pieces.map(|piece| piece.at(time));
         let patch = own.patch(&theirs, TOUCHING)?;
-        let sides = [
-            Side { piece: own, body: encounter.own.body, is_ground: false },
-            Side { piece: theirs, body: encounter.other_body(), is_ground: encounter.other.is_none() },
-        ];
+        let side = |piece, body: Option<BodyHandle>, is_ground| {
+            let moved = |body| self.motion(body).pose_at(time) * self.surroundings.bodies[body].pose.inverse();
+            let is_mover = |&body: &BodyHandle| !self.surroundings.bodies[body].is_loose;
+            Side { piece, body, is_ground, moved: body.filter(is_mover).map(moved) }
+        };
+        let sides =
+            [side(own, encounter.own.body, false), side(theirs, encounter.other_body(), encounter.other.is_none())];
         Some(self.surroundings.smooth(&patch, sides.each_ref(), TOUCHING).unwrap_or(patch))
     }
 
-    fn is_closing(&self, encounter: &Encounter, time: f32) -> bool {
+    /// Whether two pieces that overlap have to bounce now. What only settles is left to rapier, up to some depth.
+    fn is_impact(&self, encounter: &Encounter, time: f32) -> bool {
+        let bodies = [encounter.own.body, encounter.other_body()].into_iter().flatten();
+        let harmless = bodies.map(|body| self.surroundings.bodies[body].harmless_depth()).fold(f32::MAX, f32::min);
         self.patch(encounter, time).is_some_and(|patch| {
             patch.points.iter().any(|&PatchPoint { position, gap }| {
                 let [own, theirs] = encounter.pieces.map(|piece| piece.motion.velocity_at(position, time));
-                gap <= 0.0 && (own - theirs).dot(patch.normal) > CREEPING
+                let least_speed = if -gap > harmless { CREEPING } else { QUIET_SPEED };
+                gap <= 0.0 && (own - theirs).dot(patch.normal) > least_speed
             })
         })
     }
 
-    /// Visits the pieces that a collider may meet between two times, if their body, or lack of one, is `wanted`.
-    fn encounters(
-        &self,
-        own: &ColliderPlan,
-        span: [f32; 2],
-        wanted: &dyn Fn(Option<BodyHandle>) -> bool,
-        visit: &mut dyn FnMut(&Encounter),
-    ) {
+    /// Visits the pieces that a collider may meet between two times.
+    fn encounters(&self, own: &ColliderPlan, span: [f32; 2], wanted: Wanted, visit: &mut dyn FnMut(&Encounter)) {
         let bodies = self.surroundings.bodies;
         let moving = self.moving(own);
         let mut meet = |other: Option<&ColliderPlan>, theirs: &Moving| {
