@@ -60,8 +60,9 @@ fn diff_follows_a_macro_to_all_that_it_changes() {
         .with("mod/set/interaction.set", root(&edited));
     assert_eq!(desk.run("diff game --overlay same --json").expect(0).json()["changes"], json!([]));
     let changes = desk.run("diff game --overlay mod --json").expect(0).json()["changes"].take();
-    assert_eq!(column(&changes, "name"), json!(["ap", "weak", "\"steel\" on pierce"]));
-    assert_eq!(changes[2]["used_by"], json!(["tank"]));
+    assert_eq!(column(&changes, "name"), json!(["shell", "\"steel\" on pierce"]));
+    assert_eq!(column(&changes[0]["effects"], "name"), json!(["ap", "weak"]));
+    assert_eq!(changes[1]["used_by"], json!(["tank"]));
     desk.run("diff game --overlay mod").expect(0).says("100").says("150").says("+{on pierce {tags add \"iron\"}}");
 }
 

@@ -143,7 +143,8 @@ fn game() -> Desk {
         ("set/stuff/shell/bullet50.ap.ammo", br#"{bullet {tag "shell"}}"#),
         ("set/stuff/shell/bullet50.fg.ammo", br#"{bullet {damage blastwave {energy 2} {area 3 4}}}"#),
     ]);
-    let cp1251 = b"; \xf2\xe0\xed\xea\r\n{\"tank\" {on pierce {if stuff \"gun shell\" {if hit_side top {set \"pierced\"}}}}}\r\n";
+    let cp1251 =
+        b"; \xf2\xe0\xed\xea\r\n{\"tank\" {on pierce {if stuff \"ap shell\" {if hit_side top {set \"pierced\"}}}}}\r\n";
     Desk::new().with("game/resource/data.pak", pak).with("game/resource/Set/Interaction_Entity/tank.inc", cp1251).with(
         "mod/resource/set/interaction_entity/extra.inc",
         r#"{"tank" {on spawn {set "modded"} (mod "mp" {set "online"})}}"#,

@@ -1,5 +1,8 @@
 //! Real games' rules, vehicles and guns, which lie in `../shared` and can't be part of the project.
 
+mod installs;
+mod mods;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -212,6 +215,15 @@ fn vehicles_are_shot_up_as_their_scripts_say_or_name_what_they_lack() {
         }
     }
     lack_files.sort();
+    let games = shared("data/gem").unwrap();
+    let regardless =
+        Content::builder().resources(games.join("as2")).resources(games.join("as2-tanks")).keep_going().load().unwrap();
+    for (kind, _) in &lack_files {
+        let mut world = World::new(&regardless, Settings::default());
+        assert!(
+            world.spawn(kind, Pose::default()).is_ok() && world.take_warnings().iter().any(Diagnostic::is_left_out)
+        );
+    }
     // One of the 20 that lack macros lacks meshes too.
     let (lack_both, lack_files): (Vec<_>, Vec<_>) = lack_files.into_iter().partition(|(_, lacks_macros)| *lacks_macros);
     assert!(
@@ -266,4 +278,150 @@ fn the_manuals_examples_compile_and_run() {
             Content::builder().sdl("example", &format!("{{patterns {{\"thing\" {pattern}}}}}")).load().unwrap();
         assert!(content.warnings().is_empty() && drill(&content, 1, 20, 1.0).faults.is_empty(), "{example}");
     }
+}
+
+#[test]
+fn the_shared_cases_of_installed_games_pass() {
+    let Some(cases) = shared("cases") else { return };
+    for (name, passed) in [("hellcat", 4), ("calliope", 9), ("cottage", 5)] {
+        let report = crate::support::load(cases.join(format!("real/{name}.scn"))).run(1).unwrap();
+        assert_eq!(report.passed(), passed, "{name}: {:?}", report.failures());
+    }
+    let lacking = cases.join("games/one-missing-file/one-missing-file.scn");
+    assert_eq!(Scenario::load(&lacking, &Content::builder()).err().unwrap().diagnostics().len(), 1);
+    assert_eq!(Scenario::load(&lacking, &Content::builder().keep_going()).unwrap().run(1).unwrap().passed(), 1);
+}
+
+fn alone(content: &Content, kind: &str) -> World {
+    let mut world = World::new(content, Settings::default());
+    let mut definition = SpawnDef::new(kind, Pose::default());
+    definition.has_crew = false;
+    world.spawn_with(&definition).unwrap();
+    world
+}
+
+/// The figures are those of an independent reader.
+#[test]
+fn rays_meet_the_measured_volumes_of_goh_tanks_and_a_cottage() {
+    let Some((tanks, buildings)) = load("goh goh-tanks").zip(load("as2 buildings")) else { return };
+    let [hellcat, calliope] = ["m18_hellcat", "m4a3_calliope"].map(|kind| alone(&tanks, kind));
+    let cottage = alone(&buildings, "usa_cottage1st_2");
+    let volumes = |world: &World| world.entities().map(|entity| entity.volumes().count()).sum::<usize>();
+    // The tanks' template adds two boxes to those of their models.
+    assert_eq!([&hellcat, &calliope, &cottage].map(volumes), [54 + 2, 57 + 2, 138]);
+    assert_eq!(cottage.entities().count(), 1 + 19);
+
+    let (bullet, hole) = (VolumeFlags::BULLET, VolumeFlags::HOLE);
+    let rays = [
+        (&hellcat, [0.0, 0.3, 50.0], 2, hole, "hole3", 47.822, None),
+        (&hellcat, [0.0, 0.3, 50.0], 2, bullet, "body2", 48.544, Some((None, 8.0, None))),
+        (&hellcat, [-1.1, 0.3, 50.0], 2, bullet, "turret2", 47.845, Some((Some(Side::Top), 13.0, None))),
+        (&hellcat, [0.1, 50.0, 2.0], 1, bullet, "turret1", 49.135, Some((Some(Side::Left), 12.7, Some(20.7)))),
+        (&hellcat, [0.1, 50.0, 2.0], 1, hole, "hole3", 49.254, None),
+        (&calliope, [100.0, 0.3, 1.5], 0, bullet, "body2", 97.975, Some((Some(Side::Front), 63.5, Some(47.0)))),
+        (&cottage, [1.65, -30.0, 1.6], 1, bullet, "body2", 24.723, None),
+        (&cottage, [0.6, -30.0, 1.5], 1, hole, "hole2", 24.483, None),
+        (&cottage, [0.6, -30.0, 1.5], 1, bullet, "window2", 24.790, None),
+    ];
+    for (world, from, axis, flags, name, distance, plate) in rays {
+        let mut to = from;
+        to[axis] = 0.0;
+        let hit = world.cast_ray(from, to, flags, &[]).unwrap();
+        assert!(
+            hit.volume.unwrap().eq_ignore_ascii_case(name) && (hit.distance - distance).abs() < 0.002,
+            "{name}: {hit:?}"
+        );
+        let entity = world.entity(hit.entity.unwrap()).unwrap();
+        assert_eq!(entity.name().ends_with("/1"), std::ptr::eq(world, &cottage));
+        let Some((side, thickness, angle)) = plate else { continue };
+        let volume = entity.volumes().find(|volume| Some(volume.name) == hit.volume).unwrap();
+        assert!(
+            volume.thickness(hit.side.unwrap()) == thickness && side.is_none_or(|side| hit.side == Some(side)),
+            "{hit:?}"
+        );
+        assert!(angle.is_none_or(|angle: f32| (hit.normal[axis].acos().to_degrees() - angle).abs() < 0.1), "{hit:?}");
+    }
+    // The far ends, seen from just behind them.
+    for (world, from, to, flags, name) in [
+        (&hellcat, [0.0, 0.3, 50.0 - 48.599], [0.0, 0.3, 9.0], hole, "hole3"),
+        (&cottage, [1.65, 24.998 - 30.0, 1.6], [1.65, -9.0, 1.6], bullet, "body2"),
+        (&cottage, [0.6, 25.182 - 30.0, 1.5], [0.6, -9.0, 1.5], hole, "hole2"),
+    ] {
+        let hit = world.cast_ray(from, to, flags, &[]).unwrap();
+        assert!(
+            hit.volume.unwrap().eq_ignore_ascii_case(name) && (hit.distance - 0.01).abs() < 0.002,
+            "{name}: {hit:?}"
+        );
+    }
+    let engine = calliope.cast_ray([100.0 - 100.965, 0.3, 1.5], [-9.0, 0.3, 1.5], bullet, &[]).unwrap();
+    assert!(engine.volume == Some("engine2") && (engine.distance - 0.01).abs() < 0.002, "{engine:?}");
+}
+
+#[test]
+fn goh_shells_take_the_measured_hit_points() {
+    let Some(games) = shared("data/gem") else { return };
+    let extras = Content::builder().resources(games.join("goh")).resources(games.join("goh-tanks"));
+    for (gun, loss) in [("88mm_kwk36", 312), ("75mm_pak40", 250)] {
+        let text = format!(
+            r#"{{scenario {{patterns}} {{duration 0.5}} {{place "tank" "m4a3_calliope" {{crew none}}}} {{expect "tank" work "body"}}
+            {{at 0.1 {{shoot "{gun}" ammo "apcbche" from 100 0.3 1.5 to 2.025 0.3 1.5}}}}}}"#
+        );
+        let survives = |points: i32| {
+            let scenario =
+                Scenario::parse("shot.scn", &text, &extras.clone().knob("tank.body.hit_points", points)).unwrap();
+            scenario.run(1).unwrap().passed() == 1
+        };
+        assert_eq!([survives(loss - 2), survives(loss + 2)], [false, true], "{gun}");
+    }
+}
+
+#[test]
+fn goh_tanks_are_knocked_out_and_every_goh_gun_fires() {
+    let Some(content) = load("goh goh-tanks") else { return };
+    for kind in ["m18_hellcat", "m4a3_calliope"] {
+        let mut world = World::new(&content, Settings::default());
+        let tank = world.spawn(kind, Pose::default()).unwrap();
+        for tick in 0..600 {
+            let mut shot = Shot::new("88mm_kwk36", [0.0, 40.0, 1.2], [0.0, 0.0, 1.2]);
+            shot.ammo = Some(if tick < 300 { "apcbche" } else { "he" });
+            if tick % 100 == 0 {
+                world.shoot(&shot).unwrap();
+            }
+            world.step().unwrap();
+        }
+        let works = |(name, state)| name == "body" && state == ComponentState::Work;
+        assert!(world.entity(tank).is_none_or(|tank| !tank.components().any(works)), "{kind}");
+    }
+    let mut world = World::new(&content, Settings::default());
+    let mut rounds = brisance::internal::explain::arsenal(&content, None);
+    // Ammunition that a gun never uses is given 1 m/s, and gets nowhere.
+    let flies = |(name, text): &(String, String)| {
+        name == "speed" && text.trim_end_matches(" m/s").parse::<f32>().unwrap() > 10.0
+    };
+    rounds.retain(|round| round.figures.iter().any(flies));
+    for round in &rounds {
+        let ammo = round.name.ammo.as_ref().map(ToString::to_string);
+        let mut shot = Shot::new(round.name.name.as_str(), [0.0, 0.0, 1.0], [2.0, 0.0, 1.0]);
+        shot.ammo = ammo.as_deref();
+        world.shoot(&shot).unwrap();
+    }
+    assert!(rounds.len() > 500, "{}", rounds.len());
+}
+
+#[test]
+fn the_cottage_shelters_men_stops_rounds_and_loses_its_roof() {
+    let Some(games) = shared("data/gem") else { return };
+    let text = r#"{scenario {patterns {"board" {on bullet_hit {set "hit"}}}} {duration 4}
+        {entity "board" {volume "v" {box 1 0.1 1} {position 0 0 1.6} {thickness 99}}}
+        {place "house" "usa_cottage1st_2" {repeat 2 100 0 0}}
+        {place "inside" "soldier" {position 1.65 -4.2 0}} {place "outside" "soldier" {position 1.65 -8.8 0}}
+        {place "board" "board" {position 1.65 -3.5 0}}
+        {at 0.1 {blast c4 1 r0 3 r1 4 position 1.65 -6.5 1} {shoot "mauzer" from 1.65 -7.5 1.6 to 1.65 0 1.6}}
+        {at 1 {expect "outside" dead} {expect "inside" not dead} {expect "board" not "hit"} {expect "house_1/1" not tagged "crushed"}
+            {shoot "75mm_pak40" ammo "ap" from 101.65 -30 1.6 to 101.65 0 1.6} {with "house_1/5" {call "break"}}}
+        {at 2 {expect "house_2/1" tagged "crushed"} {expect "house_1/r1" not tagged "crushed"} {with "house_1/6" {call "break"}}}
+        {expect "house_1/r1" tagged "crushed"} {expect "house_1/r2" not tagged "crushed"}}"#;
+    let extras = Content::builder().resources(games.join("as2")).resources(games.join("buildings"));
+    let report = Scenario::parse("cottage.scn", text, &extras).unwrap().run(1).unwrap();
+    assert_eq!(report.passed(), 8, "{:?}", report.failures());
 }

@@ -14,6 +14,11 @@ impl Diagnostic {
         self.0.is_error()
     }
 
+    /// Whether it is a warning that something faulty or missing was left out.
+    pub fn is_left_out(&self) -> bool {
+        self.0.is_left_out
+    }
+
     /// A stable name for this kind of fault, such as `unknown-action`.
     pub fn code(&self) -> &'static str {
         self.0.code

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use brisance::internal::check::check;
+use brisance::internal::check::{check, paths_or_project};
 use brisance::internal::rules::lint::CODES;
 use brisance::internal::rules::source::did_you_mean;
 use brisance::{Diagnostic, Dialect};
@@ -14,8 +14,8 @@ use crate::output::{self, DiagnosticJson, Failure, Object, Status, counted};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Any file that Brisance reads; or resource folders and .pak files, later ones laid over earlier
-    #[arg(required = true, value_name = "PATH")]
+    /// Any file that Brisance reads; or resource folders and .pak files, later ones laid over earlier [default: those of brisance.toml]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Take only this dialect's words: classic, as2 or goh [default: told from the files]
     #[arg(long, value_name = "D")]
@@ -38,7 +38,11 @@ struct Json<'a> {
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     let extras = args.dialect.into_iter().fold(common.extras(), |extras, dialect| extras.dialect(dialect));
     args.paths.iter().try_for_each(|path| options::refuse_snapshot(path))?;
-    let mut findings = check(&args.paths, &extras)?;
+    let paths = paths_or_project(&args.paths, &extras)?;
+    if paths.is_empty() {
+        return Err(Failure::call("name a PATH to check, or list the resources in a brisance.toml"));
+    }
+    let mut findings = check(&paths, &extras)?;
     for code in args.allow.iter().filter(|&code| {
         findings.diagnostics.iter().all(|found| found.code() != code) && !CODES.contains(&code.as_str())
     }) {

@@ -12,6 +12,8 @@ pub struct Plate {
     pub angle: f32,
     /// What a round has to beat.
     pub effective: f32,
+    /// The path through it over its thickness, as far as that counts.
+    pub slope: f32,
 }
 
 impl Plate {
@@ -28,12 +30,13 @@ impl Plate {
         let angle = libm::acosf(cosine.clamp(0.0, 1.0)).to_degrees();
         if armor.by_path {
             let thickness = path * 1000.0 * material.map_or(1.0, |material| material.steel_equivalent);
-            return Self { thickness, angle, effective: thickness };
+            return Self { thickness, angle, effective: thickness, slope: 1.0 };
         }
-        let mut plate = Self { thickness: armor.on(side), angle, effective: armor.on(side) };
+        let slope = if armor.whole_wound { 1.0 } else { (1.0 / cosine).min(10.0) };
+        let mut plate = Self { thickness: armor.on(side), angle, effective: armor.on(side), slope };
         if plate.thickness > 0.0 {
-            let slope = if armor.whole_wound { 1.0 } else { plate.slope_factor((1.0 / cosine).min(10.0), round, laws) };
-            plate.effective *= slope * plate.steel_factor(armor, round, laws);
+            let by_slope = if armor.whole_wound { 1.0 } else { plate.slope_factor(round, laws) };
+            plate.effective *= by_slope * plate.steel_factor(armor, round, laws);
         }
         plate
     }
@@ -44,20 +47,22 @@ impl Plate {
     }
 
     /// A round that is wide for the plate minds its slope less.
-    fn slope_factor(&self, slope: f32, round: &Round, laws: &Laws) -> f32 {
+    fn slope_factor(&self, round: &Round, laws: &Laws) -> f32 {
         let (ratio, overmatch) = (self.over_calibre(round), &round.overmatch);
         let by_calibre =
             overmatch.by_calibre.as_ref().map(|(x, y)| x.at(self.angle) * libm::powf(ratio, y.at(self.angle)));
         let tabled = by_calibre
             .or_else(|| Some(overmatch.fixed.as_ref()?.at(self.angle)))
-            .or_else(|| Some(overmatch.by_slope.as_ref()?.at(self.angle) * slope));
+            .or_else(|| Some(overmatch.by_slope.as_ref()?.at(self.angle) * self.slope));
         match tabled.filter(|_| laws.hardness.is_some()) {
             Some(factor) => factor.max(1.0),
-            None => {
-                let damping = overmatch.damping.as_ref().map_or(1.0, |table| table.at(self.angle));
-                1.0 + (slope - 1.0) * (ratio * damping).clamp(0.2, 1.0)
-            }
+            None => self.plain_slope_factor(round),
         }
+    }
+
+    fn plain_slope_factor(&self, round: &Round) -> f32 {
+        let damping = round.overmatch.damping.as_ref().map_or(1.0, |table| table.at(self.angle));
+        1.0 + (self.slope - 1.0) * (self.over_calibre(round) * damping).clamp(0.2, 1.0)
     }
 
     /// Cast, flawed and over-hardened steel count for less.
@@ -91,7 +96,10 @@ impl Plate {
             return 1.0;
         }
         let usual = Rating::TimesThickness(material.map_or(1.0, |material| material.pierce_durability));
-        let durability = armor.pierce.durability.unwrap_or(usual).of(self.thickness) / self.thickness;
+        let durability = armor.pierce.durability.unwrap_or(usual).of(self.thickness);
+        // Durability goes through the slope formula as a thickness of its own would.
+        let durability =
+            durability * Self { thickness: durability, ..*self }.plain_slope_factor(round) / self.effective;
         let depth =
             if penetration >= self.effective { 1.0 } else { (penetration - threshold) / (self.effective - threshold) };
         depth.max(0.5) / durability

@@ -1,17 +1,19 @@
 //! Saying what to load, and loading it.
 
 use std::any::Any;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use brisance_rules::Symbol;
 use brisance_rules::compile::HostWord;
-use brisance_rules::sdl::{Nodes, Reader};
+use brisance_rules::sdl::{Node, Nodes, Reader, Tree};
 use brisance_rules::source::{Diagnostic, Diagnostics, Disk, File, Place};
-use brisance_rules::vocabulary::{ACTIONS, CONDITIONS, Dialect, Grammar};
+use brisance_rules::vocabulary::{ACTIONS, Args, CONDITIONS, Dialect, Grammar};
 
 use super::{Content, HostVocabulary, KindDef, Loaded, Turned};
 use crate::Error;
-use crate::formats::{Catalog, RuleSources, Rulebook};
+use crate::formats::install::{self, Layer};
+use crate::formats::{Catalog, RuleSources, Rulebook, library};
 use crate::model::{Knob, Laws};
 
 /// Collects what a [`Content`] is loaded from. It can be kept, to load again after an edit.
@@ -21,6 +23,8 @@ pub struct ContentBuilder {
     rules: Vec<(File, Option<String>, Option<Place>)>,
     uses_library: bool,
     skips_resources: bool,
+    keeps_going: bool,
+    is_on_demand: bool,
     dialect: Option<Dialect>,
     features: Vec<String>,
     knobs: Vec<Turned>,
@@ -28,12 +32,6 @@ pub struct ContentBuilder {
     host: HostVocabulary,
     faults: Vec<Diagnostic>,
     disk: Disk,
-}
-
-#[derive(Clone)]
-enum Layer {
-    Disk(PathBuf, Option<Place>),
-    Memory(String, Arc<[u8]>),
 }
 
 impl ContentBuilder {
@@ -45,7 +43,12 @@ impl ContentBuilder {
 
     /// Lays a game's or a mod's folder, or a `.pak` file, over the resources so far.
     pub fn resources(self, path: impl AsRef<Path>) -> Self {
-        self.resources_named_at(path.as_ref().to_owned(), None)
+        self.layer(Layer::Disk { path: path.as_ref().to_owned(), place: None, is_sorted_by_game: false })
+    }
+
+    /// The same for a mod in a player's list, which is sorted among the others by its `mod.info` as the game does it.
+    pub fn active_mod(self, path: impl AsRef<Path>) -> Self {
+        self.layer(Layer::Disk { path: path.as_ref().to_owned(), place: None, is_sorted_by_game: true })
     }
 
     /// Lays one file over the resources, at a path such as `set/interaction.set`.
@@ -94,14 +97,31 @@ impl ContentBuilder {
         self
     }
 
+    /// Leaves out what doesn't compile or can't be found, as `--keep-going` does. [`Content::left_out`] lists it.
+    ///
+    /// ```
+    /// let rules = r#"{patterns {"crate" {on blast_hit {explod} {delete}}}}"#;
+    /// let content = brisance::Content::builder().sdl("crates.set", rules).keep_going().load()?;
+    /// assert_eq!(content.left_out().count(), 1);
+    /// # Ok::<(), brisance::Error>(())
+    /// ```
+    pub fn keep_going(self) -> Self {
+        Self { keeps_going: true, ..self }
+    }
+
     /// Reads and compiles it all. An error holds every fault that was found.
     pub fn load(&self) -> Result<Content, Error> {
         let mut diagnostics = Diagnostics::default();
         let builder = self.fresh();
-        let mut loaded = builder.load_with(builder.reader(&mut diagnostics), None, &mut diagnostics);
+        let reader = builder.reader(&mut diagnostics);
+        Error::sift(diagnostics.clone())?;
+        let mut loaded = builder.load_with(reader, None, &mut diagnostics);
+        if !self.is_on_demand || self.keeps_going {
+            diagnostics.extend(loaded.confined_errors().cloned());
+        }
         loaded.seal();
         loaded.check_knobs(true, &mut diagnostics);
-        loaded.warnings = Error::sift(diagnostics)?;
+        loaded.warnings = Error::sift(loaded.pass_over(diagnostics))?;
         Ok(Content(Arc::new(loaded)))
     }
 
@@ -117,8 +137,14 @@ impl ContentBuilder {
         Self { disk, ..self }
     }
 
-    pub(crate) fn resources_named_at(mut self, path: PathBuf, place: Option<Place>) -> Self {
-        self.layers.push(Layer::Disk(path, place));
+    /// An error in the rules then doesn't stop loading, but only the use of a kind that it can bear on.
+    #[doc(hidden)]
+    pub fn on_demand(self) -> Self {
+        Self { is_on_demand: true, ..self }
+    }
+
+    pub(crate) fn layer(mut self, layer: Layer) -> Self {
+        self.layers.push(layer);
         self
     }
 
@@ -188,48 +214,45 @@ impl ContentBuilder {
 
     pub(crate) fn reader(&self, diagnostics: &mut Diagnostics) -> Reader {
         let mut reader = self.bare_reader();
-        for layer in &self.layers {
-            match layer {
-                Layer::Memory(path, bytes) => reader.resources.add_memory(path, path.clone(), bytes),
-                Layer::Disk(path, place) => {
-                    diagnostics
-                        .accept(reader.resources.add(path).map_err(|fault| Diagnostic::from(fault).at(place.clone())));
-                }
-            }
-        }
+        install::mount(&self.layers, self.dialect, &mut reader, diagnostics);
         reader
     }
 
-    /// Loads what it can, whatever the faults. `scenario` holds further patterns, kinds and rounds.
+    /// Loads what it can, whatever the faults. `scenario` holds further patterns, kinds and rounds. The errors that are
+    /// confined to one pattern, kind or round of other files are left to [`Loaded::confined_errors`].
     pub(crate) fn load_with(&self, reader: Reader, scenario: Option<Nodes>, diagnostics: &mut Diagnostics) -> Loaded {
         diagnostics.extend(self.faults.iter().cloned());
-        let mut files = Vec::new();
-        for (file, text, place) in &self.rules {
-            let tree = match text {
-                Some(text) => Ok(reader.read_text(file, text, diagnostics)),
-                None => reader.read(file, diagnostics).map_err(|fault| Diagnostic::from(fault).at(place.clone())),
-            };
-            files.extend(diagnostics.accept(tree));
+        let files = self.read_rule_files(&reader, diagnostics);
+        let mut catalog = Catalog::new(reader.clone());
+        if self.uses_library {
+            catalog.sets.load(&library::reader(&reader), diagnostics);
         }
-        let mut catalog = Catalog::new(reader);
-        let Self { dialect, uses_library, skips_resources, .. } = *self;
+        catalog.sets.load(&reader, diagnostics);
+        let placed = scenario.clone().map(placed_kinds).unwrap_or_default();
+        let Self { keeps_going, uses_library, skips_resources, .. } = *self;
         let sources = RuleSources {
-            dialect,
+            keeps_going,
             uses_library,
             skips_resources,
             files: &files,
             scenario,
             host_words: &self.host.words,
         };
+        let mut of_rules = Diagnostics::default();
         let Rulebook { entities: mut rules, terrains: mut terrain_rules, mut hash, library_hash, files } =
-            Rulebook::load(sources, &mut catalog, diagnostics);
+            Rulebook::load(sources, &mut catalog, &mut of_rules);
+        let waits = |fault: &Diagnostic| self.is_on_demand && !keeps_going && fault.is_error();
+        let (general_errors, others): (_, Vec<_>) = of_rules.into_iter().partition(waits);
+        diagnostics.extend(others);
         for definition in &self.kinds {
             hash = xxhash_rust::xxh3::xxh3_64_with_seed(format!("{definition:?}").as_bytes(), hash);
             if let Some(kind) = diagnostics.accept(definition.build(&catalog.sets)) {
                 catalog.add_kind(kind);
             }
         }
-        self.knobs.iter().for_each(|turned| turned.set_parameter([&mut rules, &mut terrain_rules]));
+        let mut knobs = self.knobs.clone();
+        knobs.iter_mut().for_each(|turned| turned.resolve(&placed, &rules));
+        knobs.iter().for_each(|turned| turned.set_parameter([&mut rules, &mut terrain_rules]));
         let mut laws = Laws::of(rules.dialect);
         laws.blast_to_armor = catalog.sets.blast_to_armor.unwrap_or(laws.blast_to_armor);
         if let Some(shares) = catalog.sets.blast_harm_shares.as_ref().filter(|_| laws.blast_harm.is_some()) {
@@ -238,13 +261,14 @@ impl ContentBuilder {
         }
         let (warnings, identities, blueprints, rounds, linkages, events) = Default::default();
 
-        let (host, knobs) = (self.host.clone(), self.knobs.clone());
         Loaded {
             rules,
             terrain_rules,
             laws,
             catalog,
-            host,
+            host: self.host.clone(),
+            keeps_going,
+            general_errors,
             knobs,
             warnings,
             files,
@@ -258,4 +282,23 @@ impl ContentBuilder {
             events,
         }
     }
+
+    fn read_rule_files(&self, reader: &Reader, diagnostics: &mut Diagnostics) -> Vec<Tree> {
+        let read = |(file, text, place): &(File, Option<String>, Option<Place>)| {
+            let tree = match text {
+                Some(text) => Ok(reader.read_text_with_gaps(file, text, diagnostics)),
+                None => reader.read_with_gaps(&[], file, diagnostics),
+            };
+            diagnostics.accept(tree.map_err(|fault| Diagnostic::from(fault).at(place.clone())))
+        };
+        self.rules.iter().filter_map(read).collect()
+    }
+}
+
+/// The name and the kind of each `{place}` among a scenario's blocks.
+fn placed_kinds(blocks: Nodes) -> Vec<(Symbol, Symbol)> {
+    let in_layers =
+        blocks.clone().filter(|block| block.has_key("layer") || block.has_key("class")).flat_map(Node::rest);
+    let places = blocks.chain(in_layers).filter(|block| block.has_key("place")).map(Args::of);
+    places.filter_map(|args| args.leading(0).zip(args.leading(1))).collect()
 }

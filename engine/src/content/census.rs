@@ -14,7 +14,7 @@ struct Census<'a> {
 }
 
 impl Loaded {
-    /// Refuses the placement at which the entities, with their crews, become too many for a world.
+    /// Refuses the placement at which the entities, with their crews and parts, become too many for a world.
     pub fn count_entities(&self, placements: &[Placement]) -> Result<(), Diagnostic> {
         let mut census = Census { content: self, known: FxHashMap::default() };
         let mut total = 0_usize;
@@ -41,7 +41,13 @@ impl Census<'_> {
         let Some(blueprint) = self.content.blueprint(kind).value.clone() else { return 1 };
         let seats = if depth < MAX_SEAT_NESTING { &blueprint.kind.seats[..] } else { &[] };
         let occupants = seats.iter().filter_map(|seat| seat.occupant_among(crew));
-        let count = occupants.map(|occupant| self.count(occupant, None, depth + 1)).fold(1, usize::saturating_add);
+        let occupants = occupants.map(|occupant| (occupant, None, depth + 1));
+        // The seats of a building's parts stay empty.
+        let parts = blueprint.kind.parts.iter().map(|part| (part.kind, None, MAX_SEAT_NESTING));
+        let count = occupants
+            .chain(parts)
+            .map(|(kind, crew, depth)| self.count(kind, crew, depth))
+            .fold(1, usize::saturating_add);
         if crew.is_none() {
             self.known.insert((kind, depth), count);
         }

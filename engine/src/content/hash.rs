@@ -44,18 +44,19 @@ impl Loaded {
     fn hash_files(&self) -> Identities {
         let reader = self.catalog.reader();
         let mut hasher = Xxh3::with_seed(self.rules_hash ^ self.catalog.ledger().levels());
-        let mut paths = reader.resources.under("");
+        let resources = &reader.resources.with_skipped();
+        let mut paths = resources.under("");
         paths.retain(|path| is_data(path));
         paths.sort_unstable();
         let mut named = BTreeSet::new();
-        paths.iter().for_each(|path| hash_file(path, &reader.resources, &mut hasher, &mut named));
+        paths.iter().for_each(|path| hash_file(path, resources, &mut hasher, &mut named));
         self.knobs.iter().for_each(|turned| hasher.update(turned.knob.to_string().as_bytes()));
         let partial = hasher.digest();
 
         let mut done = BTreeSet::new();
         while let Some(path) = named.pop_first() {
             if done.insert(path.clone()) {
-                hash_file(&path, &reader.resources, &mut hasher, &mut named);
+                hash_file(&path, resources, &mut hasher, &mut named);
             }
         }
         let features: BTreeSet<_> = reader.features.iter().map(|feature| feature.to_lowercase()).collect();

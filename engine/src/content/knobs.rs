@@ -1,12 +1,18 @@
 //! Turning knobs, and finding those that turn nothing.
 
-use brisance_rules::Tags;
+use brisance_rules::vocabulary::Dialect;
+use brisance_rules::{Symbol, Tags};
+use std::sync::Arc;
+
 use brisance_rules::compile::{Parameter, Pattern, Rules};
 use brisance_rules::sdl::Override;
-use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
+use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean, listed};
 
-use super::Loaded;
-use crate::model::{ArmorFigure, ArmorKnob, ArmorLaw, Knob, Target};
+use super::{Blueprint, Loaded};
+use crate::model::{ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Target};
+
+/// Where a knob's value would be written and what; or else why it turns nothing, and some help.
+type Site = Result<(Option<Place>, String), (String, Option<String>)>;
 
 /// A knob in use.
 #[derive(Clone)]
@@ -23,6 +29,21 @@ impl Turned {
             _ => None,
         };
         Self { knob, replacement }
+    }
+
+    /// Lets a placed name stand for its kind. `placed` has each name with its kind.
+    pub(super) fn resolve(&mut self, placed: &[(Symbol, Symbol)], rules: &Rules) {
+        match &mut self.knob.target {
+            Target::Armor(ArmorKnob { kinds, .. }) | Target::HitPoints(HitPointsKnob { kinds, .. }) => {
+                kinds.resolve(placed)
+            }
+            Target::Parameter { props, .. } if !rules.patterns.iter().any(|pattern| is_named(pattern, props)) => {
+                if let Some(&(_, kind)) = placed.iter().find(|(name, _)| props.is_only(*name)) {
+                    *props = Tags::from_iter([kind]);
+                }
+            }
+            _ => {}
+        }
     }
 
     pub(super) fn set_parameter(&self, rules: [&mut Rules; 2]) {
@@ -74,11 +95,11 @@ impl Loaded {
                 let (replaced, mut others) = (replacement.replaced(), replacement.alternatives());
                 others.sort();
                 others.dedup();
-                let listed = || {
+                let all = || {
                     (argument.is_some() && (1..=12).contains(&others.len()))
                         .then(|| format!("there are: {}", others.join(", ")))
                 };
-                let help = || did_you_mean(name, &others).or_else(listed);
+                let help = || did_you_mean(name, &others).or_else(all);
                 let why = if argument.is_some() {
                     "names no argument of a macro that is called"
                 } else {
@@ -103,10 +124,77 @@ impl Loaded {
                 Ok((written_at(pattern, *parameter).cloned(), format!("{{{} {value}}}", parameter.name())))
             }
             Target::Armor(knob) => self.armor_site(knob, value).map_err(|(why, help)| refuse(why, help)),
+            Target::HitPoints(knob) => self.hit_points_site(knob).map_err(|(why, help)| refuse(why, help)),
+            Target::Penetration(knob) => self.penetration_site(knob).map_err(|(why, help)| refuse(why, help)),
         }
     }
 
-    fn armor_site(&self, knob: &ArmorKnob, value: &str) -> Result<(Option<Place>, String), (String, Option<String>)> {
+    /// The usable ones among `kinds`, each read only when its turn comes.
+    fn blueprints_of<'a>(&'a self, kinds: &'a Kinds) -> impl Iterator<Item = Arc<Blueprint>> + 'a {
+        let names = kinds.of_placed.iter().chain(self.catalog.kind_names()).filter(|&name| kinds.contains(name));
+        names.filter_map(|name| self.blueprint(name).value.clone())
+    }
+
+    fn nearest_kind(&self, kinds: &Kinds) -> Option<String> {
+        did_you_mean(&kinds.pattern.to_string(), self.catalog.kind_names().into_iter().map(Symbol::as_str))
+    }
+
+    fn hit_points_site(&self, knob: &HitPointsKnob) -> Site {
+        if self.rules.dialect == Dialect::As2 {
+            return Err((
+                "has no effect in the `as2` dialect".into(),
+                Some("its components have no hit points".into()),
+            ));
+        }
+        let mut known = Tags::default();
+        for blueprint in self.blueprints_of(&knob.kinds) {
+            let components = &blueprint.kind.components;
+            if let Some(component) =
+                components.iter().find(|component| knob.components.matches(component.name.folded()))
+            {
+                let toughness = component.toughness;
+                let health = format!("{{health {{hp {}}} {{hp_broken {}}}}}", knob.value, toughness.until_destroyed);
+                let factor = format!("{{armor_damage_modifier {}}}", toughness.pierce_factor);
+                return Ok((
+                    blueprint.kind.place.clone(),
+                    format!("{{perks {{component \"{}\" {health} {factor}}}}}", component.name),
+                ));
+            }
+            known.extend(components.iter().map(|component| component.name));
+        }
+        if known.is_empty() {
+            return Err(("names no kind that has components".into(), self.nearest_kind(&knob.kinds)));
+        }
+        let help = did_you_mean(&knob.components.to_string(), known.iter().map(Symbol::as_str));
+        Err(("names no component".into(), help.or_else(|| Some(format!("there are: {}", listed(known.iter()))))))
+    }
+
+    fn penetration_site(&self, knob: &PenetrationKnob) -> Site {
+        let rounds = self.arsenal(|name| knob.weapons.matches(name.folded()));
+        if rounds.is_empty() {
+            return Err((
+                "names no weapon or round".into(),
+                did_you_mean(&knob.weapons.to_string(), self.catalog.round_names()),
+            ));
+        }
+        let Some((name, round)) = rounds.iter().find(|(name, round)| knob.is_for(name.name, round)) else {
+            let all = listed(rounds.iter().filter_map(|(name, _)| name.ammo.as_ref()));
+            return Err((
+                "names no ammunition of that weapon".into(),
+                (!all.is_empty()).then(|| format!("it fires: {all}")),
+            ));
+        };
+        let points = round.penetration.iter().flat_map(|table| table.points());
+        let rows: String = points.map(|[metres, millimetres]| format!(" {{{metres} {millimetres}}}")).collect();
+        let line = match &name.ammo {
+            _ if self.catalog.has_round(name.name) => format!("{{penetration{rows}}}"),
+            Some(ammo) => format!("{{parameters \"{ammo}\" {{projectileDamageTable{rows}}}}}"),
+            None => format!("{{projectileDamageTable{rows}}}"),
+        };
+        Ok((round.recipe.place.clone(), line))
+    }
+
+    fn armor_site(&self, knob: &ArmorKnob, value: &str) -> Site {
         let instead = match (knob.figure, self.laws.armor) {
             (ArmorFigure::BlastThreshold | ArmorFigure::BlastDurability, ArmorLaw::Absorbs) => {
                 Some("PATTERN.blast_absorption")
@@ -120,12 +208,8 @@ impl Loaded {
                 Some(format!("cover is tuned there by `{instead}`")),
             ));
         }
-        let (names, mut volumes) = (self.catalog.kind_names(), Vec::new());
-        for blueprint in names
-            .iter()
-            .filter(|name| knob.kinds.matches(name.folded()))
-            .filter_map(|&name| self.blueprint(name).value.clone())
-        {
+        let mut volumes = Vec::new();
+        for blueprint in self.blueprints_of(&knob.kinds) {
             let kind = &blueprint.kind;
             if kind.volumes.iter().any(|volume| knob.volumes.matches(volume.name.folded())) {
                 let figure = match knob.figure {
@@ -153,10 +237,7 @@ impl Loaded {
             volumes.extend(kind.volumes.iter().map(|volume| volume.name.folded()));
         }
         Err(match volumes.is_empty() {
-            true => (
-                "names no kind that has volumes".to_owned(),
-                did_you_mean(&knob.kinds.to_string(), names.iter().map(|name| name.as_str())),
-            ),
+            true => ("names no kind that has volumes".to_owned(), self.nearest_kind(&knob.kinds)),
             false => (
                 "names no volume".to_owned(),
                 did_you_mean(&knob.volumes.to_string(), &volumes)

@@ -4,7 +4,9 @@ mod blueprint;
 mod builder;
 mod census;
 mod definition;
+mod errors;
 mod hash;
+mod kinds;
 mod knobs;
 
 use std::any::Any;
@@ -15,11 +17,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 pub use blueprint::Blueprint;
 use brisance_rules::compile::{HostWords, Linkage, Rules};
 use brisance_rules::sdl::Reader;
-use brisance_rules::source::{self, Diagnostics, File, Place};
+use brisance_rules::source::{self, Diagnostics, File};
 use brisance_rules::vocabulary::{Action, Dialect, Event, RoundName};
 use brisance_rules::{Message, Symbol, Tags};
 pub use builder::ContentBuilder;
 pub use definition::{KindDef, VolumeDef};
+pub use kinds::bare_hull;
 pub use knobs::Turned;
 use rustc_hash::FxHashMap;
 
@@ -47,6 +50,9 @@ pub struct Loaded {
     pub host: HostVocabulary,
     pub knobs: Vec<Turned>,
     pub warnings: Vec<Diagnostic>,
+    pub keeps_going: bool,
+    /// Errors that may touch any rule, if loading has been told not to stop for them.
+    general_errors: Vec<source::Diagnostic>,
     /// The names of the files of rules.
     files: Vec<String>,
     rules_hash: u64,
@@ -91,6 +97,11 @@ impl Content {
         &self.0.warnings
     }
 
+    /// Those among the warnings that tell of something missing or faulty that was left out.
+    pub fn left_out(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.warnings().iter().filter(|warning| warning.is_left_out())
+    }
+
     /// The names of all kinds of entity, in the order of the alphabet.
     pub fn kinds(&self) -> Vec<&'static str> {
         self.0.catalog.kind_names().into_iter().map(Symbol::as_str).collect()
@@ -104,32 +115,6 @@ impl Content {
 }
 
 impl Loaded {
-    pub fn blueprint(&self, name: Symbol) -> Arc<Found<Blueprint>> {
-        self.blueprints.get(&name, || {
-            let mut faults = Diagnostics::default();
-            let kind = self.catalog.kind(name, &mut faults).filter(|_| !faults.has_errors());
-            let value = kind.map(|mut kind| {
-                for turned in &self.knobs {
-                    if let Target::Armor(knob) = &turned.knob.target {
-                        knob.turn(&mut kind);
-                    }
-                }
-                let linkage = self.linkage(&kind.props);
-                Arc::new(Blueprint::new(kind, linkage))
-            });
-            Arc::new(Found { value, faults: faults.into_iter().collect() })
-        })
-    }
-
-    /// Why there is no blueprint of that name, for whatever at `place` has asked for one.
-    pub fn why_no_kind(&self, name: Symbol, place: Option<Place>) -> Vec<source::Diagnostic> {
-        let mut faults = self.blueprint(name).faults.clone();
-        if !faults.iter().any(source::Diagnostic::is_error) {
-            faults.push(self.catalog.unknown_kind(name).at(place));
-        }
-        faults
-    }
-
     /// Reads an event as it is spelt after `on`.
     pub fn event(&self, spelling: &str) -> Result<Event, Error> {
         self.events.get(&spelling.into(), || {
@@ -144,9 +129,39 @@ impl Loaded {
     pub fn round(&self, name: &RoundName) -> Arc<Found<Round>> {
         self.rounds.get(name, || {
             let mut faults = Diagnostics::default();
-            let value = self.catalog.round(name, &mut faults).filter(|_| !faults.has_errors());
+            let round = self.catalog.round(name, &mut faults).map(|round| self.finish_round(name, round));
+            let faults = self.pass_over(faults);
+            let value = if faults.has_errors() { None } else { round };
             Arc::new(Found { value, faults: faults.into_iter().collect() })
         })
+    }
+
+    /// Every round whose weapon's name is wanted.
+    pub fn arsenal(&self, is_wanted: impl Fn(Symbol) -> bool) -> Vec<(RoundName, Arc<Round>)> {
+        let finish = |(name, round)| {
+            let round = self.finish_round(&name, round);
+            (name, round)
+        };
+        self.catalog.arsenal(is_wanted).into_iter().map(finish).collect()
+    }
+
+    /// Applies the dialect's laws and the knobs.
+    fn finish_round(&self, name: &RoundName, mut shared: Arc<Round>) -> Arc<Round> {
+        let round = Arc::make_mut(&mut shared);
+        if self.laws.joins_weapon_tags {
+            round.tags.extend(std::mem::take(&mut round.weapon_tags).iter());
+        }
+        if !self.laws.has_falloff {
+            round.falloff = None;
+        }
+        for turned in &self.knobs {
+            if let Target::Penetration(knob) = &turned.knob.target
+                && knob.is_for(name.name, round)
+            {
+                round.set_penetration(knob.value);
+            }
+        }
+        shared
     }
 
     pub fn linkage(&self, props: &Tags) -> Arc<Linkage> {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::ledger::Ledger;
 use super::stuff::Stuff;
-use super::{Fields, Sets, breed, entity, level, round, sets};
+use super::{Fields, Sets, breed, entity, level, omissions, round, sets};
 use crate::model::{Class, Kind, Logic, Placement, Round, Toughness, Worn};
 
 const BREEDS: &str = "set/breed/";
@@ -28,6 +28,15 @@ pub struct Catalog {
     pub classes: FxHashMap<Symbol, Arc<[Placement]>>,
     pub states: FxHashMap<Symbol, Vec<(Arc<Message>, Place)>>,
     ledger: Ledger,
+    /// Each `{entity}` and `{round}` that has been read, in that order.
+    definitions: Vec<OwnDefinition>,
+}
+
+struct OwnDefinition {
+    is_round: bool,
+    name: Symbol,
+    /// They harm only what uses it.
+    errors: Vec<Diagnostic>,
 }
 
 /// A game's files are read only when their kind is needed.
@@ -50,6 +59,7 @@ impl Catalog {
             classes: FxHashMap::default(),
             states: FxHashMap::default(),
             ledger: Ledger::default(),
+            definitions: Vec::new(),
         }
     }
 
@@ -78,13 +88,7 @@ impl Catalog {
         for block in
             ["round", "entity"].into_iter().flat_map(|key| blocks.clone().filter(move |block| block.has_key(key)))
         {
-            let name = if block.has_key("round") {
-                let Some(round) = round::read(block, &mut Fields::own(diagnostics)) else { continue };
-                self.add_round(round)
-            } else {
-                let Some(kind) = entity::read_own(block, self, diagnostics) else { continue };
-                self.add_kind(kind)
-            };
+            let Some(name) = self.define_one(block, diagnostics) else { continue };
             if let Some(earlier) = seen.insert((block.key(), name), block.place()) {
                 let warning = block.warning(
                     "defined-twice",
@@ -99,6 +103,48 @@ impl Catalog {
                 "states" => self.add_states(block, diagnostics),
                 _ => None,
             };
+        }
+    }
+
+    fn define_one(&mut self, block: Node, diagnostics: &mut Diagnostics) -> Option<Symbol> {
+        let is_round = block.has_key("round");
+        let mut faults: Diagnostics = block.gaps().map(|gap| gap.error().clone()).collect();
+        let name = if is_round {
+            round::read(block, &mut Fields::own(&mut faults)).map(|round| self.add_round(round))
+        } else {
+            entity::read_own(block, self, &mut faults).map(|kind| self.add_kind(kind))
+        };
+        let (errors, others): (_, Vec<_>) = faults.into_iter().partition(|fault| fault.is_error() && name.is_some());
+        diagnostics.extend(others);
+        self.definitions.push(OwnDefinition { is_round, name: name?, errors });
+        name
+    }
+
+    pub fn definition_count(&self) -> usize {
+        self.definitions.len()
+    }
+
+    /// Takes the errors of the definitions from that one on.
+    pub fn take_errors_from(&mut self, first: usize) -> impl Iterator<Item = Diagnostic> {
+        self.definitions[first..].iter_mut().flat_map(|definition| std::mem::take(&mut definition.errors))
+    }
+
+    /// Those of all `{entity}` and `{round}` blocks.
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.definitions.iter().flat_map(|definition| &definition.errors)
+    }
+
+    fn errors_of(&self, is_round: bool, name: Symbol) -> Vec<Diagnostic> {
+        let latest = self.definitions.iter().rfind(|known| known.is_round == is_round && known.name == name);
+        latest.map(|definition| definition.errors.clone()).unwrap_or_default()
+    }
+
+    /// Those of the `{entity}` of that name, unless a game's definition has replaced it.
+    pub fn errors_of_kind(&self, name: Symbol) -> Vec<Diagnostic> {
+        if matches!(self.kinds.get(&name), Some(Definition::Read(_))) {
+            self.errors_of(false, name)
+        } else {
+            Vec::new()
         }
     }
 
@@ -130,9 +176,9 @@ impl Catalog {
         file.bytes(&self.reader.resources).inspect(|bytes| self.ledger.note_bytes(bytes))
     }
 
-    /// Reads a definition or a model.
+    /// Reads a definition or a model. Its errors stay with the tree.
     pub(super) fn tree(&self, file: &File, diagnostics: &mut Diagnostics) -> Result<Tree, FileError> {
-        self.reader.read(file, diagnostics).inspect(|tree| self.ledger.note_tree(tree))
+        self.reader.read_with_gaps(&[], file, diagnostics).inspect(|tree| self.ledger.note_tree(tree))
     }
 
     pub fn ledger(&self) -> &Ledger {
@@ -175,6 +221,10 @@ impl Catalog {
         name
     }
 
+    pub fn has_kind(&self, name: Symbol) -> bool {
+        self.kinds.contains_key(&name)
+    }
+
     /// In the order of the alphabet.
     pub fn kind_names(&self) -> Vec<Symbol> {
         let mut names: Vec<_> = self.kinds.keys().copied().collect();
@@ -194,6 +244,7 @@ impl Catalog {
             let Some(model) = self.model(Symbol::new(&format!("{name}{ending}")), &mut faults) else { continue };
             if !faults.has_errors() {
                 kind.add_look(look, &model);
+                Arc::make_mut(&mut kind.recipe).add(&model.recipe);
             }
             diagnostics.extend(faults.into_iter().map(Diagnostic::demoted));
         }
@@ -201,15 +252,16 @@ impl Catalog {
     }
 
     fn model(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Kind> {
-        let mut faults = Diagnostics::default();
         let kind = match self.kinds.get(&name)? {
-            Definition::Read(kind) => return Some((**kind).clone()),
-            Definition::Def(file) => {
-                self.read(file, &mut faults).map(|tree| entity::read_game(name, file, &tree, self, &mut faults))
+            Definition::Read(kind) => {
+                diagnostics.extend(self.errors_of(false, name));
+                return Some((**kind).clone());
             }
-            Definition::Breed(file) => self.read(file, &mut faults).map(|tree| self.breed(name, &tree, &mut faults)),
+            Definition::Def(file) => {
+                self.read(file, diagnostics).map(|tree| entity::read_game(name, file, &tree, self, diagnostics))
+            }
+            Definition::Breed(file) => self.read(file, diagnostics).map(|tree| self.breed(name, &tree, diagnostics)),
         };
-        diagnostics.extend(faults.into_iter().map(forgiving));
         Some(kind.unwrap_or_else(|| Kind::named(name)))
     }
 
@@ -231,6 +283,9 @@ impl Catalog {
             None => Kind { name, ..stand_in },
         };
         soldier.props.insert(name);
+        let lacking = omissions::of_definition(tree).into_iter();
+        diagnostics.extend(lacking.map(|(error, bearing)| omissions::verdict(error, bearing, false)));
+        Arc::make_mut(&mut soldier.recipe).add(&tree.recipe());
         breed::equip(&mut soldier, tree, self, diagnostics);
         soldier
     }
@@ -243,6 +298,7 @@ impl Catalog {
     /// With `None`, `diagnostics` has gained an error.
     pub fn round(&self, name: &RoundName, diagnostics: &mut Diagnostics) -> Option<Arc<Round>> {
         if let Some(round) = self.rounds.get(&name.name) {
+            diagnostics.extend(self.errors_of(true, name.name));
             return diagnostics.accept(match &name.ammo {
                 Some(ammo) if !round.tags.contains_all(ammo) => Err(Diagnostic::error(
                     "unknown-round",
@@ -251,22 +307,25 @@ impl Catalog {
                 _ => Ok(round.clone()),
             });
         }
-        let mut faults = Diagnostics::default();
-        let round = self.stuff.round(name, &self.sets, &mut faults);
-        diagnostics.extend(faults.into_iter().map(forgiving));
+        let round = self.stuff.round(name, &self.sets, diagnostics);
         if round.is_none() && diagnostics.has_errors() {
             return None;
         }
         let round = round.unwrap_or_else(|| {
-            let known = self.rounds.keys().map(|known| known.as_str()).chain(self.stuff.names());
             let fault = Diagnostic::error("unknown-round", format!("there is no round or weapon \"{}\"", name.name));
-            Err(fault.help(did_you_mean(name.name.as_str(), known)))
+            Err(fault.help(did_you_mean(name.name.as_str(), self.round_names())))
         });
         diagnostics.accept(round).map(Arc::new)
     }
 
+    /// Of the own rounds, and of all that may be a game's weapon.
+    pub fn round_names(&self) -> impl Iterator<Item = &'static str> {
+        self.rounds.keys().map(|known| known.as_str()).chain(self.stuff.names())
+    }
+
     pub(super) fn item(&self, name: Symbol, diagnostics: &mut Diagnostics) -> Option<Arc<Round>> {
         let own = self.rounds.get(&name).cloned();
+        diagnostics.extend(self.errors_of(true, name));
         own.or_else(|| Some(Arc::new(self.game_item(name, diagnostics)?.as_round())))
     }
 
@@ -303,12 +362,13 @@ impl Catalog {
         (names.iter().filter(|name| is_def(name)).count(), items)
     }
 
-    /// Every round that the resources' weapons fire, and every item that goes off by itself.
-    pub fn arsenal(&self) -> Vec<(RoundName, Arc<Round>)> {
-        let own = self.rounds.iter().map(|(&name, round)| (RoundName { name, ammo: None }, round.clone()));
-        let mut all: Vec<_> = own
-            .chain(self.stuff.arsenal(&self.sets).into_iter().map(|(name, round)| (name, Arc::new(round))))
-            .collect();
+    /// Every round that the resources' weapons fire, and every item that goes off by itself, as far as their names are wanted.
+    pub fn arsenal(&self, is_wanted: impl Fn(Symbol) -> bool) -> Vec<(RoundName, Arc<Round>)> {
+        let own = self.rounds.iter().filter(|(name, _)| is_wanted(**name));
+        let own = own.map(|(&name, round)| (RoundName { name, ammo: None }, round.clone()));
+        let of_game =
+            self.stuff.arsenal(&self.sets, &is_wanted).into_iter().map(|(name, round)| (name, Arc::new(round)));
+        let mut all: Vec<_> = own.chain(of_game).collect();
         all.sort_by_cached_key(|(name, _)| name.to_string());
         all.dedup_by(|a, b| a.0 == b.0);
         all
@@ -337,14 +397,5 @@ impl Catalog {
 
     pub fn check_item(&self, tree: &Tree, diagnostics: &mut Diagnostics) {
         self.stuff.check_tree(tree, diagnostics);
-    }
-}
-
-/// A macro that the user's copy of the game lacks mostly sets sights and turret speeds. What is
-/// left is sound, so the run goes on without it.
-fn forgiving(fault: Diagnostic) -> Diagnostic {
-    match fault.code {
-        "unknown-macro" => Diagnostic { message: format!("{}; going on without it", fault.message), ..fault }.demoted(),
-        _ => fault,
     }
 }

@@ -109,6 +109,26 @@ impl<'d> Fields<'d> {
         self.refuse(block.error("unknown-key", format!("{owner} doesn't take {}", block.describe())).help(help))
     }
 
+    /// The same within a block that is all about damage, where even a game's file mustn't lose one unnoticed.
+    pub fn unknown_to_damage<T>(&mut self, block: Node, owner: &str, keys: &str) -> Option<T> {
+        if self.is_game && !block.key().is_empty() {
+            self.ignored(block, &format!("in {owner}"), did_you_mean(&block.key(), keys.split(' ')));
+        }
+        self.unknown(block, owner, keys)
+    }
+
+    pub fn only_for_damage<'t>(&mut self, items: impl Iterator<Item = Node<'t>>, owner: &str, keys: &str) {
+        for item in items.filter(|item| !keys.split(' ').any(|key| item.has_key(key))) {
+            self.unknown_to_damage::<()>(item, owner, keys);
+        }
+    }
+
+    /// Warns of a block of a game's file that looks as if it bore on damage, and isn't read.
+    pub fn ignored(&mut self, block: Node, position: &str, help: Option<String>) {
+        let message = format!("{} is ignored {position}, though it may bear on damage", block.describe());
+        self.diagnostics.push(block.warning("ignored-block", message).help(help));
+    }
+
     /// Reports all in `items` but the blocks that start with one of `keys`.
     pub fn only<'t>(&mut self, items: impl Iterator<Item = Node<'t>>, owner: &str, keys: &str) {
         for item in items.filter(|item| !keys.split(' ').any(|key| item.has_key(key))) {

@@ -50,7 +50,7 @@ pub fn reader(user: &Reader) -> Reader {
             resources.add_memory(path, format!("{NAME}/{path}"), text.as_bytes());
         }
     }
-    Reader { resources, features: user.features.clone(), overrides: user.overrides.clone() }
+    Reader { resources, ..user.clone() }
 }
 
 pub fn holds(diagnostic: &Diagnostic) -> bool {

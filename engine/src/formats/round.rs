@@ -13,7 +13,8 @@ const USUAL_SPEED: f32 = 800.0;
 
 /// Reads `{round "name" ...}`.
 pub fn read(block: Node, fields: &mut Fields) -> Option<Round> {
-    let mut round = Round { name: fields.title(block)?, speed: USUAL_SPEED, ..Round::default() };
+    let mut round =
+        Round { name: fields.title(block)?, speed: USUAL_SPEED, recipe: block.recipe().into(), ..Round::default() };
     for item in body(block) {
         read_item(&mut round, item, fields);
     }

@@ -1,27 +1,26 @@
 //! Finding a set of rules among resources and files, and compiling it.
 
-use brisance_rules::compile::{Compiler, HostWords, Pattern, Rules};
-use brisance_rules::sdl::{Node, Nodes, Tree};
+use brisance_rules::compile::{Compiler, HostWords, Pattern, Rules, pattern_name};
+use brisance_rules::sdl::{Gap, Node, Nodes, Reader, Tree};
 use brisance_rules::source::{Diagnostics, File};
 use brisance_rules::vocabulary::Dialect;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::game::{self, CLASSIC_RULES, LATER_RULES, LATER_TERRAIN_RULES};
 use super::{Catalog, Fields, level, library};
 
-const CLASSIC_RULES: &str = "set/interaction.set";
-const LATER_RULES: &str = "set/interaction_entity/entity.set";
-const LATER_TERRAIN_RULES: &str = "set/interaction_terrain/effects.set";
 /// Brisance's own addition to a resource folder: kinds and rounds as a scenario writes them.
 const OWN_KINDS: &str = "set/entities.set";
 const KEYS: &str = "patterns terrains entity round class states materials entities effects";
 
 /// What to compile beside the catalog's resources.
 pub struct RuleSources<'a> {
-    pub dialect: Option<Dialect>,
+    /// A word of another game is then left out.
+    pub keeps_going: bool,
     pub uses_library: bool,
     /// The resources are only there to be included from.
     pub skips_resources: bool,
-    /// Files of rules, laid over the resources.
+    /// Files of rules, laid over the resources. Their errors have yet to be reported.
     pub files: &'a [Tree],
     /// A scenario's blocks, laid over all else.
     pub scenario: Option<Nodes<'a>>,
@@ -48,11 +47,11 @@ struct Shelf<'a> {
 }
 
 impl Rulebook {
-    /// Also fills `catalog` with the kinds, rounds and tables that it meets.
+    /// Also fills `catalog` with the kinds and rounds that it meets. An error within one pattern, kind or round stays
+    /// with that, unless it is the scenario's own.
     pub fn load(sources: RuleSources, catalog: &mut Catalog, diagnostics: &mut Diagnostics) -> Self {
-        let has = |path| catalog.reader().resources.contains(path);
-        let is_later =
-            has(LATER_RULES) && !(has(CLASSIC_RULES) && sources.dialect.is_none_or(|d| d == Dialect::Classic));
+        let reader = catalog.reader().clone();
+        let is_later = game::has_later_rules(&reader);
         let compiler = Compiler::new(sources.host_words, diagnostics);
         let mut shelf = Shelf {
             compiler,
@@ -63,12 +62,7 @@ impl Rulebook {
             files: Vec::new(),
         };
 
-        let bundled = library::reader(shelf.catalog.reader());
-        if sources.uses_library {
-            shelf.catalog.sets.load(&bundled, shelf.compiler.diagnostics());
-        }
-        let reader = shelf.catalog.reader().clone();
-        shelf.catalog.sets.load(&reader, shelf.compiler.diagnostics());
+        let bundled = library::reader(&reader);
         shelf.read(&bundled, if sources.uses_library { &[CLASSIC_RULES, OWN_KINDS] } else { &[library::STAND_INS] });
         shelf.compiler.allow_all_words_so_far();
         library::replacements(&bundled, &shelf.files)
@@ -84,12 +78,15 @@ impl Rulebook {
                 if is_later { &[LATER_RULES, LATER_TERRAIN_RULES, OWN_KINDS] } else { &[CLASSIC_RULES, OWN_KINDS] },
             );
         }
+        let has_game = is_later && !sources.skips_resources;
+        let of_game = || game::under_mods(&reader).unwrap_or_else(|| shelf.compiler.likeliest_game());
+        let dialect = reader.game.or_else(|| has_game.then(of_game));
         sources.files.iter().for_each(|tree| shelf.take_file(tree));
 
         let is_later = is_later || sources.files.iter().flat_map(Tree::roots).any(|root| root.has_key("entities"));
-        let told = if shelf.compiler.has_seen_goh() { Dialect::Goh } else { Dialect::As2 };
-        let dialect = sources.dialect.unwrap_or(if is_later { told } else { Dialect::Classic });
-        sources.scenario.into_iter().for_each(|blocks| shelf.take(blocks));
+        let dialect =
+            dialect.unwrap_or_else(|| if is_later { shelf.compiler.likeliest_game() } else { Dialect::Classic });
+        shelf.take_scenario(sources.scenario, dialect, sources.keeps_going);
         shelf.hasher.update(dialect.name().as_bytes());
 
         let Shelf { compiler, entities, terrains, hasher, files, .. } = shelf;
@@ -102,9 +99,9 @@ impl Rulebook {
 }
 
 impl Shelf<'_> {
-    fn read(&mut self, reader: &brisance_rules::sdl::Reader, paths: &[&str]) {
+    fn read(&mut self, reader: &Reader, paths: &[&str]) {
         for path in paths.iter().filter(|path| reader.resources.contains(path)) {
-            let tree = reader.read(&File::resource(path), self.compiler.diagnostics());
+            let tree = reader.read_with_gaps(&[], &File::resource(path), self.compiler.diagnostics());
             if let Some(tree) = self.compiler.diagnostics().accept(tree) {
                 self.take_file(&tree);
             }
@@ -114,6 +111,8 @@ impl Shelf<'_> {
     /// A file of rules may also be bare patterns, as an included one is.
     fn take_file(&mut self, tree: &Tree) {
         self.files.extend(tree.files().map(|(name, _)| name.to_owned()));
+        let general = tree.gaps().filter(|&gap| !is_confined(gap));
+        self.compiler.diagnostics().extend(general.map(|gap| gap.error().clone()));
         let is_pattern = |root: &Node| root.head().is_some_and(|head| head.string().is_some());
         if tree.roots().next().as_ref().is_some_and(is_pattern) {
             tree.roots().for_each(|root| root.hash_into(&mut |bytes| self.hasher.update(bytes)));
@@ -122,6 +121,17 @@ impl Shelf<'_> {
             Fields::own(self.compiler.diagnostics()).only(tree.roots(), "a file of rules", KEYS);
             self.take(tree.roots());
         }
+    }
+
+    /// A scenario's author is told at once of every error in it.
+    fn take_scenario(&mut self, blocks: Option<Nodes>, dialect: Dialect, keeps_going: bool) {
+        let (entities, terrains, definitions) =
+            (self.entities.len(), self.terrains.len(), self.catalog.definition_count());
+        blocks.into_iter().for_each(|blocks| self.take(blocks));
+        self.compiler.refuse_foreign_words(dialect, self.entities.iter_mut().chain(&mut self.terrains), keeps_going);
+        let own = self.entities[entities..].iter_mut().chain(&mut self.terrains[terrains..]);
+        let errors = own.flat_map(|pattern| std::mem::take(&mut pattern.errors));
+        self.compiler.diagnostics().extend(errors.chain(self.catalog.take_errors_from(definitions)));
     }
 
     fn take(&mut self, blocks: Nodes) {
@@ -137,5 +147,16 @@ impl Shelf<'_> {
             block.hash_into(&mut |bytes| self.hasher.update(bytes));
         }
         self.catalog.define(blocks, self.compiler.diagnostics());
+    }
+}
+
+/// Whether it lies within one pattern, kind or round.
+fn is_confined(gap: Gap) -> bool {
+    let mut surroundings = gap.surroundings();
+    let Some(root) = surroundings.next() else { return false };
+    match &*root.key() {
+        "entity" | "round" => root.rest().next().is_some_and(|name| name.name().is_some()),
+        "patterns" | "entities" | "effects" => surroundings.next().and_then(pattern_name).is_some(),
+        _ => false,
     }
 }

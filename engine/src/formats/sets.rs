@@ -124,7 +124,9 @@ fn terrain(name: Symbol, block: Node, fields: &mut Fields) -> Terrain {
 
 /// `known`, with the hit points and factors that `block` gives.
 pub fn toughness(known: Toughness, block: Node, fields: &mut Fields) -> Toughness {
-    let health = block.child("health").unwrap_or(block);
+    let health =
+        block.child("health").inspect(|health| fields.only_for_damage(health.rest(), "`health`", "hp hp_broken"));
+    let health = health.unwrap_or(block);
     Toughness {
         until_broken: fields.amount_in(health, "hp").unwrap_or(known.until_broken),
         until_destroyed: fields.amount_in(health, "hp_broken").unwrap_or(known.until_destroyed),

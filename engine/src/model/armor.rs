@@ -21,6 +21,30 @@ pub struct Armor {
     pub steel: Steel,
 }
 
+/// How a volume's faces get their sides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sides {
+    /// By the axes of its own frame, or by the marks of its mesh.
+    #[default]
+    ByAxes,
+    /// The same with left and right exchanged.
+    Mirrored,
+    /// A game's cylinders and spheres are front all over.
+    AllFront,
+}
+
+impl Sides {
+    /// The side of a face to which the geometry alone would give `side`.
+    pub fn of(self, side: Side) -> Side {
+        match (self, side) {
+            (Self::AllFront, _) => Side::Front,
+            (Self::Mirrored, Side::Left) => Side::Right,
+            (Self::Mirrored, Side::Right) => Side::Left,
+            _ => side,
+        }
+    }
+}
+
 /// How armour stands up to one kind of attack.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Resistance {

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use brisance_rules::sdl::Recipe;
 use brisance_rules::source::Place;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
 use serde::{Deserialize, Serialize};
 
-use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, isometry};
+use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, Sides, isometry};
 
 /// A gun on a truck on a barge is three deep. A kind that seats itself would never end.
 pub const MAX_SEAT_NESTING: usize = 4;
@@ -29,6 +30,12 @@ pub struct Kind {
     pub volumes: Vec<Volume>,
     pub components: Vec<Component>,
     pub seats: Vec<Seat>,
+    /// The entities that a game's building is made of.
+    #[serde(default)]
+    pub parts: Vec<BuildingPart>,
+    /// For a part of a building: the bones of the parts that hold it up.
+    #[serde(default)]
+    pub held_by: Tags,
     pub areas: Vec<Area>,
     pub repertoire: Repertoire,
     pub cargo: Vec<Cargo>,
@@ -52,6 +59,17 @@ pub struct Kind {
     pub is_effect: bool,
     pub is_from_game: bool,
     /// Where it is defined.
+    #[serde(skip)]
+    pub place: Option<Place>,
+    /// The macros and files that it was made from.
+    #[serde(skip)]
+    pub recipe: Arc<Recipe>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BuildingPart {
+    pub bone: Symbol,
+    pub kind: Symbol,
     #[serde(skip)]
     pub place: Option<Place>,
 }
@@ -122,6 +140,8 @@ pub struct Traits {
     /// It holds a structure up, wherever it is.
     pub is_anchor: bool,
     pub armor: Armor,
+    #[serde(default)]
+    pub sides: Sides,
 }
 
 /// What a definition says of volumes by their names, so that it holds for every model of the kind.
@@ -195,8 +215,8 @@ pub struct Worn {
 
 impl Default for Traits {
     fn default() -> Self {
-        let (tags, flags, armor) = Default::default();
-        Self { tags, component: None, flags, material: None, density: 1.0, is_anchor: false, armor }
+        let (tags, flags, armor, sides) = Default::default();
+        Self { tags, component: None, flags, material: None, density: 1.0, is_anchor: false, armor, sides }
     }
 }
 
@@ -232,6 +252,38 @@ impl Kind {
         Self { name, props: Tags::from_iter([name]), ..Self::default() }
     }
 
+    /// What a torn piece is if nothing defines it.
+    pub fn stand_in_piece(name: Symbol) -> Self {
+        let mut kind = Self::named(name);
+        kind.props.extend(Tags::parse(&format!("part {}", name.as_str().replace('_', " "))).iter());
+        kind
+    }
+
+    /// Whether rounds can hit it, and its hull, its turret or all of it is 0 mm thick on every side.
+    pub fn lacks_armor(&self) -> bool {
+        let is_bare = |volume: &Volume| !volume.traits.armor.by_path && volume.traits.armor.thickness == [0.0; 6];
+        let is_hull = |volume: &&Volume| {
+            matches!(
+                volume.name.folded().trim_end_matches(|last: char| last.is_ascii_digit()),
+                "body" | "hull" | "turret"
+            )
+        };
+        let has_bare_hull = self.is_vehicle() && self.plates().filter(is_hull).any(is_bare);
+        has_bare_hull || self.vitality.is_none() && self.plates().next().is_some() && self.plates().all(is_bare)
+    }
+
+    pub fn is_vehicle(&self) -> bool {
+        self.chassis.is_some()
+            || ["vehicle", "tank", "car", "cannon"].iter().any(|&prop| self.props.contains(prop.into()))
+    }
+
+    /// The volumes of its undamaged model that rounds meet.
+    pub fn plates(&self) -> impl Iterator<Item = &Volume> {
+        let is_plate =
+            |volume: &&Volume| volume.look == ComponentState::Work && volume.traits.flags.contains(VolumeFlags::BULLET);
+        self.volumes.iter().filter(is_plate)
+    }
+
     pub fn class(&self) -> Option<&super::Class> {
         self.logic.as_ref().map(|logic| &logic.class)
     }
@@ -262,7 +314,10 @@ impl Kind {
     /// Makes a volume of this kind from its geometry. `fallback` serves if the kind doesn't know the name.
     pub fn dress(&self, name: Symbol, shape: Shape, pose: Isometry, bone: Option<usize>, fallback: &Traits) -> Volume {
         let own = self.outfit.traits.iter().find(|(known, _)| *known == name);
-        self.dress_in(own.map_or(fallback, |(_, traits)| traits), name, shape, pose, bone)
+        let mut volume = self.dress_in(own.map_or(fallback, |(_, traits)| traits), name, shape, pose, bone);
+        // They go with the shape.
+        volume.traits.sides = fallback.sides;
+        volume
     }
 
     /// The same with those traits, whatever the kind says of the name.

@@ -9,7 +9,7 @@ use brisance_rules::vocabulary::Side;
 use brisance_rules::{Symbol, Tags};
 use wildmatch::WildMatch;
 
-use super::{Kind, Rating};
+use super::{Kind, Rating, Round};
 
 /// A knob with its setting, written `NAME=VALUE`.
 #[derive(Clone, Debug)]
@@ -32,11 +32,36 @@ pub enum Target {
         value: f32,
     },
     Armor(ArmorKnob),
+    HitPoints(HitPointsKnob),
+    Penetration(PenetrationKnob),
+}
+
+/// The kinds that a knob names.
+#[derive(Clone, Debug)]
+pub struct Kinds {
+    pub pattern: WildMatch,
+    /// The kinds of the placed entities that the pattern names.
+    pub of_placed: Tags,
+}
+
+#[derive(Clone, Debug)]
+pub struct HitPointsKnob {
+    pub kinds: Kinds,
+    pub components: WildMatch,
+    pub value: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct PenetrationKnob {
+    pub weapons: WildMatch,
+    /// It is for the rounds that have all of these.
+    pub ammo: Tags,
+    pub value: f32,
 }
 
 #[derive(Clone, Debug)]
 pub struct ArmorKnob {
-    pub kinds: WildMatch,
+    pub kinds: Kinds,
     pub volumes: WildMatch,
     pub figure: ArmorFigure,
     pub value: f32,
@@ -58,7 +83,7 @@ impl Knob {
         };
         let lower = name.to_lowercase();
         let armor = |kinds, volumes, figure| {
-            let (kinds, volumes) = (WildMatch::new(kinds), WildMatch::new(volumes));
+            let (kinds, volumes) = (Kinds::new(kinds), WildMatch::new(volumes));
             number().map(|value| Target::Armor(ArmorKnob { kinds, volumes, figure, value }))
         };
         let target = match (name.split_once(':'), &*lower.split('.').collect::<Vec<_>>()) {
@@ -79,16 +104,39 @@ impl Knob {
             }
             (_, [kinds, volumes, "blast_threshold"]) => armor(kinds, volumes, ArmorFigure::BlastThreshold)?,
             (_, [kinds, volumes, "blast_durability"]) => armor(kinds, volumes, ArmorFigure::BlastDurability)?,
+            (_, [kinds, components, "hit_points" | "hp"]) => Target::HitPoints(HitPointsKnob {
+                kinds: Kinds::new(kinds),
+                components: WildMatch::new(components),
+                value: number()?,
+            }),
+            (_, [weapons, ammo @ .., "penetration"]) => Target::Penetration(PenetrationKnob {
+                weapons: WildMatch::new(weapons),
+                ammo: ammo.iter().flat_map(|words| words.split(['+', ' '])).map(Symbol::new).collect(),
+                value: number()?,
+            }),
             (_, parts) => return Err(Self::misspelt(name, parts.last().copied().unwrap_or_default())),
         };
         Ok(Self { name: name.to_owned(), value: value.to_owned(), target })
     }
 
+    pub fn turn(&self, kind: &mut Kind) {
+        match &self.target {
+            Target::Armor(knob) => knob.turn(kind),
+            Target::HitPoints(knob) if knob.kinds.contains(kind.name) => {
+                let named =
+                    kind.components.iter_mut().filter(|component| knob.components.matches(component.name.folded()));
+                named.for_each(|component| component.toughness.until_broken = knob.value);
+            }
+            _ => {}
+        }
+    }
+
     fn misspelt(name: &str, last_word: &str) -> String {
-        const FORMS: &str = "a knob is MACRO, MACRO:ARGUMENT, PATTERN.PARAMETER, or KIND.VOLUME. and one of \
+        const FORMS: &str = "a knob is MACRO, MACRO:ARGUMENT, PATTERN.PARAMETER, WEAPON.penetration, \
+            WEAPON.AMMO.penetration, KIND.COMPONENT.hit_points, or KIND.VOLUME. and one of \
             thickness, thickness.SIDE, blast_threshold and blast_durability";
         let words = Parameter::ALL.map(Parameter::name).into_iter().chain(Side::ALL.map(Side::name));
-        let words = words.chain(["thickness", "blast_threshold", "blast_durability"]);
+        let words = words.chain(["thickness", "blast_threshold", "blast_durability", "hit_points", "penetration"]);
         let slip = did_you_mean(last_word, words.clone()).filter(|_| !words.clone().any(|word| word == last_word));
         format!("`{name}` is no knob: {}", slip.as_deref().unwrap_or(FORMS))
     }
@@ -110,8 +158,8 @@ impl fmt::Display for Knob {
 }
 
 impl ArmorKnob {
-    pub fn turn(&self, kind: &mut Kind) {
-        if !self.kinds.matches(kind.name.folded()) {
+    fn turn(&self, kind: &mut Kind) {
+        if !self.kinds.contains(kind.name) {
             return;
         }
         for volume in kind.volumes.iter_mut().filter(|volume| self.volumes.matches(volume.name.folded())) {
@@ -123,5 +171,32 @@ impl ArmorKnob {
                 ArmorFigure::BlastDurability => armor.blast.durability = Some(Rating::Value(self.value)),
             }
         }
+    }
+}
+
+impl Kinds {
+    fn new(pattern: &str) -> Self {
+        Self { pattern: WildMatch::new(pattern), of_placed: Tags::default() }
+    }
+
+    pub fn contains(&self, kind: Symbol) -> bool {
+        self.pattern.matches(kind.folded()) || self.of_placed.contains(kind)
+    }
+
+    /// Lets a placed name stand for its kind, unless a placed kind has that name. `placed` has each name with its kind.
+    pub fn resolve(&mut self, placed: &[(Symbol, Symbol)]) {
+        if placed.iter().any(|(_, kind)| self.pattern.matches(kind.folded())) {
+            return;
+        }
+        let written = self.pattern.to_string();
+        let copied = written.trim_end_matches(|last: char| last.is_ascii_digit() || last == '*').strip_suffix('_');
+        let is_named = |name: &str| self.pattern.matches(name) || copied == Some(name);
+        self.of_placed = placed.iter().filter(|(name, _)| is_named(name.folded())).map(|(_, kind)| *kind).collect();
+    }
+}
+
+impl PenetrationKnob {
+    pub fn is_for(&self, weapon: Symbol, round: &Round) -> bool {
+        self.weapons.matches(weapon.folded().trim_end_matches(".weapon")) && round.tags.contains_all(&self.ammo)
     }
 }

@@ -33,6 +33,11 @@ pub struct Laws {
     /// `"move_on"` and its like come with `move on`.
     pub raises_quoted_moves: bool,
     pub heat_fades: bool,
+    /// A round has its weapon's tags beside its own. If not, only its blast has them.
+    pub joins_weapon_tags: bool,
+    /// A round skips a face of the component whose face it met last.
+    pub meets_component_once: bool,
+    pub has_falloff: bool,
 }
 
 /// What armour does to a blast, and attacks to armour.
@@ -88,6 +93,9 @@ impl Laws {
             raises_effect_events: false,
             raises_quoted_moves: true,
             heat_fades: false,
+            joins_weapon_tags: true,
+            meets_component_once: false,
+            has_falloff: false,
         };
         let as2 = Self {
             front_speed: 15.0,
@@ -99,6 +107,7 @@ impl Laws {
             numbers_sides: true,
             asks_event_bone: false,
             raises_quoted_moves: false,
+            joins_weapon_tags: false,
             ..classic.clone()
         };
         match dialect {
@@ -120,6 +129,8 @@ impl Laws {
                 gravity_is_a_multiple: true,
                 raises_effect_events: true,
                 heat_fades: true,
+                meets_component_once: true,
+                has_falloff: true,
                 ..as2
             },
             _ => classic,

@@ -1,5 +1,8 @@
 //! Rounds, and other items that go off.
 
+use std::sync::Arc;
+
+use brisance_rules::sdl::Recipe;
 use brisance_rules::vocabulary::Charge;
 use brisance_rules::{Symbol, Table, Tags};
 use serde::{Deserialize, Serialize};
@@ -8,13 +11,18 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Round {
     pub name: Symbol,
-    /// Those of the ammunition and of the weapon.
+    /// Those of the ammunition.
     pub tags: Tags,
+    /// Those of the game's weapon that has fired it. Its blast has these in place of its own.
+    #[serde(default)]
+    pub weapon_tags: Tags,
     pub mass: f32,
     /// In millimetres; 0 if it isn't known.
     pub calibre: f32,
     pub speed: f32,
     pub gravity: f32,
+    #[serde(default)]
+    pub falloff: Option<Falloff>,
     /// Millimetres by metres flown.
     pub penetration: Option<Table>,
     /// What is left of its force, by metres flown.
@@ -38,6 +46,18 @@ pub struct Round {
     /// The radius within which it lands, by metres.
     pub spread: Option<Table>,
     pub effects: Vec<Effect>,
+    /// The macros and files that it was made from.
+    #[serde(skip)]
+    pub recipe: Arc<Recipe>,
+}
+
+/// In Gates of Hell a round dives once it has flown so far.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Falloff {
+    /// In metres of flight.
+    pub start: f32,
+    /// In m/s² for each square metre past that.
+    pub strength: f32,
 }
 
 /// How slope counts against a round. Tables are by degrees from the plate's normal.
@@ -61,6 +81,35 @@ pub enum Effect {
 impl Round {
     pub fn penetration_at(&self, distance: f32) -> f32 {
         self.penetration.as_ref().map_or(0.0, |table| table.at(distance))
+    }
+
+    /// Makes `millimetres` its penetration at the muzzle, and keeps how that fades with range.
+    pub fn set_penetration(&mut self, millimetres: f32) {
+        let factor = millimetres / self.penetration_at(0.0);
+        let scaled = self.penetration.as_ref().map(|table| table.scaled(1.0, factor));
+        (self.penetration, self.force) = if factor.is_finite() {
+            (scaled, self.force * factor)
+        } else {
+            (Some(Table::constant(millimetres)), millimetres)
+        };
+    }
+
+    /// What is added to its gravity after that many metres of flight, in m/s².
+    pub fn falloff_at(&self, flown: f32) -> f32 {
+        let pull = |Falloff { start, strength }| {
+            let past = (flown - start).max(0.0);
+            (strength * past * past).min(super::MAX_LENGTH)
+        };
+        self.falloff.map_or(0.0, pull)
+    }
+
+    /// What the rules see as the stuff of its blast.
+    pub fn as_source_of_blast(self: Arc<Self>) -> Arc<Self> {
+        if self.weapon_tags.is_empty() {
+            self
+        } else {
+            Arc::new(Self { tags: self.weapon_tags.clone(), ..(*self).clone() })
+        }
     }
 
     /// The health that it takes: its own figure, or else 40 for each millimetre of its force.

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use brisance_rules::Symbol;
 use brisance_rules::lint::is_allowed;
 use brisance_rules::sdl::{Node, Tree};
-use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File};
+use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File, FileError, Severity};
 
 use super::Scenario;
 pub use super::findings::Findings;
 use super::findings::unread_rules;
 use crate::content::Loaded;
+use crate::formats::install::project;
 use crate::formats::{Catalog, Fields, Sets, level, maze, mds, vol, zen};
 use crate::model::{Mesh, Script};
 use crate::{ContentBuilder, Diagnostic, Error};
@@ -30,7 +31,7 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
         std::fs::metadata(path)
             .err()
             .filter(|_| File::Disk(path.clone()).bytes(&extras.bare_reader().resources).is_err())
-            .map(|cause| brisance_rules::source::FileError { name: path.display().to_string(), cause }.into())
+            .map(|cause| FileError::of(path)(cause).into())
     };
     Error::sift(paths.iter().filter_map(unreadable).collect())?;
     let (layers, files): (Vec<_>, Vec<_>) =
@@ -49,6 +50,18 @@ pub fn check(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Findings, Err
     Ok(findings)
 }
 
+/// `paths`, or if there are none, the resources of `brisance.toml`. It is empty if there is no such file either.
+pub fn paths_or_project(paths: &[PathBuf], extras: &ContentBuilder) -> Result<Vec<PathBuf>, Error> {
+    let file = if paths.is_empty() { project::find("".as_ref()) } else { None };
+    let Some(file) = file else { return Ok(paths.to_vec()) };
+    let resources = project::read(&file, &extras.bare_reader().resources).map_err(|fault| Error::new([fault]))?;
+    let existing = |(path, place): (PathBuf, _)| match std::fs::metadata(&path) {
+        Ok(_) => Ok(path),
+        Err(cause) => Err(Error::new([Fault::from(FileError::of(&path)(cause)).at(Some(place))])),
+    };
+    resources.into_iter().map(existing).collect()
+}
+
 /// The rules that `paths` name: resource folders, archives and files. A game's root file stands for its folder.
 pub fn sources(paths: &[PathBuf], extras: &ContentBuilder) -> ContentBuilder {
     let is_root = |path: &Path| {
@@ -57,7 +70,7 @@ pub fn sources(paths: &[PathBuf], extras: &ContentBuilder) -> ContentBuilder {
     };
     paths.iter().fold(extras.clone(), |builder, path| match resources_around(path).filter(|_| is_root(path)) {
         Some(folder) => builder.resources(folder),
-        None if path.is_dir() || extension(path) == "pak" => builder.resources(path),
+        None if path.is_dir() || extension(path) == "pak" => builder.active_mod(path),
         None => builder.rules(path),
     })
 }
@@ -95,7 +108,7 @@ impl Checker<'_> {
     /// With the resources that were named or, failing that, the ones that `file` lies among.
     fn builder(&self, file: Option<&Path>) -> ContentBuilder {
         let around = file.filter(|_| self.layers.is_empty()).and_then(resources_around);
-        self.layers.iter().copied().chain(around.as_deref()).fold(self.extras.fresh(), ContentBuilder::resources)
+        self.layers.iter().copied().chain(around.as_deref()).fold(self.extras.fresh(), ContentBuilder::active_mod)
     }
 
     /// Returns false for a file of rules, which is checked with the others.
@@ -124,6 +137,7 @@ impl Checker<'_> {
 
     fn check_scenario(&mut self, path: &Path) {
         if let Some(scenario) = Scenario::read(path, None, self.extras, &mut self.diagnostics) {
+            self.diagnostics.extend(scenario.content.0.confined_errors().cloned());
             self.count_rules(&scenario.content.0);
             self.lint(&scenario.content.0, Some(&scenario.script), false);
         }
@@ -189,7 +203,7 @@ impl Checker<'_> {
             .filter(|presets| presets.is_file() && presets != path)
             .collect();
         let tree =
-            reader.read_after(&presets.into_iter().rev().map(File::Disk).collect::<Vec<_>>(), &file, &mut faults);
+            reader.read_with_gaps(&presets.into_iter().rev().map(File::Disk).collect::<Vec<_>>(), &file, &mut faults);
         let Some(tree) = self.diagnostics.accept(tree) else { return true };
         let catalog = || builder.load_with(reader.clone(), None, &mut Diagnostics::default());
         match sort_of(path, &tree) {
@@ -211,7 +225,10 @@ impl Checker<'_> {
             }
             Sort::Table => tree.roots().for_each(|root| _ = Sets::default().read(root, &mut Fields::game(&mut faults))),
         }
-        self.diagnostics.extend(faults);
+        // Of a file that is checked by itself, nothing may be missing.
+        let is_its_own = |fault: &Fault| tree.errors().iter().any(|own| fault.message.starts_with(&own.message));
+        self.diagnostics
+            .extend(tree.errors().iter().cloned().chain(faults.into_iter().filter(|fault| !is_its_own(fault))));
         true
     }
 
@@ -219,7 +236,12 @@ impl Checker<'_> {
         let builder = self.builder(files.first().copied());
         let mut faults = Diagnostics::default();
         let reader = builder.reader(&mut faults);
-        Error::sift(std::mem::take(&mut faults))?;
+        // A mod that was dropped hasn't been checked.
+        let mounting = Error::sift(std::mem::take(&mut faults))?.into_iter().map(|warning| warning.0);
+        let is_dropped = |fault: &Fault| fault.code == "mod-dropped";
+        self.diagnostics.extend(
+            mounting.map(|fault| if is_dropped(&fault) { Fault { severity: Severity::Error, ..fault } } else { fault }),
+        );
         let mut loaded = builder.load_with(reader.clone(), None, &mut faults);
         // A file that the resources' own rules include has been checked with them, macros and all.
         let others: Vec<_> = files.iter().filter(|file| !loaded.has_read(file)).collect();
@@ -228,7 +250,7 @@ impl Checker<'_> {
             faults = Diagnostics::default();
             loaded = others.into_iter().fold(base, ContentBuilder::rules).load_with(reader.clone(), None, &mut faults);
         }
-        self.diagnostics.extend(faults);
+        self.diagnostics.extend(faults.into_iter().chain(loaded.confined_errors().cloned()));
         let (entities, items) =
             if self.layers.is_empty() { (0, 0) } else { loaded.catalog.check_resources(&mut self.diagnostics) };
         loaded.check_knobs(false, &mut self.diagnostics);

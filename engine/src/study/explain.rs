@@ -1,10 +1,14 @@
 //! What the files come to once all is resolved: the figures of rounds and kinds, as names and text.
 
-use brisance_rules::vocabulary::{ComponentState, RoundName, Side, VolumeFlags};
-use brisance_rules::{Table, Tags};
+use std::sync::Arc;
 
-use crate::model::{Armor, Build, Effect, Kind, Material, Rating, Round, Shape, Volume};
-use crate::{Content, Error};
+use brisance_rules::sdl::Recipe;
+use brisance_rules::source::{File, Origin, Resources};
+use brisance_rules::vocabulary::{ComponentState, RoundName, Side, VolumeFlags};
+use brisance_rules::{Symbol, Table, Tags};
+
+use crate::model::{Armor, Build, Effect, Kind, Material, Rating, Round, Shape, Sides, Volume};
+use crate::{Content, Diagnostic, Error};
 
 pub type Figures = Vec<(String, String)>;
 
@@ -16,6 +20,13 @@ pub struct KindFacts {
     pub figures: Figures,
     /// Of all its own data, also what no figure shows.
     pub digest: u64,
+    pub recipe: Arc<Recipe>,
+}
+
+pub struct RoundFacts {
+    pub name: RoundName,
+    pub figures: Figures,
+    pub recipe: Arc<Recipe>,
 }
 
 pub fn kind(content: &Content, name: &str) -> Result<KindFacts, Error> {
@@ -39,13 +50,46 @@ pub fn kinds(content: &Content) -> Vec<KindFacts> {
         .collect()
 }
 
-pub fn round(content: &Content, name: &RoundName) -> Result<Figures, Error> {
+pub fn round(content: &Content, name: &RoundName) -> Result<RoundFacts, Error> {
     let found = content.0.round(name);
-    found.value.as_deref().map(figures).ok_or_else(|| Error::new(found.faults.iter().cloned()))
+    let round = found.value.as_deref().ok_or_else(|| Error::new(found.faults.iter().cloned()))?;
+    Ok(round_facts(name.clone(), round))
 }
 
-pub fn arsenal(content: &Content) -> Vec<(RoundName, Figures)> {
-    content.0.catalog.arsenal().into_iter().map(|(name, round)| (name, figures(&round))).collect()
+/// The rounds of that weapon, or of all.
+pub fn arsenal(content: &Content, weapon: Option<Symbol>) -> Vec<RoundFacts> {
+    let rounds = content.0.arsenal(|name| weapon.is_none_or(|weapon| weapon == name));
+    rounds.into_iter().map(|(name, round)| round_facts(name, &round)).collect()
+}
+
+/// What reading a kind has doubts about.
+pub fn doubts_of_kind(content: &Content, name: &str) -> Vec<Diagnostic> {
+    content.0.blueprint(name.into()).faults.iter().cloned().map(Diagnostic).collect()
+}
+
+/// What reading a round has doubts about.
+pub fn doubts_of_round(content: &Content, name: &RoundName) -> Vec<Diagnostic> {
+    content.0.round(name).faults.iter().cloned().map(Diagnostic).collect()
+}
+
+/// Fails if an error can bear on the rules of an entity with those props.
+pub fn require_rules(content: &Content, props: &Tags) -> Result<(), Error> {
+    Error::sift(content.0.errors_in_rules_of(props).into_iter().collect()).map(drop)
+}
+
+pub fn resources(content: &Content) -> &Resources {
+    &content.0.catalog.reader().resources
+}
+
+/// Where each of the resources' files among `files` comes from.
+pub fn origins<'f>(content: &Content, files: impl IntoIterator<Item = &'f File>) -> Vec<(&'f str, Origin)> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let paths = files.into_iter().filter_map(|file| if let File::Resource(path) = file { Some(&**path) } else { None });
+    paths.filter(|path| seen.insert(*path)).filter_map(|path| Some((path, resources(content).origin(path)?))).collect()
+}
+
+fn round_facts(name: RoundName, round: &Round) -> RoundFacts {
+    RoundFacts { name, figures: figures(round), recipe: round.recipe.clone() }
 }
 
 /// To five digits, so that rounding makes no difference.
@@ -63,10 +107,15 @@ fn figures(round: &Round) -> Figures {
     let (overmatch, by_angle) = (&round.overmatch, ["°", ""]);
     let own = [
         ("tags", Some(round.tags.to_string())),
+        ("tags of its blast", (!round.weapon_tags.is_empty()).then(|| round.weapon_tags.to_string())),
         ("calibre", with("mm", round.calibre)),
         ("mass", with("kg", round.mass)),
         ("speed", with("m/s", round.speed)),
         ("gravity", with("m/s²", round.gravity)),
+        (
+            "falloff",
+            round.falloff.map(|falloff| format!("{} past {} m", number(falloff.strength), number(falloff.start))),
+        ),
         ("penetration", table(round.penetration.as_ref(), [" m", " mm"])),
         ("fading", table(round.fading.as_ref(), [" m", ""])),
         ("spread", table(round.spread.as_ref(), [" m", " m"])),
@@ -118,12 +167,14 @@ fn facts(kind: &Kind) -> KindFacts {
         ("able", Some(kind.abilities.to_string())),
         ("weapons", Some(kind.weapons.to_string())),
         ("seats", Some(kind.seats.iter().map(|seat| seat.name).collect::<Tags>().to_string())),
+        ("held by", Some(kind.held_by.to_string())),
         ("filling", kind.filling.as_ref().map(|(tags, amount)| format!("{} of {tags}", number(*amount)))),
     ];
     let mut figures: Figures = own
         .into_iter()
         .filter_map(|(name, text)| Some((name.to_owned(), text.filter(|text| !text.is_empty())?)))
         .collect();
+    figures.extend(kind.parts.iter().map(|part| (format!("part {}", part.bone), part.kind.to_string())));
     figures.extend(kind.cargo.iter().map(|cargo| (format!("carries {}", cargo.item.name), number(cargo.count))));
     figures.extend(kind.components.iter().map(|component| {
         let (tags, toughness) = (&component.tags, component.toughness);
@@ -157,7 +208,14 @@ fn facts(kind: &Kind) -> KindFacts {
     let digest = xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(&own).unwrap_or_default());
     let equipment =
         kind.weapons.iter().chain(kind.cargo.iter().map(|cargo| cargo.item.name)).map(|name| name.as_str()).collect();
-    KindFacts { name: kind.name.as_str(), props: kind.props.clone(), equipment, figures, digest }
+    KindFacts {
+        name: kind.name.as_str(),
+        props: kind.props.clone(),
+        equipment,
+        figures,
+        digest,
+        recipe: kind.recipe.clone(),
+    }
 }
 
 fn words<const N: usize>(choices: [(&str, bool); N]) -> String {
@@ -188,6 +246,10 @@ fn particulars(volume: &Volume, kind: &Kind) -> impl Iterator<Item = String> {
                 .filter(|&name| name != volume.name)
                 .collect::<Tags>()
                 .to_string(),
+        ),
+        (
+            "sides",
+            words([("mirrored", traits.sides == Sides::Mirrored), ("all front", traits.sides == Sides::AllFront)]),
         ),
         ("material", traits.material.iter().map(|material| material.name.as_str()).collect()),
         ("with", names((traits.flags - VolumeFlags::default()).iter_names())),

@@ -1,6 +1,6 @@
 //! What `check` has found, in the order in which to mend it.
 
-use brisance_rules::source::{Diagnostic as Fault, File, Place, listed};
+use brisance_rules::source::{Diagnostic as Fault, Diagnostics, File, Place, listed};
 use brisance_rules::vocabulary::Dialect;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,8 +8,9 @@ use crate::Diagnostic;
 use crate::content::Loaded;
 
 /// Each of these faults can bring about those after it, and any that aren't listed.
-const CAUSES: [&str; 10] = [
+const CAUSES: [&str; 11] = [
     "limit",
+    "mod-dropped",
     "odd-character",
     "missing-file",
     "unread-file",
@@ -37,11 +38,14 @@ impl Findings {
         self.diagnostics.sort_by_key(|diagnostic| (!diagnostic.is_error(), rank(diagnostic.code())));
     }
 
-    /// One diagnostic for all that say the same, with a note of where the others are.
+    /// One diagnostic for all that come from one spot of a macro or say the same, with a note of where the others are.
     pub fn by_cause(&self) -> Vec<Diagnostic> {
+        let mut by_macro = Diagnostics::merging_warnings();
+        by_macro.extend(self.diagnostics.iter().map(|found| found.0.clone()));
+        let by_macro: Vec<_> = by_macro.into_iter().map(Diagnostic).collect();
         let mut groups: Vec<Vec<&Diagnostic>> = Vec::new();
         let mut indices = FxHashMap::default();
-        for found in &self.diagnostics {
+        for found in &by_macro {
             let index = *indices.entry((found.is_error(), found.code(), found.message())).or_insert(groups.len());
             groups.resize_with(groups.len().max(index + 1), Vec::new);
             groups[index].push(found);

@@ -2,12 +2,12 @@
 
 use brisance_rules::compile::Pattern;
 use brisance_rules::lint::{self, Subject, own_code};
-use brisance_rules::source::{Diagnostic, did_you_mean};
+use brisance_rules::source::{Diagnostic, Place, did_you_mean};
 use brisance_rules::vm::{Address, Program};
-use brisance_rules::vocabulary::{Action, Condition, Dialect, Event, VolumeFlags};
+use brisance_rules::vocabulary::{Action, Condition, Dialect, Event};
 use brisance_rules::{Symbol, Tags};
 
-use crate::content::Loaded;
+use crate::content::{Loaded, bare_hull};
 use crate::formats::library;
 use crate::model::{Class, Kind, Script};
 
@@ -125,23 +125,11 @@ impl Part {
     }
 }
 
-/// A 0 that is written, or a side of a tank's hull or turret that has been given nothing.
+/// A 0 that is written, or a game's vehicle that has been given nothing.
 fn bare_armor(kind: &Kind) -> Vec<Diagnostic> {
-    let warning = |message| {
-        Diagnostic::warning("no-armor", message)
-            .help("any round goes through it, and in the later games any blast".to_owned())
+    let warning = |place: &Place| {
+        let help = "any round goes through it, and in the later games any blast".to_owned();
+        Diagnostic::warning("no-armor", "this armour is 0 mm thick").at(place.clone()).help(help)
     };
-    let written = kind.bare_armor.iter().map(|place| warning("this armour is 0 mm thick".to_owned()).at(place.clone()));
-    let is_bare = |volume: &&crate::model::Volume| {
-        let is_hull = ["body", "turret"].iter().any(|stem| volume.name.folded().starts_with(stem));
-        is_hull && volume.traits.flags.contains(VolumeFlags::BULLET) && volume.traits.armor.thickness.contains(&0.0)
-    };
-    let bare: Tags = kind.volumes.iter().filter(is_bare).map(|volume| volume.name).collect();
-    let is_forgotten = kind.is_from_game && kind.props.contains("tank".into()) && !bare.is_empty();
-    written
-        .chain(
-            is_forgotten
-                .then(|| warning(format!("`{}` has armour of 0 mm on: {bare}", kind.name)).at(kind.place.clone())),
-        )
-        .collect()
+    kind.bare_armor.iter().map(warning).chain(bare_hull(kind)).collect()
 }

@@ -1,5 +1,6 @@
 //! Scenarios: one run, and the questions that take many.
 
+mod bearing;
 pub mod check;
 pub mod compare;
 pub mod cost;

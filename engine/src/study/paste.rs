@@ -84,7 +84,7 @@ fn armored_kinds(content: &Loaded, knob: &ArmorKnob, value: &str, setting: &str)
         let text = kind.pretty();
         (!figures.is_empty()).then(|| format!("{}\n  {}}}", &text[..text.len() - 1], figures.join("\n  ")))
     };
-    let kinds = tree.roots().keyed("entity").filter(|&kind| knob.kinds.matches(name(kind)));
+    let kinds = tree.roots().keyed("entity").filter(|&kind| knob.kinds.contains(name(kind).into()));
     kinds.filter_map(whole).reduce(|all, next| format!("{all}\n{next}"))
 }
 

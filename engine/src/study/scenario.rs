@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use brisance_rules::sdl::{Reader, Tree};
 use brisance_rules::source::{Diagnostics, File};
+use brisance_rules::vocabulary::Action;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Report, Run, soundness};
+use super::{Report, Run, bearing, soundness};
+use crate::content::Loaded;
 use crate::formats::{level, scenario};
 use crate::model::{Measure, Script};
 use crate::{Content, ContentBuilder, Diagnostic, Error};
@@ -57,11 +59,20 @@ impl Scenario {
     fn finish(read: impl FnOnce(&mut Diagnostics) -> Option<Self>) -> Result<Self, Error> {
         let mut diagnostics = Diagnostics::default();
         let scenario = read(&mut diagnostics);
-        Error::sift(diagnostics)?;
-        Ok(scenario.expect("what can't be read leaves an error"))
+        let Some(mut scenario) = scenario else { return Err(Error::new(diagnostics)) };
+        let loaded = Arc::get_mut(&mut scenario.content.0).expect("nothing else has it yet");
+        if loaded.keeps_going {
+            diagnostics.extend(loaded.confined_errors().cloned());
+        } else {
+            diagnostics.extend(bearing::errors(&scenario.script, loaded));
+            diagnostics.extend(if diagnostics.has_errors() { None } else { bearing::warning_of_others(loaded) });
+        }
+        loaded.warnings = Error::sift(loaded.pass_over(diagnostics))?;
+        Ok(scenario)
     }
 
-    /// Reads as much as it can, whatever the faults.
+    /// Reads as much as it can, whatever the faults. The errors that are confined to other files' patterns, kinds and rounds
+    /// are left to the caller.
     pub(super) fn read(
         path: &Path,
         text: Option<&str>,
@@ -86,13 +97,21 @@ impl Scenario {
             diagnostics.extend(first_faults);
             return None;
         };
-        let builder = extras.over(sources(scenario::header(root, diagnostics))).fresh();
-        let reader = builder.reader(diagnostics);
+        let mut of_mounting = Diagnostics::default();
+        let header = scenario::header(root, &extras.bare_reader().resources, &mut of_mounting);
+        let builder = extras.over(sources(header)).fresh();
+        let reader = builder.reader(&mut of_mounting);
+        let is_mounted = !of_mounting.has_errors();
+        diagnostics.extend(of_mounting);
+        // Without its resources, all that it names would be unknown too.
+        if !is_mounted {
+            return None;
+        }
         let tree = read(&reader, diagnostics).filter(|_| !diagnostics.has_passed_limit())?;
         let root = scenario::root(&tree, diagnostics)?;
 
         let mut loaded = builder.load_with(reader, Some(root.rest()), diagnostics);
-        let script = scenario::script(root, &mut loaded.catalog, &loaded.host.words, diagnostics);
+        let mut script = scenario::script(root, &mut loaded.catalog, &loaded.host.words, diagnostics);
         if root.child("states").is_none() && loaded.changes_state(&script) {
             let folders = ["data", "states", "."].map(|folder| file.sibling(folder));
             let files = folders.iter().rev().flat_map(|folder| folder.grandchildren(&Default::default())).collect();
@@ -100,8 +119,10 @@ impl Scenario {
         }
         loaded.seal();
         soundness::check(&script, &loaded, diagnostics);
+        if loaded.keeps_going {
+            leave_out_unknown_rounds(&mut script, &loaded);
+        }
         loaded.check_knobs(false, diagnostics);
-        loaded.warnings = Error::new(diagnostics.as_slice().iter().cloned()).diagnostics().to_vec();
         let mut hasher = Xxh3::new();
         let counts = |block: &brisance_rules::sdl::Node| {
             !["resources", "rules", "duration"].iter().any(|key| block.has_key(key))
@@ -119,6 +140,11 @@ impl Scenario {
     /// What loading had doubts about.
     pub fn warnings(&self) -> &[Diagnostic] {
         self.content.warnings()
+    }
+
+    /// Those among the warnings that tell of something missing or faulty that was left out.
+    pub fn left_out(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.content.left_out()
     }
 
     /// The seed that the file gives, or 1.
@@ -148,6 +174,20 @@ impl Scenario {
     }
 }
 
+fn leave_out_unknown_rounds(script: &mut Script, content: &Loaded) {
+    let program = Arc::get_mut(&mut script.program).expect("nothing else has it yet");
+    for address in 0..program.code().len() as u32 {
+        let round = match program.action(address) {
+            Some(Action::Shoot(shoot)) => &shoot.round,
+            Some(Action::Detonate { round, .. }) => round,
+            _ => continue,
+        };
+        if content.round(round).value.is_none() {
+            program.leave_out(address);
+        }
+    }
+}
+
 /// A maze or a Gothic world runs by itself.
 fn scenario_for_level(path: &Path) -> Option<String> {
     let block = match &*path.extension()?.to_str()?.to_lowercase() {
@@ -162,9 +202,6 @@ fn sources(header: scenario::Header) -> ContentBuilder {
     let mut builder = if header.uses_library { Content::builder().library() } else { Content::builder() };
     builder = header.dialect.into_iter().fold(builder, ContentBuilder::dialect);
     builder = header.features.iter().fold(builder, |builder, feature| builder.feature(feature));
-    builder = header
-        .resources
-        .into_iter()
-        .fold(builder, |builder, (path, place)| builder.resources_named_at(path, Some(place)));
+    builder = header.resources.into_iter().fold(builder, ContentBuilder::layer);
     header.rules.into_iter().fold(builder, |builder, (file, place)| builder.rules_named_at(file, Some(place)))
 }

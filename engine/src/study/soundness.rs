@@ -170,8 +170,13 @@ impl<'a> Inspector<'a> {
             .placements(first, may_be_none)
             .map(|placement| self.content.blueprint(placement.kind).value.clone())
             .collect();
-        let seats =
-            || kinds.iter().flatten().flat_map(|blueprint| &blueprint.kind.seats).map(|seat| seat.name.as_str());
+        let seats = || {
+            let kinds = kinds.iter().flatten().map(|blueprint| &blueprint.kind);
+            let names = kinds.flat_map(|kind| {
+                kind.seats.iter().map(|seat| seat.name).chain(kind.parts.iter().map(|part| part.bone))
+            });
+            names.map(Symbol::as_str)
+        };
         // What is spawned or torn off has a number, and only the run can tell whether it comes.
         let may_come = |rest: &str| {
             rest.contains(['*', '/'])

@@ -1,6 +1,6 @@
-//! The later games' armour: wear, breaking, hit points, and what it takes from a blast.
+//! The later games' armour: holes, wear, breaking, hit points, and what it takes from a blast.
 
-use brisance_rules::vocabulary::{ComponentChange, ComponentState, Event, Side};
+use brisance_rules::vocabulary::{ComponentChange, ComponentState, Event, Side, VolumeFlags};
 use slotmap::SlotMap;
 
 use super::context::Context;
@@ -10,10 +10,12 @@ use super::{EntityId, Outcome, World};
 use crate::ballistics::Plate;
 use crate::blast::Cover;
 use crate::geometry::Solid;
-use crate::model::{ArmorLaw, Laws, Rating, Volume};
+use crate::model::{ArmorLaw, Laws, Rating, Vec3, Volume};
 
 /// Worn spots that one volume remembers. The least worn makes way.
 const MAX_SPOTS: usize = 32;
+/// A hole that is flush with its wall still opens it, in metres.
+const HOLE_MARGIN: f32 = 1e-3;
 
 /// The law by which armour shields from a blast, with wear as it stands.
 pub struct ArmorCover<'w> {
@@ -29,7 +31,7 @@ impl Cover for ArmorCover<'_> {
         let entity = &self.entities[EntityId::from_bits(solid.owner)];
         let (volume, state) = (&entity.kind().volumes[solid.volume as usize], &entity.volumes[solid.volume as usize]);
         let armor = &volume.traits.armor;
-        let side = if armor.is_uniform() { Side::Front } else { side() };
+        let side = if armor.is_uniform() { Side::Front } else { volume.traits.sides.of(side()) };
         let force = energy * self.laws.blast_to_armor;
         match self.laws.armor {
             _ if armor.on(side) == 0.0 => 0.0,
@@ -61,6 +63,34 @@ fn blast_wear(volume: &Volume, side: Side, force: f32) -> f32 {
 }
 
 impl World {
+    /// Whether a round passes a face of that volume at `point` as if it weren't there. `last_component` is that of the
+    /// last face that the round has met, and is kept up to date.
+    pub(super) fn skips_face(
+        &self,
+        id: EntityId,
+        index: usize,
+        point: Vec3,
+        last_component: &mut Option<(EntityId, u32)>,
+    ) -> bool {
+        if self.is_in_hole(id, index, point) {
+            return true;
+        }
+        let component = self.entities[id].kind().volumes[index].component.map(|component| (id, component as u32));
+        self.content.0.laws.meets_component_once
+            && component.is_some()
+            && std::mem::replace(last_component, component) == component
+    }
+
+    /// Whether that volume is a hole, or has one at `point`.
+    pub(super) fn is_in_hole(&self, id: EntityId, index: usize, point: Vec3) -> bool {
+        let volumes = &self.entities[id].volumes;
+        let flags = volumes[index].flags;
+        let holes =
+            volumes.iter().filter(|state| state.flags.contains(VolumeFlags::HOLE)).filter_map(|state| state.solid);
+        let mut gaps = holes.map(|hole| self.scene.get(hole).nearest(point.into()).distance(point.into()));
+        flags.contains(VolumeFlags::HOLE) || flags.contains(VolumeFlags::HOLED) && gaps.any(|gap| gap <= HOLE_MARGIN)
+    }
+
     /// Tests the context's volume against a blast that has reached it on that side.
     pub(super) fn test_against_blast(&mut self, energy: f32, side: Side, context: &Context) {
         let Some((id, index)) = self.volume_in(context).filter(|&(id, _)| self.is_live(id)) else { return };
@@ -171,7 +201,7 @@ impl World {
 }
 
 /// Adds wear to the spot within that radius, or to the whole volume, and returns all the wear there.
-fn add_wear(state: &mut VolumeState, wear: f32, spot: Option<(crate::model::Vec3, f32)>) -> f32 {
+fn add_wear(state: &mut VolumeState, wear: f32, spot: Option<(Vec3, f32)>) -> f32 {
     let Some((point, radius)) = spot else {
         state.wear = (state.wear + wear).min(1.0);
         return state.wear;

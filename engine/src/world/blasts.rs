@@ -17,7 +17,7 @@ use super::replay::{Recorder, Wave};
 use super::story::{Reason, Role};
 use super::{Change, EntityId, World};
 use crate::blast::{Absorption, Arrival, Blast, Cover, kernel};
-use crate::model::{ArmorLaw, Round, Vec3};
+use crate::model::{ArmorLaw, Round, Traits, Vec3};
 
 /// A charge going off, with what its events are to know of it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -114,6 +114,7 @@ impl Front {
 
 impl World {
     pub(super) fn set_off(&mut self, burst: Burst) {
+        let burst = Burst { stuff: burst.stuff.map(Round::as_source_of_blast), ..burst };
         let Blast { centre, charge, .. } = burst.blast;
         self.journal.mix_floats(centre.to_array().iter().chain(&[charge.energy, charge.r0, charge.r1]));
         self.journal.tell(|| Change::Blast { centre: centre.into(), charge });
@@ -320,9 +321,10 @@ impl World {
         let direction = (arrival.point - burst.blast.centre).normalize_or(crate::geometry::Vector::Z);
         let impact =
             Impact { position: arrival.point.into(), direction: direction.into(), normal: Vec3::from(-direction) };
-        let armor = &entity.kind().volumes[volume].traits.armor;
+        let Traits { armor, sides, .. } = &entity.kind().volumes[volume].traits;
         let solid = self.scene.get(entity.volumes[volume].solid?);
-        let side = if armor.is_uniform() { Side::Front } else { solid.side_toward(burst.blast.centre, direction) };
+        let side =
+            if armor.is_uniform() { Side::Front } else { sides.of(solid.side_toward(burst.blast.centre, direction)) };
         let mut context = Context {
             value: Some(arrival.energy),
             impact: Some(impact),

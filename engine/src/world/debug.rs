@@ -94,7 +94,7 @@ impl World {
 }
 
 pub(super) fn describe_plate(volume: &Volume, crossing: Crossing, plate: &Plate, penetration: f32) -> String {
-    let (Plate { thickness, angle, effective }, side) = (plate, crossing.side.name());
+    let (Plate { thickness, angle, effective, .. }, side) = (plate, crossing.side.name());
     format!(
         "{} {side}: {thickness:.1} mm at {angle:.1} degrees stands like {effective:.1} mm against {penetration:.1} mm",
         volume.name

@@ -129,6 +129,9 @@ impl Host for World {
     }
 
     fn raise(&mut self, event: Event, site: Site, context: &Context) -> Outcome {
+        if event == Event::CHECK_STRUCTURE {
+            self.lose_part(context.target)?;
+        }
         let terrain = context.terrain.map(|terrain| self.terrains.linkage(terrain as usize));
         match terrain.and_then(|linkage| Some((linkage.chain(event)?, linkage.clone()))) {
             Some((chain, linkage)) => self.handle(event, &linkage, chain, context),

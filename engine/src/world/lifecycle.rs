@@ -91,7 +91,7 @@ impl World {
         for (slot, item) in self.entities[id].kind().repertoire.slots.clone() {
             self.fill_slot(id, slot, Some(item));
         }
-        Ok(id)
+        self.place_parts(id).map(|()| id)
     }
 
     /// An entity with no rules and no body, for actions that need a target and a random stream.
@@ -132,12 +132,17 @@ impl World {
         }
     }
 
-    /// Raises the events of a new entity, and then those of its crew.
+    /// Raises the events of a new entity, and then those of its parts and its crew.
     pub(super) fn announce(&mut self, id: EntityId) -> Outcome {
         let has_seats = self.entities[id].kind().seats.iter().any(|seat| seat.group.is_some());
         self.entities[id].marks.set(Marks::OPERATABLE, !has_seats);
         self.fire(Event::SPAWN, &Context::of(id))?;
         self.start_up(id)?;
+        for part in self.parts_of(id) {
+            if self.is_live(part) {
+                self.announce(part)?;
+            }
+        }
         for rider in self.entities[id].riders.clone() {
             if self.is_live(rider) {
                 self.announce(rider)?;
@@ -192,14 +197,15 @@ impl World {
         }
     }
 
-    /// Deletes an entity, with the crew that is hidden inside it. Those who ride on it drop off.
+    /// Deletes an entity, with its parts and the crew that is hidden inside it. Those who ride on it drop off.
     pub(super) fn remove(&mut self, id: EntityId) -> Outcome {
         if self.entities[id].is(Marks::DELETED | Marks::HIDDEN) {
             return Ok(());
         }
         self.stop_healing(id);
         self.narrate(Role::Fate, Some(id), |_| "is deleted".into());
-        let attachments = self.part_company(id);
+        let mut attachments = self.parts_of(id);
+        attachments.extend(self.part_company(id));
         self.remove_body(id);
         self.cancel_all(id);
         let entity = &mut self.entities[id];
@@ -217,7 +223,7 @@ impl World {
             let is_inside = self.entities[rider].link.as_ref().is_some_and(|link| !link.is_exposed);
             outcome = outcome.and(if is_inside { self.remove(rider) } else { self.unlink(rider) });
         }
-        outcome.and(self.unlink(id))
+        outcome.and(self.unlink(id)).and(self.lose_part(id))
     }
 
     /// A name that is given out again no longer stands for those who had it and are gone.

@@ -6,6 +6,7 @@ mod api;
 mod approach;
 mod armor;
 mod blasts;
+mod buildings;
 mod cause;
 mod code;
 mod conditions;

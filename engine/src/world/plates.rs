@@ -12,7 +12,8 @@ use super::rounds::{Flight, SAME_CROSSING};
 use super::story::Role;
 use super::{Change, EntityId, HitResult, World};
 use crate::ballistics::{self, Face, Plate};
-use crate::model::{Vec3, side_facing};
+use crate::geometry::Crossing;
+use crate::model::{Traits, Vec3, side_facing};
 
 /// A round bursts this far before the face that stops it, in metres.
 const STAND_OFF: f32 = 0.015;
@@ -48,9 +49,12 @@ impl World {
             Some(self.scene.get(volume.solid?))
         };
         let (true, Some(left), Some(entered)) = (is_seam, solid(exit), solid(entry)) else { return false };
-        let armor = &self.entities[EntityId::from_bits(entry.owner)].kind().volumes[entry.volume as usize].traits.armor;
+        let Traits { armor, sides, .. } =
+            &self.entities[EntityId::from_bits(entry.owner)].kind().volumes[entry.volume as usize].traits;
         let side = side_facing((entered.pose.rotation.inverse() * crate::geometry::Vector::from(wall.normal)).into());
-        !armor.by_path && armor.on(side) <= wall.thickness && ballistics::are_one_wall([left, entered], wall.normal)
+        !armor.by_path
+            && armor.on(sides.of(side)) <= wall.thickness
+            && ballistics::are_one_wall([left, entered], wall.normal)
     }
 
     pub(super) fn cross(&mut self, flight: &mut Flight, face: &Face, direction: Vec3) -> Fate {
@@ -65,6 +69,10 @@ impl World {
             }
             return Fate::GoesOn;
         }
+        if self.skips_face(id, index, point, &mut flight.last_component) {
+            return Fate::GoesOn;
+        }
+        let crossing = Crossing { side: volume.traits.sides.of(crossing.side), ..crossing };
         // The normal of the face as the round sees it, which for an exit is the inward one.
         let normal = Vec3::from(crossing.normal) * if crossing.is_entry { 1.0 } else { -1.0 };
         let (armor, material) = (&volume.traits.armor, volume.traits.material.as_deref());
@@ -148,6 +156,7 @@ impl World {
             }
             HitResult::Ricocheted => {
                 (flight.position, flight.flown, flight.is_fresh) = (point + normal * SAME_CROSSING, flown, true);
+                flight.last_component = None;
                 Fate::Glances
             }
             HitResult::Stopped | HitResult::Burst => self.burst_at(flight, impact),

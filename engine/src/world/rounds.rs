@@ -52,6 +52,9 @@ pub struct Flight {
     /// The face by which it last went into a volume.
     #[serde(default)]
     pub wall: Option<Wall>,
+    /// That of the last face that it has met, of those that have one.
+    #[serde(default)]
+    pub last_component: Option<(EntityId, u32)>,
     pub dice: Dice,
     #[serde(skip)]
     pub cause: Option<Arc<Cause>>,
@@ -96,6 +99,7 @@ impl Flight {
             is_fresh: true,
             pierced: None,
             wall: None,
+            last_component: None,
             met,
             crossed,
             dice,
@@ -164,7 +168,8 @@ impl World {
     fn fly(&mut self, flight: &mut Flight, travellers: &Travellers) -> bool {
         self.reason = flight.reason;
         let tick = self.tick_length();
-        let step = flight.velocity * tick - Vec3::z() * (flight.gravity * tick * tick / 2.0);
+        let gravity = flight.gravity + flight.round.falloff_at(flight.flown);
+        let step = flight.velocity * tick - Vec3::z() * (gravity * tick * tick / 2.0);
         let direction = step.try_normalize(1e-9).unwrap_or(-Vec3::z());
         let ground = self.surface.cast(flight.position.into(), direction.into(), step.norm());
         let length = ground.map_or(step.norm(), |(distance, _)| distance);
@@ -180,7 +185,7 @@ impl World {
         }
         self.record_flight(stretch.origin, stretch.origin + direction * length.min(flight.reach - flight.flown));
         flight.position = stretch.origin + direction * length;
-        flight.velocity.z -= flight.gravity * tick;
+        flight.velocity.z -= gravity * tick;
         flight.flown += length;
         flight.age += tick;
         flight.is_fresh = false;

@@ -1,9 +1,9 @@
 //! Tearing a part off an entity, as a rigid body of its own.
 
+use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::{Action, Event, Tear, VolumeFlags};
-use brisance_rules::{Symbol, Tags};
 use serde::{Deserialize, Serialize};
 
 use super::code::Code;
@@ -144,12 +144,12 @@ impl World {
                 build: Build::Solid,
                 motion: Motion::default(),
                 seats: Vec::new(),
+                parts: Vec::new(),
                 areas: Vec::new(),
                 ..defined.kind.clone()
             };
         }
-        let mut kind = Kind::named(name);
-        kind.props.extend(Tags::parse(&format!("part {}", name.as_str().replace('_', " "))).iter());
+        let kind = Kind::stand_in_piece(name);
         let message = format!("the torn piece \"{name}\" has no definition, so it gets the props \"{}\"", kind.props);
         self.journal.warn("stand-in", name, || Diagnostic::error("stand-in", message).at(site.place().clone()));
         kind

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::dialect::RestrictedWord;
 use crate::Symbol;
 use crate::sdl::{Node, Nodes};
-use crate::source::{Diagnostic, Diagnostics, Place};
+use crate::source::{Diagnostic, Diagnostics};
 use crate::vm::{Address, Note, Op, Program};
-use crate::vocabulary::{Dialect, Dialects, Fields, Grammar, Quantifier, Query};
+use crate::vocabulary::{Dialect, Fields, Grammar, Quantifier, Query};
 
 /// A condition or action that a host has added to the vocabulary.
 #[derive(Clone)]
@@ -41,7 +42,7 @@ pub struct Compiler<'a> {
     pub(super) host_words: &'a HostWords,
     /// The words in rules that not every dialect takes. The dialect may depend on them, so they
     /// are judged at the end.
-    restricted: Vec<(Place, Symbol, Dialects)>,
+    pub(super) restricted: Vec<RestrictedWord>,
 }
 
 impl<'a> Compiler<'a> {
@@ -91,30 +92,13 @@ impl<'a> Compiler<'a> {
         Some(Query { quantifier, names: names.symbol(), negated: !wanted, condition, text, place: owner.place() })
     }
 
-    /// Whether a rule has used a word that only Gates of Hell has.
-    pub fn has_seen_goh(&self) -> bool {
-        self.restricted.iter().any(|(_, _, dialects)| *dialects == Dialects::GOH)
-    }
-
-    /// Lets the rules compiled so far use any word, whatever the dialect turns out to be.
-    pub fn allow_all_words_so_far(&mut self) {
-        self.restricted.clear();
-    }
-
     pub fn diagnostics(&mut self) -> &mut Diagnostics {
         self.diagnostics
     }
 
     /// Reports the words in rules that `dialect` doesn't take, and hands over the code.
-    pub fn finish(self, dialect: Dialect) -> Arc<Program> {
-        for (place, word, home) in self.restricted.into_iter().filter(|(_, _, home)| !home.is_taken_by(dialect)) {
-            let help = match later_spelling(word.folded()) {
-                Some(spelling) => format!("there it is `{spelling}`"),
-                None => format!("it belongs to: {home}"),
-            };
-            let message = format!("the `{dialect}` dialect doesn't take `{word}` here");
-            self.diagnostics.push(Diagnostic::error("wrong-dialect", message).at(place).help(help));
-        }
+    pub fn finish(mut self, dialect: Dialect) -> Arc<Program> {
+        self.refuse_foreign_words(dialect, [], false);
         Arc::new(self.program)
     }
 
@@ -167,32 +151,8 @@ impl<'a> Compiler<'a> {
         self.program.code[address as usize].aim(here);
     }
 
-    pub(super) fn note_use(&mut self, word: Node, home: Dialects, scope: Scope) {
-        if scope == Scope::Rule && !home.contains(Dialects::LATER) {
-            self.restricted.push((word.place(), word.head().unwrap_or(word).symbol(), home));
-        }
-    }
-
     pub(super) fn refuse<T>(&mut self, fault: Diagnostic) -> Option<T> {
         self.diagnostics.push(fault);
         None
     }
-}
-
-/// What the later games call a word of the classic system.
-fn later_spelling(word: &str) -> Option<&'static str> {
-    Some(match word {
-        "bullet" => "stuff",
-        "say" => "talk",
-        "collect" => "crew",
-        "terrain" => "terrain_fx",
-        "noposition" => "no_position",
-        "nonormal" => "no_normal",
-        "enable" => "repair",
-        "disable" => "break",
-        "bone" => "tear \"kind\" bone",
-        "get_off" => "unlink",
-        "unlink" => "get_off",
-        _ => return None,
-    })
 }

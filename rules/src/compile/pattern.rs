@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::compiler::{Compiler, Scope};
-use crate::sdl::{Node, Nodes};
+use crate::sdl::{Node, Nodes, Recipe};
 use crate::source::{Diagnostic, Place, did_you_mean};
 use crate::vm::{Address, Program};
 use crate::vocabulary::{Args, Dialect, Event, Grammar};
@@ -28,6 +28,10 @@ pub struct Pattern {
     pub place: Place,
     pub parameters: Vec<(Parameter, f32, Place)>,
     pub handlers: Vec<Handler>,
+    /// The errors in it. They harm only the entities that it applies to, so they are kept here and not reported.
+    pub errors: Vec<Diagnostic>,
+    /// What its parameters were made from, if the compiler was asked to annotate.
+    pub recipe: Recipe,
 }
 
 #[derive(Clone)]
@@ -40,6 +44,8 @@ pub struct Handler {
     pub code: Range<Address>,
     /// As SDL, with its macros expanded. Empty unless the compiler was asked to annotate.
     pub text: String,
+    /// Likewise.
+    pub recipe: Recipe,
     pub place: Place,
 }
 
@@ -96,6 +102,11 @@ impl Rules {
     }
 }
 
+/// The props that `block` starts with, if it is a pattern.
+pub fn pattern_name(block: Node) -> Option<Node> {
+    block.head().filter(|head| head.string().is_some_and(|name| !name.trim().is_empty()))
+}
+
 impl Compiler<'_> {
     /// Compiles each of `blocks` as a pattern.
     pub fn patterns(&mut self, blocks: Nodes) -> Vec<Pattern> {
@@ -103,7 +114,7 @@ impl Compiler<'_> {
     }
 
     fn pattern(&mut self, block: Node) -> Option<Pattern> {
-        let Some(name) = block.head().filter(|head| head.string().is_some_and(|name| !name.trim().is_empty())) else {
+        let Some(name) = pattern_name(block) else {
             let help = match block.has_key("on") {
                 true => "a handler stands inside a pattern: is there a `}` too many before it?",
                 false => "a pattern starts with its props in quotes: `{\"steel car\" {on ...}}`",
@@ -116,21 +127,32 @@ impl Compiler<'_> {
         };
         let mut props = name.tags();
         props.remove("generic".into());
+        let (parameters, handlers, errors, recipe) = Default::default();
         let mut pattern =
-            Pattern { name: name.symbol(), props, place: block.place(), parameters: Vec::new(), handlers: Vec::new() };
-        for item in block.rest() {
-            if item.has_key("on") {
-                pattern.handlers.extend(self.handler(item));
-            } else {
-                pattern.parameters.extend(self.parameter(item));
-            }
+            Pattern { name: name.symbol(), props, place: block.place(), parameters, handlers, errors, recipe };
+        let outer = std::mem::take(self.diagnostics);
+        self.diagnostics.extend(block.gaps().map(|gap| gap.error().clone()));
+        block.rest().for_each(|item| self.add_item(&mut pattern, item));
+        let (errors, warnings): (_, Vec<_>) =
+            std::mem::replace(self.diagnostics, outer).into_iter().partition(Diagnostic::is_error);
+        self.diagnostics.extend(warnings);
+        Some(Pattern { errors, ..pattern })
+    }
+
+    fn add_item(&mut self, pattern: &mut Pattern, item: Node) {
+        if item.has_key("on") {
+            return pattern.handlers.extend(self.handler(item));
         }
-        Some(pattern)
+        pattern.parameters.extend(self.parameter(item));
+        if self.host_words.annotates {
+            pattern.recipe.add(&item.recipe());
+        }
     }
 
     fn handler(&mut self, block: Node) -> Option<Handler> {
         const MODIFIERS: [&str; 3] = ["overload", "inherit", "sync"];
 
+        let first_use = self.restricted.len();
         let mut body = block.rest();
         let mut modifiers = body.take_until(Node::is_block);
         let words = modifiers.take_until(|node| MODIFIERS.iter().any(|modifier| node.is(modifier)));
@@ -147,6 +169,7 @@ impl Compiler<'_> {
         if let Some(sync) = modifiers.clone().find(|node| node.is("sync")) {
             self.note_use(sync, crate::vocabulary::Dialects::GOH, Scope::Rule);
         }
+        self.restricted[first_use..].iter_mut().for_each(|used| used.is_instruction = false);
         // The body is checked even if the event is wrong.
         let entry = self.routine(block, body, Scope::Rule);
         let spelling: Vec<_> =
@@ -158,6 +181,7 @@ impl Compiler<'_> {
             overloads: modifiers.any(|node| node.is("overload")),
             code: entry..self.here(),
             text: if self.host_words.annotates { block.pretty() } else { String::new() },
+            recipe: if self.host_words.annotates { block.recipe() } else { Recipe::default() },
             place: block.place(),
         })
     }

@@ -43,14 +43,19 @@ impl Compiler<'_> {
         let action = match word.name {
             "if" => return self.branches(block, scope),
             "call" | "call_synced" => {
-                let event = self.event(block, block.rest(), scope)?;
+                let Some(event) = self.event(block, block.rest(), scope) else {
+                    return self.perform(Action::Nothing, block, Fields::empty(), None);
+                };
                 self.emit(Op::Raise(event), block);
                 self.annotate(word.needs, || block.children().to_string());
                 return Some(());
             }
             "expect" => Action::Expect(Box::new(self.query(block, block.rest())?)),
             "raise" => self.raise(block)?,
-            _ => self.build(word, grammar, block, block.rest(), scope).unwrap_or(Action::Nothing),
+            _ => {
+                let arguments = self.without_slips(word, block);
+                self.build(word, grammar, block, arguments, scope).unwrap_or(Action::Nothing)
+            }
         };
         let own_opcode = match action {
             Action::Inherited => Some(Op::Inherited),
@@ -64,6 +69,24 @@ impl Compiler<'_> {
         }
         let inner_scope = if word.name == "with" { Scope::Command } else { scope };
         self.perform(action, block, word.needs, word.grammar.contains("{..}").then_some(inner_scope))
+    }
+
+    /// The arguments of an action, with a warning for those slips of published mods that the games accept.
+    fn without_slips<'t>(&mut self, word: &Word<Action>, block: Node<'t>) -> Nodes<'t> {
+        let mut arguments = block.rest();
+        let is_placeholder = |node: Node| node.word().is_some_and(|text| text.starts_with('%'));
+        match word.name {
+            "delay" | "delay_ex" if let Some(time) = arguments.next_if(is_placeholder) => {
+                self.diagnostics
+                    .push(time.warning("slip", format!("no argument fills `{time}`, so it counts as no time")));
+            }
+            "play_sound" if let Some(spare) = block.rest().find(|node| node.is("loop")) => {
+                self.diagnostics
+                    .push(spare.warning("slip", "`loop` is ignored: it is the number that makes a sound loop"));
+            }
+            _ => {}
+        }
+        arguments
     }
 
     fn check_scope(&mut self, block: Node, word: &Word<Action>, scope: Scope) -> Option<()> {
@@ -116,12 +139,16 @@ impl Compiler<'_> {
                 self.annotate(needs.map_or(Fields::empty(), |(word, _)| word.needs), || words.to_string());
                 address
             });
+            // A branch whose condition is faulty, or was to come from an unknown macro, is never taken.
+            let has_lost_condition = words.is_empty() && exits.is_empty() && block.gaps().next().is_some();
+            let skip =
+                (test.is_none() && !words.is_empty() || has_lost_condition).then(|| self.emit(Op::Jump(0), block));
             let is_rung = self.host_words.annotates && (test.is_some() || words.is_empty());
             rungs.extend(is_rung.then(|| Rung { test, place: words.peek().unwrap_or(opener).place() }));
             self.statements(branch, scope);
             let next_else = rest.next();
             exits.extend(next_else.map(|word| self.emit(Op::Jump(0), word)));
-            test.into_iter().for_each(|test| self.land(test));
+            test.or(skip).into_iter().for_each(|test| self.land(test));
             let Some(next_else) = next_else else { break };
             opener = next_else;
         }

@@ -50,10 +50,11 @@ impl Arguments {
     fn push(&mut self, name: Cow<'static, str>, value: &[Token], sources: &mut Sources, problems: &mut Vec<Problem>) {
         let start = self.tokens.len();
         // Worked out now, so that it can be pasted into a string. If it still holds a
-        // placeholder, a later call will fill that.
+        // placeholder or a call, it is worked out where it is pasted.
         let is_sum = is_arithmetic(value, &sources.text)
             && closing(value, Kind::OpenParen, Kind::CloseParen) == Some(value.len() - 1)
-            && !value.iter().any(|token| token.has_placeholder);
+            && !value.iter().any(|token| token.has_placeholder)
+            && !value.windows(2).any(starts_call);
         match is_sum {
             true => self.tokens.push(evaluate(value, sources, problems)),
             false => self.tokens.extend(value),
@@ -175,6 +176,10 @@ pub(super) fn closing(tokens: &[Token], open: Kind, close: Kind) -> Option<usize
         depth += isize::from(token.kind == open) - isize::from(token.kind == close);
         depth == 0
     })
+}
+
+pub(super) fn starts_call(tokens: &[Token]) -> bool {
+    matches!(tokens, [open, name, ..] if open.kind == Kind::OpenParen && name.kind == Kind::String)
 }
 
 pub(super) fn is_arithmetic(form: &[Token], source: &str) -> bool {

@@ -3,18 +3,21 @@
 //! It works on tokens, before there is a tree, because a macro's body may be any fragment: an
 //! `else` branch, a condition, even half a block.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::braces;
-use super::call::{Arguments, closing, evaluate, is_arithmetic};
+use super::call::{Arguments, closing, evaluate, is_arithmetic, starts_call};
 use super::forecast::Forecast;
 use super::lexer::{Kind, Problem, Token, lex, report_odd_characters};
+use super::problems::Problems;
 use super::reader::{Override, Reader};
+use super::recipe::{Call, Definition};
 use super::tree::{Item, Tree};
-use crate::source::{Diagnostics, Expansion, File, FileError, Place, Sources, Span, did_you_mean, listed};
+use crate::source::{Diagnostics, Expansion, File, FileError, Place, Sources, Span, did_you_mean};
 
 /// Includes and calls inside each other. Real mods reach 11.
 const MAX_CALL_DEPTH: usize = 100;
@@ -41,27 +44,25 @@ enum Stop {
 #[derive(Clone, Copy, PartialEq)]
 enum Frame {
     Include(usize),
-    Macro([u32; 2]),
+    /// Its name, and the index of its definition.
+    Macro([u32; 2], u32),
 }
 
 pub(super) struct Expander<'r> {
     reader: &'r Reader,
     sources: Sources,
     files: Vec<(File, Rc<[Token]>)>,
-    macros: FxHashMap<Box<str>, Rc<[Token]>>,
+    /// Each with the index of its definition.
+    macros: FxHashMap<Box<str>, (Rc<[Token]>, u32)>,
     stack: Vec<Frame>,
     items: Vec<Item>,
     open_blocks: Vec<usize>,
     stray_close: Option<Span>,
     tokens_left: usize,
     next_forecast: usize,
-    problems: Vec<Problem>,
-    /// The problem of the include that was last found missing. It is the likely cause of macros being unknown after it.
-    missing_include: Option<usize>,
-    /// Those macros, each with that problem.
-    lost_macros: Vec<(usize, Box<str>)>,
-    /// Those reported, since looking for a likely name is slow.
-    unknown_macros: FxHashSet<(u32, Box<str>)>,
+    problems: Problems,
+    definitions: Vec<Definition>,
+    calls: Vec<Call>,
     overridden: Vec<(usize, Span)>,
 }
 
@@ -78,10 +79,9 @@ impl<'r> Expander<'r> {
             stray_close: None,
             tokens_left: MAX_TOKENS,
             next_forecast: FIRST_FORECAST,
-            problems: Vec::new(),
-            missing_include: None,
-            lost_macros: Vec::new(),
-            unknown_macros: FxHashSet::default(),
+            problems: Problems::default(),
+            definitions: Vec::new(),
+            calls: Vec::new(),
             overridden: Vec::new(),
         }
     }
@@ -103,9 +103,9 @@ impl<'r> Expander<'r> {
     pub fn add_file(&mut self, file: &File, text: &str) -> usize {
         let range = self.sources.add_file(file.clone(), file.name(&self.reader.resources), text);
         let mut tokens = Vec::with_capacity(text.len() / 6);
-        lex(&self.sources.text, range, &mut tokens, &mut self.problems);
+        lex(&self.sources.text, range, &mut tokens, &mut self.problems.list);
         if !text.is_ascii() {
-            report_odd_characters(&mut tokens, &mut self.sources, &mut self.problems);
+            report_odd_characters(&mut tokens, &mut self.sources, &mut self.problems.list);
         }
         self.files.push((file.clone(), tokens.into()));
         self.files.len() - 1
@@ -119,19 +119,20 @@ impl<'r> Expander<'r> {
         }
         if self.tokens_left > 0 {
             let imbalance = self.imbalance();
-            self.problems.extend(imbalance);
+            self.problems.list.extend(imbalance);
         } else {
             // Whoever read half a tree would only find faults that aren't there.
             self.items = Vec::new();
+            self.calls = Vec::new();
             self.open_blocks.clear();
         }
-        self.note_lost_macros();
         for block in self.open_blocks {
             self.items[block].end = self.items.len() as u32;
         }
-        let tree = Tree { sources: Arc::new(self.sources), items: self.items };
+        let sources = Arc::new(self.sources);
+        let (errors, gaps) = self.problems.finish(&sources, &self.items, diagnostics);
+        let tree = Tree { sources, items: self.items, errors, gaps, definitions: self.definitions, calls: self.calls };
         let place = |span| Place { sources: tree.sources.clone(), span };
-        diagnostics.extend(self.problems.into_iter().map(|problem| problem.diagnostic.at(place(problem.span))));
         for (index, span) in self.overridden {
             self.reader.overrides[index].sightings().replaced.push(place(span));
         }
@@ -141,24 +142,14 @@ impl<'r> Expander<'r> {
         tree
     }
 
-    fn note_lost_macros(&mut self) {
-        self.lost_macros.sort();
-        self.lost_macros.dedup();
-        for lost in self.lost_macros.chunk_by(|a, b| a.0 == b.0) {
-            let names = listed(lost.iter().map(|(_, name)| format!("\"{name}\"")));
-            let note =
-                format!("it may be what defines these macros, which are called after it and are unknown: {names}");
-            self.problems[lost[0].0].diagnostic.add_note(note);
-        }
-    }
-
     fn expand_roots(&mut self, roots: &[usize]) -> Result<(), Stop> {
         self.items.clear();
         self.open_blocks.clear();
         self.macros.clear();
         self.overridden.clear();
         self.stray_close = None;
-        self.missing_include = None;
+        self.calls.clear();
+        self.problems.forget_gaps();
         for &root in roots {
             self.stack = vec![Frame::Include(root)];
             let expanded = self.expand(&self.files[root].1.clone(), root);
@@ -176,13 +167,15 @@ impl<'r> Expander<'r> {
     }
 
     fn mend_files(&mut self) -> bool {
-        let before = self.problems.len();
+        let before = self.problems.list.len();
         for (_, tokens) in &mut self.files {
             let mut mended = tokens.to_vec();
-            self.problems.extend(std::iter::from_fn(|| braces::mend(&mut mended, &self.sources.text)).take(MAX_MENDS));
+            self.problems
+                .list
+                .extend(std::iter::from_fn(|| braces::mend(&mut mended, &self.sources.text)).take(MAX_MENDS));
             *tokens = mended.into();
         }
-        self.problems.len() > before
+        self.problems.list.len() > before
     }
 
     fn expand(&mut self, mut tokens: &[Token], file: usize) -> Result<(), Stop> {
@@ -251,8 +244,7 @@ impl<'r> Expander<'r> {
 
     fn form(&mut self, form: &[Token], file: usize) -> Result<(), Stop> {
         if is_arithmetic(form, &self.sources.text) {
-            let number = evaluate(form, &mut self.sources, &mut self.problems);
-            return self.emit(&number);
+            return self.arithmetic(form, file);
         }
         let is = |token: &Token, word| token.is_word(word, &self.sources.text);
         let is_name = |token: &Token| matches!(token.kind, Kind::String | Kind::Word);
@@ -268,7 +260,7 @@ impl<'r> Expander<'r> {
             [head, not, name, body @ ..] if is(head, "mod") && is(not, "not") => self.feature(name, false, body, file),
             [head, name, body @ ..] if is(head, "mod") && is_name(name) => self.feature(name, true, body, file),
             _ => {
-                let head = form[1].text(&self.sources.text);
+                let (head, first) = (form[1].text(&self.sources.text), self.problems.list.len());
                 let help = did_you_mean(head, ["define", "include", "mod"].into_iter().filter(|word| *word != head))
                     .unwrap_or_else(|| {
                         r#"write `(define "name" ...)`, `("name" ...)`, `(include "file")` or `(mod "name" ...)`"#
@@ -276,21 +268,62 @@ impl<'r> Expander<'r> {
                     });
                 self.problems
                     .push(Problem::new(form[1].span, "bad-form", format!("`({head}` starts no known form")).help(help));
+                self.problems.confine(first, self.block());
                 Ok(())
             }
         }
     }
 
+    fn arithmetic(&mut self, form: &[Token], file: usize) -> Result<(), Stop> {
+        let gaps = self.problems.len();
+        let operands = self.expand_operands(form, file)?;
+        let first = self.problems.list.len();
+        let lacks_operand = self.problems.len() > gaps;
+        let number = evaluate(&operands, &mut self.sources, &mut self.problems.list);
+        if lacks_operand {
+            self.problems.list.truncate(first);
+        }
+        self.problems.confine(first, self.block());
+        self.emit(&number)
+    }
+
+    /// An arithmetic form with what its calls come to in their place.
+    fn expand_operands(&mut self, mut rest: &[Token], file: usize) -> Result<Vec<Token>, Stop> {
+        let mut tokens = Vec::with_capacity(rest.len());
+        while let Some(first) = rest.first() {
+            let close = starts_call(rest).then(|| closing(rest, Kind::OpenParen, Kind::CloseParen)).flatten();
+            if let Some(close) = close {
+                let (start, open_blocks) = (self.items.len(), self.open_blocks.clone());
+                self.form(&rest[..=close], file)?;
+                // A block is no number, so it is refused like any other word.
+                self.open_blocks = open_blocks;
+                let words = self.items.drain(start..);
+                tokens.extend(words.map(|item| Token { kind: Kind::Word, text: item.text, span: item.span, ..*first }));
+            } else {
+                tokens.push(*first);
+            }
+            rest = &rest[close.unwrap_or(0) + 1..];
+        }
+        Ok(tokens)
+    }
+
     fn define(&mut self, name: &Token, body: &[Token]) {
         let text: Box<str> = name.text(&self.sources.text).into();
-        let mut body = body.into();
+        let end = body
+            .iter()
+            .filter(|token| token.span.via == name.span.via)
+            .fold(name.span.end, |end, token| end.max(token.span.end));
+        let mut body: Rc<[Token]> = body.into();
         for (index, change) in self.reader.overrides.iter().enumerate() {
             if change.argument.is_none() && *change.macro_name == *text {
                 body = self.lex_override(change, name.span).into();
                 self.overridden.push((index, name.span));
             }
         }
-        self.macros.insert(text, body);
+        let mut hasher = FxHasher::default();
+        body.iter().for_each(|token| token.text(&self.sources.text).hash(&mut hasher));
+        self.macros.insert(text, (body, self.definitions.len() as u32));
+        self.definitions.push(Definition { name: name.text, span: Span { end, ..name.span }, hash: hasher.finish() });
     }
 
     fn lex_override(&mut self, change: &Override, span: Span) -> Vec<Token> {
@@ -300,11 +333,13 @@ impl<'r> Expander<'r> {
     }
 
     fn call(&mut self, name: &Token, rest: &[Token], file: usize) -> Result<(), Stop> {
-        let Some(body) = self.macros.get(name.text(&self.sources.text)).cloned() else {
-            self.unknown_macro(name);
+        let text = name.text(&self.sources.text);
+        let Some((body, definition)) = self.macros.get(text).cloned() else {
+            self.problems.unknown_macro(name, text, self.block(), || did_you_mean(text, self.macros.keys()));
             return Ok(());
         };
-        let mut arguments = Arguments::read(rest, &mut self.sources, &mut self.problems);
+        self.calls.push(Call { position: self.items.len() as u32, block: self.block(), definition });
+        let mut arguments = self.arguments(rest);
         for (index, change) in self.reader.overrides.iter().enumerate() {
             if let Some(argument) =
                 change.argument.as_ref().filter(|_| change.macro_name == name.text(&self.sources.text))
@@ -317,19 +352,19 @@ impl<'r> Expander<'r> {
                 }
             }
         }
-        self.enter(Frame::Macro(name.text), name, &body, &arguments, file)
+        self.enter(Frame::Macro(name.text, definition), name, &body, &arguments, file)
     }
 
-    fn unknown_macro(&mut self, name: &Token) {
-        let text = name.text(&self.sources.text);
-        if !self.unknown_macros.insert((name.span.start, text.into())) {
-            return;
-        }
-        if let Some(cause) = self.missing_include {
-            return self.lost_macros.push((cause, text.into()));
-        }
-        let problem = Problem::new(name.span, "unknown-macro", format!("no macro \"{text}\" is defined"));
-        self.problems.push(problem.help(did_you_mean(text, self.macros.keys())));
+    /// The innermost block that is open.
+    fn block(&self) -> Option<u32> {
+        self.open_blocks.last().map(|&block| block as u32)
+    }
+
+    fn arguments(&mut self, rest: &[Token]) -> Arguments {
+        let first = self.problems.list.len();
+        let arguments = Arguments::read(rest, &mut self.sources, &mut self.problems.list);
+        self.problems.confine(first, self.block());
+        arguments
     }
 
     fn include(&mut self, path: &Token, rest: &[Token], from: usize) -> Result<(), Stop> {
@@ -337,12 +372,11 @@ impl<'r> Expander<'r> {
         let file = match self.load(&wanted) {
             Ok(file) => file,
             Err(error) => {
-                self.missing_include = Some(self.problems.len());
-                self.problems.push(Problem { span: path.span, diagnostic: error.into() });
+                self.problems.missing_include(path, path.text(&self.sources.text), self.block(), error);
                 return Ok(());
             }
         };
-        let arguments = Arguments::read(rest, &mut self.sources, &mut self.problems);
+        let arguments = self.arguments(rest);
         // With arguments, a file may include itself to some purpose; the depth limit sees to that.
         if rest.is_empty() && self.stack.contains(&Frame::Include(file)) {
             return Err(self.endless(Frame::Include(file), path.span));
@@ -384,8 +418,8 @@ impl<'r> Expander<'r> {
         if self.is_bound_to_pass_limit(file) {
             self.tokens_left = 0;
         }
-        let via =
-            self.sources.add_expansion(Expansion { call: name.span, is_include: matches!(frame, Frame::Include(_)) });
+        let definition = if let Frame::Macro(_, definition) = frame { Some(definition) } else { None };
+        let via = self.sources.add_expansion(Expansion { call: name.span, definition });
         let filled = arguments.fill(body, via, &mut self.sources, MAX_TOKENS);
         self.spend(filled.as_ref().map_or(usize::MAX, |tokens| tokens.len() + 1), name.span)?;
         self.stack.push(frame);
@@ -404,7 +438,9 @@ impl<'r> Expander<'r> {
         self.stack.iter().rev().any(|frame| {
             let (body, file) = match *frame {
                 Frame::Include(file) => (Some(&self.files[file].1), file),
-                Frame::Macro([start, end]) => (self.macros.get(&source[start as usize..end as usize]), file),
+                Frame::Macro([start, end], _) => {
+                    (self.macros.get(&source[start as usize..end as usize]).map(|(body, _)| body), file)
+                }
             };
             body.is_some_and(|body| forecast.least_size(body, file, 0) > MAX_TOKENS)
         })
@@ -427,7 +463,7 @@ impl<'r> Expander<'r> {
     fn endless(&mut self, next: Frame, span: Span) -> Stop {
         let name = |frame: &Frame| match *frame {
             Frame::Include(file) => self.files[file].0.name(&self.reader.resources),
-            Frame::Macro([start, end]) => format!("\"{}\"", &self.sources.text[start as usize..end as usize]),
+            Frame::Macro([start, end], _) => format!("\"{}\"", &self.sources.text[start as usize..end as usize]),
         };
         let mut names: Vec<_> = self.stack.iter().map(name).collect();
         names.dedup();

@@ -14,7 +14,7 @@ const MAX_DEPTH: usize = 128;
 
 pub(super) struct Forecast<'a> {
     pub source: &'a str,
-    pub macros: &'a FxHashMap<Box<str>, Rc<[Token]>>,
+    pub macros: &'a FxHashMap<Box<str>, (Rc<[Token]>, u32)>,
     pub files: &'a [(File, Rc<[Token]>)],
     /// By the address of a body.
     pub known: FxHashMap<usize, usize>,
@@ -49,7 +49,8 @@ impl<'a> Forecast<'a> {
             let form = &rest[start + 1..start + close];
             if let Some((callee, its_file)) = self.callee(form, file) {
                 let of_argument = self.size_of_only_argument(form, callee, file, depth + 1);
-                size = size.saturating_add(self.least_size(callee, its_file, depth + 1)).saturating_add(of_argument);
+                let of_body = self.least_size(callee, its_file, depth + 1);
+                size = size.saturating_add(of_body).saturating_add(of_argument).saturating_add(1);
             }
             rest = &rest[start + close..];
         }
@@ -72,7 +73,7 @@ impl<'a> Forecast<'a> {
     /// The tokens that a form pastes, if they are known by now, and the file that they count from.
     fn callee(&self, form: &[Token], file: usize) -> Option<(&'a [Token], usize)> {
         match form {
-            [name, ..] if name.kind == Kind::String => Some((self.macros.get(name.text(self.source))?, file)),
+            [name, ..] if name.kind == Kind::String => Some((&self.macros.get(name.text(self.source))?.0, file)),
             [head, path, ..] if head.is_word("include", self.source) => {
                 let wanted = self.files[file].0.sibling(path.text(self.source));
                 let index = self.files.iter().position(|(known, _)| *known == wanted)?;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Tree;
 use super::expand::Expander;
 use crate::source::{Diagnostics, File, FileError, Place, Resources};
+use crate::vocabulary::Dialect;
 
 /// Reads SDL files against one set of resources.
 #[derive(Clone, Default)]
@@ -13,6 +14,8 @@ pub struct Reader {
     /// The names for which `(mod "name" ...)` is on.
     pub features: Vec<String>,
     pub overrides: Vec<Override>,
+    /// The game that the resources are of, if that is known without looking at their words.
+    pub game: Option<Dialect>,
 }
 
 /// Replaces the body of a macro, or one argument in every call of it, whatever the files say.
@@ -60,6 +63,18 @@ impl Reader {
 
     /// The same, with the macros of `preludes` at hand.
     pub fn read_after(&self, preludes: &[File], file: &File, diagnostics: &mut Diagnostics) -> Result<Tree, FileError> {
+        let tree = self.read_with_gaps(preludes, file, diagnostics)?;
+        diagnostics.extend(tree.errors().iter().cloned());
+        Ok(tree)
+    }
+
+    /// The same, but only warnings are noted. The errors stay with the tree, for the caller to judge by their gaps.
+    pub fn read_with_gaps(
+        &self,
+        preludes: &[File],
+        file: &File,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Tree, FileError> {
         let mut expander = Expander::new(self);
         let root = expander.load(file)?;
         let mut files = preludes.iter().map(|prelude| expander.load(prelude)).collect::<Result<Vec<_>, _>>()?;
@@ -69,6 +84,12 @@ impl Reader {
 
     /// Reads `text` as if it were the contents of `file`.
     pub fn read_text(&self, file: &File, text: &str, diagnostics: &mut Diagnostics) -> Tree {
+        let tree = self.read_text_with_gaps(file, text, diagnostics);
+        diagnostics.extend(tree.errors().iter().cloned());
+        tree
+    }
+
+    pub fn read_text_with_gaps(&self, file: &File, text: &str, diagnostics: &mut Diagnostics) -> Tree {
         let mut expander = Expander::new(self);
         let root = expander.add_file(file, &text.replace("\r\n", "\n"));
         expander.finish(&[root], diagnostics)

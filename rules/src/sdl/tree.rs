@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::gaps::GapRecord;
 use super::lexer::{Kind, Token, parse_number};
+use super::recipe::{Call, Definition};
 use crate::source::{Diagnostic, Place, Sources, Span};
 use crate::{Symbol, Tags};
 
@@ -11,6 +13,11 @@ use crate::{Symbol, Tags};
 pub struct Tree {
     pub(super) sources: Arc<Sources>,
     pub(super) items: Vec<Item>,
+    pub(super) errors: Vec<Diagnostic>,
+    /// Sorted by their items.
+    pub(super) gaps: Vec<GapRecord>,
+    pub(super) definitions: Vec<Definition>,
+    pub(super) calls: Vec<Call>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,13 +54,18 @@ impl Tree {
 /// A word, a string or a block.
 #[derive(Clone, Copy)]
 pub struct Node<'t> {
-    tree: &'t Tree,
+    pub(super) tree: &'t Tree,
     index: u32,
 }
 
 impl<'t> Node<'t> {
     fn item(self) -> &'t Item {
         &self.tree.items[self.index as usize]
+    }
+
+    /// The indices of itself and all that it holds.
+    pub(super) fn items(self) -> std::ops::Range<u32> {
+        self.index..self.item().end
     }
 
     /// A word's spelling, a string's contents, or a block's brace.

@@ -35,6 +35,8 @@ pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
     pub place: Option<Place>,
+    /// What it is about has been left out, and the run goes on without it.
+    pub is_left_out: bool,
     pub related: Option<Box<Related>>,
 }
 
@@ -50,7 +52,15 @@ pub struct Related {
 
 impl Diagnostic {
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, code, message: message.into(), help: None, place: None, related: None }
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            help: None,
+            place: None,
+            is_left_out: false,
+            related: None,
+        }
     }
 
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
@@ -68,6 +78,14 @@ impl Diagnostic {
     /// The same as a warning, for a fault that can be worked round.
     pub fn demoted(self) -> Self {
         Self { severity: Severity::Warning, ..self }
+    }
+
+    /// An error as the warning that its subject is left out. A warning stays as it is.
+    pub fn left_out(self) -> Self {
+        if !self.is_error() {
+            return self;
+        }
+        Self { message: format!("{}; going on without it", self.message), is_left_out: true, ..self }.demoted()
     }
 
     pub fn is_error(&self) -> bool {

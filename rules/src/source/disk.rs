@@ -36,6 +36,13 @@ impl Disk {
         draft
     }
 
+    /// For a path whose links have been followed already, which takes time.
+    pub(super) fn visit_real(&self, path: &Path) {
+        if let Some(visited) = &self.visited {
+            visited.lock().unwrap_or_else(PoisonError::into_inner).insert(dunce::simplified(path).to_owned());
+        }
+    }
+
     pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         match self.visit(path) {
             Some(draft) => Ok(draft.clone().into_bytes()),

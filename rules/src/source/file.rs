@@ -26,6 +26,14 @@ pub struct FileError {
 }
 
 impl FileError {
+    pub fn of(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self { name: path.display().to_string(), cause }
+    }
+
+    pub fn outside(path: &Path) -> Self {
+        Self::of(path)(super::folder::leads_outside())
+    }
+
     pub fn code(&self) -> &'static str {
         if self.cause.kind() == io::ErrorKind::FileTooLarge { "limit" } else { "missing-file" }
     }
@@ -34,6 +42,9 @@ impl FileError {
 impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.cause.kind() {
+            io::ErrorKind::NotFound if let Some(why) = self.cause.get_ref() => {
+                write!(f, "there is no file \"{}\": {why}", self.name)
+            }
             io::ErrorKind::NotFound => write!(f, "there is no file \"{}\"", self.name),
             _ => write!(f, "can't read \"{}\": {}", self.name, self.cause),
         }
@@ -57,7 +68,12 @@ impl File {
 
     /// The place on disk that `path` means when it is written in the file `own`.
     pub fn path_beside(own: &Path, path: &str) -> PathBuf {
-        let mut found = own.parent().unwrap_or(Path::new("")).to_owned();
+        Self::path_within(own.parent().unwrap_or(Path::new("")), path)
+    }
+
+    /// The place on disk that `path` means when it counts from `folder`.
+    pub fn path_within(folder: &Path, path: &str) -> PathBuf {
+        let mut found = folder.to_owned();
         for part in Path::new(&path.replace('\\', "/")).components() {
             match part {
                 Component::Normal(name) if !found.join(name).exists() => {

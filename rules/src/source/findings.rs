@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::characters::odd_character;
 use super::{Diagnostic, decimal_comma};
 
-/// Diagnostics in the order found. All that one line of a macro draws is kept as one, however often the macro is called.
+/// Diagnostics in the order found. The errors that one spot of a macro draws are kept as one, however often the macro
+/// is called. So are its warnings, if they say the same.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
@@ -13,16 +14,23 @@ pub struct Diagnostics {
     /// For each spot in a macro: the index of the first diagnostic that it drew.
     by_macro_spot: FxHashMap<String, usize>,
     errors: usize,
+    merges_warnings: bool,
 }
 
 impl Diagnostics {
+    /// One that also keeps as one all warnings of one spot of a macro, whatever they say.
+    pub fn merging_warnings() -> Self {
+        Self { merges_warnings: true, ..Self::default() }
+    }
+
     pub fn push(&mut self, mut diagnostic: Diagnostic) {
         name_slips(&mut diagnostic);
         if !self.seen.insert(format!("{:?}{:?}{}", diagnostic.severity, diagnostic.place, diagnostic.message)) {
             return;
         }
         if let Some(spot) = diagnostic.macro_spot() {
-            let key = format!("{:?}{spot:?}{}", diagnostic.severity, diagnostic.code);
+            let message = if diagnostic.is_error() || self.merges_warnings { "" } else { &diagnostic.message };
+            let key = format!("{:?}{spot:?}{}{message}", diagnostic.severity, diagnostic.code);
             let first = *self.by_macro_spot.entry(key).or_insert(self.list.len());
             if let Some(first) = self.list.get_mut(first) {
                 return first.absorb_repeat(diagnostic);

@@ -6,6 +6,8 @@ mod disk;
 mod encoding;
 mod file;
 mod findings;
+mod folder;
+mod pak;
 mod place;
 mod resources;
 
@@ -18,4 +20,4 @@ pub use file::{File, FileError};
 pub use findings::Diagnostics;
 pub(crate) use place::{Expansion, Sources, Span};
 pub use place::{Place, Text};
-pub use resources::Resources;
+pub use resources::{Origin, Resources};

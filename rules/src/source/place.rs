@@ -36,7 +36,8 @@ pub(crate) struct Span {
 pub(crate) struct Expansion {
     /// The name of the file or macro, where the call spells it.
     pub call: Span,
-    pub is_include: bool,
+    /// The index of the macro's definition; `None` for an include.
+    pub definition: Option<u32>,
 }
 
 impl Sources {
@@ -61,6 +62,16 @@ impl Sources {
 
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|file| (file.name.as_str(), &self.text[file.range.clone()]))
+    }
+
+    /// The expansions that brought what has that `via`, innermost first.
+    pub fn expansions(&self, via: u32) -> impl Iterator<Item = &Expansion> {
+        let expansion = |via: u32| self.expansions.get((via as usize).checked_sub(1)?);
+        std::iter::successors(expansion(via), move |inner| expansion(inner.call.via))
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().map(|file| &file.address)
     }
 
     fn file_at(&self, offset: usize) -> &SourceFile {
@@ -115,14 +126,18 @@ impl Place {
         &self.sources.file_at(self.span.start as usize).name
     }
 
+    pub fn address(&self) -> &File {
+        &self.sources.file_at(self.span.start as usize).address
+    }
+
     /// The file that `path` means when it is written here.
     pub fn sibling(&self, path: &str) -> File {
-        self.sources.file_at(self.span.start as usize).address.sibling(path)
+        self.address().sibling(path)
     }
 
     /// The same, but in a file on disk an absolute path is one too, unless the resources have it.
     pub fn locate(&self, path: &str, resources: &Resources) -> File {
-        let on_disk = match &self.sources.file_at(self.span.start as usize).address {
+        let on_disk = match self.address() {
             File::Disk(own) => Some(File::Disk(File::path_beside(own, path))),
             File::Resource(_) => None,
         };
@@ -161,9 +176,9 @@ impl Place {
 
     /// The calls that led here, innermost first, each with whether it is an include.
     pub fn chain(&self) -> impl Iterator<Item = (Place, bool)> + '_ {
-        let expansion = |via: u32| self.sources.expansions.get((via as usize).checked_sub(1)?);
-        std::iter::successors(expansion(self.span.via), move |inner| expansion(inner.call.via))
-            .map(|step| (Place { sources: self.sources.clone(), span: step.call }, step.is_include))
+        self.sources
+            .expansions(self.span.via)
+            .map(|step| (Place { sources: self.sources.clone(), span: step.call }, step.definition.is_none()))
     }
 
     fn line_and_start(&self) -> (usize, usize) {

@@ -1,31 +1,28 @@
 //! Folders and archives laid over each other, as a game lays mods over its own files.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, io};
+use std::sync::Arc;
 
-use zip::ZipArchive;
+use smallvec::SmallVec;
 
-use super::file::{read_limited, too_large};
+use super::folder::{LooseFile, leads_outside, walk};
+use super::pak::{Pak, PakEntry};
 use super::{Disk, FileError};
 
-const MAX_ENTRIES: usize = 1_000_000;
-/// An archive unpacks to so many times its size at most, beyond the first [`SMALL_ARCHIVE`] bytes.
-const MAX_SWELLING: u128 = 100;
-const SMALL_ARCHIVE: u128 = 256 << 20;
-
-/// One tree of files, in which a later layer's file replaces an earlier one of the same path.
+/// One index of paths, in which a file that is mounted later replaces an earlier one. Cloning it is cheap.
 #[derive(Clone, Default)]
 pub struct Resources {
-    entries: BTreeMap<String, Entry>,
-    layers: u32,
+    /// Each path with all that was mounted there, oldest first.
+    index: Arc<BTreeMap<String, SmallVec<[Version; 1]>>>,
+    layer: u32,
+    view: View,
     pub disk: Disk,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct Version {
     layer: u32,
     store: Store,
 }
@@ -33,134 +30,188 @@ struct Entry {
 #[derive(Clone)]
 enum Store {
     Loose(PathBuf),
-    /// A link in a mod could show its author any file of its user.
+    /// A loose file of a sort that the game leaves out.
+    Skipped(PathBuf),
+    /// Behind a link that leads out of its folder.
     Outside(PathBuf),
-    Packed {
-        pak: Arc<Pak>,
-        index: usize,
-    },
+    Packed(Arc<Pak>, PakEntry),
     Memory {
-        name: String,
+        name: Arc<str>,
         bytes: Arc<[u8]>,
     },
+    /// By the file of that name.
+    Deleted(Arc<str>),
 }
 
-struct Pak {
-    path: PathBuf,
-    archive: Mutex<ZipArchive<io::BufReader<fs::File>>>,
+/// Which version of a file counts.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum View {
+    #[default]
+    Game,
+    WithSkipped,
+    /// What that layer left, or else what first came after it.
+    Original(u32),
+}
+
+/// Where a path's file comes from.
+pub struct Origin {
+    /// The archive, or the loose file. `None` if it has been deleted.
+    pub source: Option<String>,
+    pub deleted_by: Option<String>,
+    /// The sources of the files that were mounted there before, latest first.
+    pub hides: Vec<String>,
 }
 
 impl Resources {
-    /// Lays a folder or a `.pak` over what is there. A game's or a mod's folder may be named with
-    /// or without its `resource` level.
-    pub fn add(&mut self, path: &Path) -> Result<(), FileError> {
-        self.layers += 1;
-        if !path.is_dir() {
-            return self.add_pak(path, "");
-        }
-        let inner = list(path)?.into_iter().find(|p| p.is_dir() && lower_name(p) == "resource");
-        let root = inner.as_deref().unwrap_or(path);
-        let mut files = Vec::new();
-        walk(root, "", &mut Vec::new(), &mut files)?;
-        let fence = path.canonicalize().map_err(|cause| failure(path, cause))?;
-        for Found { key, path, .. } in files.extract_if(.., |file| !file.real.starts_with(&fence)) {
-            if key.ends_with(".pak") {
-                return Err(failure(&path, leads_outside()));
+    /// What is added from now on belongs to the next game or mod.
+    pub fn begin_layer(&mut self) {
+        self.layer += 1;
+    }
+
+    /// Mounts the files and archives under `folder`. No link may lead out of `fence`. `skips` is asked of each path.
+    pub fn add_folder(&mut self, folder: &Path, fence: &Path, skips: impl Fn(&str) -> bool) -> Result<(), FileError> {
+        for LooseFile { key, path, is_outside } in walk(folder, fence, &self.disk)? {
+            if skips(&key) && !is_outside {
+                self.insert(key, Store::Skipped(path));
+            } else if !key.ends_with(".pak") {
+                self.insert(key, if is_outside { Store::Outside(path) } else { Store::Loose(path) });
+            } else if is_outside {
+                return Err(FileError::outside(&path));
+            } else {
+                let own_folder = key.rfind('/').map_or("", |slash| &key[..=slash]);
+                self.add_pak(&path, |name| format!("{own_folder}{name}"))?;
             }
-            self.insert(key, Store::Outside(path));
-        }
-        let (paks, loose): (Vec<_>, Vec<_>) =
-            files.into_iter().map(|file| (file.key, file.path)).partition(|(key, _)| key.ends_with(".pak"));
-        for (key, pak) in paks {
-            self.add_pak(&pak, key.rfind('/').map_or("", |slash| &key[..=slash]))?;
-        }
-        let folders: std::collections::BTreeSet<_> =
-            loose.iter().filter_map(|(_, file)| file.parent()).chain([root]).collect();
-        folders.into_iter().for_each(|folder| _ = self.disk.visit(folder));
-        for (key, file) in loose {
-            self.insert(key, Store::Loose(file));
         }
         Ok(())
     }
 
-    /// Adds a file that isn't on disk. Messages call it `name`.
+    /// Mounts an archive. `place` gives the path for each entry's name.
+    pub fn add_pak(&mut self, path: &Path, mut place: impl FnMut(&str) -> String) -> Result<(), FileError> {
+        self.disk.visit(path);
+        let (pak, entries) = Pak::open(path).map_err(FileError::of(path))?;
+        let pak = Arc::new(pak);
+        for (name, entry) in entries {
+            let name = normalise(&name);
+            if !name.starts_with("../") {
+                self.insert(place(&name), Store::Packed(pak.clone(), entry));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a file that isn't on disk, as a layer of its own. Messages call it `name`.
     pub fn add_memory(&mut self, path: &str, name: String, bytes: &[u8]) {
-        self.layers += 1;
-        self.insert(normalise(path), Store::Memory { name, bytes: bytes.into() });
+        self.begin_layer();
+        self.insert(normalise(path), Store::Memory { name: name.into(), bytes: bytes.into() });
+    }
+
+    /// Removes a file, or a whole folder if `path` ends in a slash. `by` names the file that says so.
+    pub fn delete(&mut self, path: &str, by: &str) {
+        let key = normalise(path);
+        let doomed: Vec<_> = if path.ends_with(['/', '\\']) {
+            self.under(format!("{key}/").trim_start_matches('/')).into_iter().map(str::to_owned).collect()
+        } else {
+            self.contains(&key).then_some(key).into_iter().collect()
+        };
+        let tombstone = Store::Deleted(by.into());
+        doomed.into_iter().for_each(|key| self.insert(key, tombstone.clone()));
+    }
+
+    /// Moves a file. Returns whether there was one.
+    pub fn rename(&mut self, from: &str, to: &str, by: &str) -> bool {
+        let Some(Version { store, .. }) = self.find(&normalise(from)).cloned() else { return false };
+        self.delete(from, by);
+        self.insert(normalise(to), store);
+        true
     }
 
     pub fn contains(&self, path: &str) -> bool {
-        self.entries.contains_key(&normalise(path))
+        self.find(&normalise(path)).is_some()
     }
 
     /// The paths that start with `prefix`: earlier layers first, then by name.
     pub fn under(&self, prefix: &str) -> Vec<&str> {
-        let from_prefix = self.entries.range(prefix.to_owned()..);
-        let mut found: Vec<_> = from_prefix.take_while(|(path, _)| path.starts_with(prefix)).collect();
-        found.sort_by_key(|(_, entry)| entry.layer);
-        found.into_iter().map(|(path, _)| path.as_str()).collect()
+        let from_prefix = self.index.range(prefix.to_owned()..).take_while(|(path, _)| path.starts_with(prefix));
+        let mut found: Vec<_> = from_prefix.filter_map(|(path, all)| Some((self.pick(all)?.layer, &**path))).collect();
+        found.sort_by_key(|(layer, _)| *layer);
+        found.into_iter().map(|(_, path)| path).collect()
+    }
+
+    /// The first layer that has brought one of `paths`.
+    pub fn first_layer_with(&self, paths: &[&str]) -> Option<u32> {
+        paths.iter().filter_map(|path| Some(self.index.get(*path)?.first()?.layer)).min()
+    }
+
+    /// The same resources without what later layers have replaced or deleted. `None` if there are no later ones.
+    pub fn as_left_by(&self, layer: u32) -> Option<Self> {
+        (layer < self.layer).then(|| Self { view: View::Original(layer), ..self.clone() })
+    }
+
+    /// The same resources with the loose files that the game leaves out.
+    pub fn with_skipped(&self) -> Self {
+        Self { view: View::WithSkipped, ..self.clone() }
+    }
+
+    /// `None` if nothing was ever mounted there.
+    pub fn origin(&self, path: &str) -> Option<Origin> {
+        let stores = self.index.get(&normalise(path))?.iter().rev().map(|version| &version.store);
+        let mut stores = stores.filter(|store| !matches!(store, Store::Skipped(_)));
+        let latest = stores.next()?;
+        let deleted_by = if let Store::Deleted(by) = latest { Some(by.to_string()) } else { None };
+        Some(Origin { source: latest.source(), deleted_by, hides: stores.filter_map(Store::source).collect() })
     }
 
     pub(super) fn name_of(&self, path: &str) -> String {
-        match self.entries.get(path).map(|entry| &entry.store) {
-            Some(Store::Loose(file) | Store::Outside(file)) => file.display().to_string(),
-            Some(Store::Packed { pak, .. }) => format!("{}/{path}", pak.path.display()),
-            Some(Store::Memory { name, .. }) => name.clone(),
-            None => path.to_owned(),
+        match self.find(path).map(|version| &version.store) {
+            Some(Store::Packed(pak, _)) => format!("{}/{path}", pak.path.display()),
+            other => other.and_then(Store::source).unwrap_or_else(|| path.to_owned()),
         }
     }
 
     pub(super) fn read(&self, path: &str) -> io::Result<Vec<u8>> {
-        match &self.entries.get(path).ok_or(io::ErrorKind::NotFound)?.store {
-            Store::Loose(file) => self.disk.read(file),
-            Store::Outside(_) => Err(leads_outside()),
-            Store::Packed { pak, index } => {
-                let mut archive = pak.archive.lock().unwrap_or_else(PoisonError::into_inner);
-                let entry = archive.by_index(*index)?;
-                let size = entry.size();
-                // One byte more lets the checksum be tested, and shows an entry that lies about its size.
-                let bytes = read_limited(entry.take(size.saturating_add(1)))?;
-                (bytes.len() as u64 == size)
-                    .then_some(bytes)
-                    .ok_or_else(|| io::Error::other("its size isn't what the archive says"))
+        let latest = || self.index.get(path)?.last();
+        let gone = |why: String| Err(io::Error::new(io::ErrorKind::NotFound, why));
+        match &self.find(path).or_else(latest).ok_or(io::ErrorKind::NotFound)?.store {
+            Store::Skipped(_) if self.view != View::WithSkipped => {
+                gone("the game leaves out a loose file of this sort".into())
             }
+            Store::Loose(file) | Store::Skipped(file) => self.disk.read(file),
+            Store::Outside(_) => Err(leads_outside()),
+            Store::Packed(pak, entry) => pak.read(*entry),
             Store::Memory { bytes, .. } => Ok(bytes.to_vec()),
+            Store::Deleted(by) => gone(format!("\"{by}\" deletes it")),
         }
+    }
+
+    fn find(&self, path: &str) -> Option<&Version> {
+        self.pick(self.index.get(path)?)
+    }
+
+    fn pick<'v>(&self, versions: &'v [Version]) -> Option<&'v Version> {
+        let counts = |version: &&Version| self.view == View::WithSkipped || !matches!(version.store, Store::Skipped(_));
+        let mut versions = versions.iter().filter(counts);
+        let version = match self.view {
+            View::Original(layer) => {
+                versions.clone().rfind(|version| version.layer <= layer).or_else(|| versions.next())
+            }
+            _ => versions.next_back(),
+        };
+        version.filter(|version| !matches!(version.store, Store::Deleted(_)))
     }
 
     fn insert(&mut self, path: String, store: Store) {
-        self.entries.insert(path, Entry { layer: self.layers, store });
+        Arc::make_mut(&mut self.index).entry(path).or_default().push(Version { layer: self.layer, store });
     }
+}
 
-    /// An archive's entries count from the folder that it lies in, unless they already name it.
-    fn add_pak(&mut self, path: &Path, folder: &str) -> Result<(), FileError> {
-        self.disk.visit(path);
-        let file = fs::File::open(path).map_err(|cause| failure(path, cause))?;
-        let size = file.metadata().map_or(0, |known| known.len());
-        let mut archive = ZipArchive::new(io::BufReader::new(file))
-            .map_err(|cause| failure(path, io::Error::other(format!("it isn't a sound zip archive ({cause})"))))?;
-        let unpacked = archive.decompressed_size().unwrap_or_else(|| {
-            (0..archive.len()).map(|index| archive.by_index_raw(index).map_or(0, |entry| entry.size().into())).sum()
-        });
-        if archive.len() > MAX_ENTRIES || unpacked > SMALL_ARCHIVE + MAX_SWELLING * u128::from(size) {
-            let why = format!(
-                "it has more than {MAX_ENTRIES} entries, or unpacks to more than {MAX_SWELLING} times its size"
-            );
-            return Err(failure(path, too_large(why)));
+impl Store {
+    fn source(&self) -> Option<String> {
+        match self {
+            Self::Loose(file) | Self::Skipped(file) | Self::Outside(file) => Some(file.display().to_string()),
+            Self::Packed(pak, _) => Some(pak.path.display().to_string()),
+            Self::Memory { name, .. } => Some(name.to_string()),
+            Self::Deleted(_) => None,
         }
-        let names: Vec<_> = (0..archive.len())
-            .filter_map(|index| Some((index, archive.name_for_index(index)?)))
-            .filter(|(_, name)| !name.ends_with(['/', '\\']))
-            .map(|(index, name)| (index, normalise(name)))
-            .filter(|(_, name)| !name.starts_with("../"))
-            .collect();
-        let pak = Arc::new(Pak { path: path.to_owned(), archive: Mutex::new(archive) });
-        for (index, name) in names {
-            let name = name.strip_prefix("resource/").unwrap_or(&name);
-            let key = if name.starts_with(folder) { name.to_owned() } else { format!("{folder}{name}") };
-            self.insert(key, Store::Packed { pak: pak.clone(), index });
-        }
-        Ok(())
     }
 }
 
@@ -177,50 +228,4 @@ pub(super) fn normalise(path: &str) -> String {
         }
     }
     parts.join("/")
-}
-
-struct Found {
-    key: String,
-    path: PathBuf,
-    /// With all links followed.
-    real: PathBuf,
-}
-
-fn leads_outside() -> io::Error {
-    io::Error::other("a link leads out of its resource folder; name the place that it leads to as a further resource")
-}
-
-fn walk(folder: &Path, prefix: &str, ancestors: &mut Vec<PathBuf>, files: &mut Vec<Found>) -> Result<(), FileError> {
-    let real = folder.canonicalize().map_err(|cause| failure(folder, cause))?;
-    // A link to a folder above would never end.
-    if ancestors.contains(&real) {
-        return Ok(());
-    }
-    ancestors.push(real.clone());
-    for path in list(folder)? {
-        let name = lower_name(&path);
-        if path.is_file() {
-            let real = if path.is_symlink() { path.canonicalize().unwrap_or_default() } else { real.join(&name) };
-            files.push(Found { key: format!("{prefix}{name}"), path, real });
-        } else if path.is_dir() && !name.starts_with('.') {
-            walk(&path, &format!("{prefix}{name}/"), ancestors, files)?;
-        }
-    }
-    ancestors.pop();
-    Ok(())
-}
-
-fn list(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
-    let entries = fs::read_dir(folder).map_err(|cause| failure(folder, cause))?;
-    let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
-    paths.sort_by_cached_key(|path| (lower_name(path), path.clone()));
-    Ok(paths)
-}
-
-fn lower_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-fn failure(path: &Path, cause: io::Error) -> FileError {
-    FileError { name: path.display().to_string(), cause }
 }

@@ -122,6 +122,16 @@ impl Program {
         &self.code
     }
 
+    /// Has an instruction do nothing: an action is skipped with its nested ones, and a branch is never taken.
+    pub fn leave_out(&mut self, address: Address) {
+        let Some(op) = self.code.get_mut(address as usize) else { return };
+        *op = match *op {
+            Op::Perform { next, .. } => Op::Jump(next),
+            Op::Jump(_) | Op::Return => *op,
+            _ => Op::Jump(op.branch().map_or(address + 1, |branch| branch.otherwise)),
+        };
+    }
+
     pub fn actions(&self) -> &[Action] {
         &self.actions
     }

@@ -138,6 +138,7 @@ known_events! {
     BURN "\"burn", BURN_VOLUME "\"burn_volume", FALLEN "\"fallen", SLICE_LOAD "\"slice_load",
     BREAK_WINDOW "\"break_window", THROW_OFF_END "\"throw_off_end", THROW_OFF_END_DIE "\"throw_off_end_die",
     LINKER_SIMULATION "\"linker_simulation", UPSIDE_DOWN "\"upside_down",
+    CHECK_STRUCTURE "\"check_structure", CRUSH_STRUCTURE "\"crush_structure",
     BULLET_HIT_EFFECT "\"bullet_hit_effect", PIERCE_EFFECT "\"pierce_effect", BLAST_HIT_EFFECT "\"blast_hit_effect",
     BLAST_EFFECT "\"blast_effect", BLAST_WREAKED_EFFECT "\"blast_wreaked_effect", CONTACT_EFFECT "\"contact_effect",
 }

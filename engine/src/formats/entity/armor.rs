@@ -12,7 +12,7 @@ const KEYS: &str = "volumes thickness threshold durability whole_wound ray_cast_
 
 impl KindReader<'_> {
     pub(super) fn armor(&mut self, block: Node) {
-        self.fields.only(block.rest(), "`armor`", "setting");
+        self.fields.only_for_damage(block.rest(), "`armor`", "setting");
         for block in block.rest().keyed("setting") {
             let Some(name) = self.fields.title(block) else { continue };
             let settings = &mut self.kind.outfit.armor;
@@ -48,7 +48,7 @@ fn read_item(setting: &mut ArmorSetting, item: Node, fields: &mut Fields) -> Opt
             };
         }
         key @ ("threshold" | "durability") => {
-            fields.only(item.rest(), &format!("`{key}`"), "pierce blast");
+            fields.only_for_damage(item.rest(), &format!("`{key}`"), "pierce blast");
             for (attack, resistance) in [("pierce", &mut armor.pierce), ("blast", &mut armor.blast)] {
                 let slot = if key == "threshold" { &mut resistance.threshold } else { &mut resistance.durability };
                 *slot = item.child(attack).and_then(|block| rating(block, fields)).or(*slot);
@@ -58,13 +58,13 @@ fn read_item(setting: &mut ArmorSetting, item: Node, fields: &mut Fields) -> Opt
         "whole_wound" => armor.whole_wound = fields.switch(item)?,
         "ray_cast_thickness" => armor.by_path = fields.switch(item)?,
         "disable_damage_acc" => armor.never_wears = fields.switch(item)?,
-        _ => return fields.unknown(item, "an armour setting", KEYS),
+        _ => return fields.unknown_to_damage(item, "an armour setting", KEYS),
     }
     Some(())
 }
 
 fn rating(block: Node, fields: &mut Fields) -> Option<Rating> {
-    fields.only(block.rest(), "a rating", "value koef calibre");
+    fields.only_for_damage(block.rest(), "a rating", "value koef calibre");
     let value = fields.amount_in(block, "value").map(Rating::Value);
     value.or_else(|| fields.amount_in(block, "koef").map(Rating::TimesThickness))
 }

@@ -21,6 +21,9 @@ pub struct Perk {
 
 impl KindReader<'_> {
     pub(super) fn gear(&mut self, item: Node) -> Option<()> {
+        if ["placer", "chassis", "weaponry"].iter().any(|key| item.has_key(key)) {
+            self.name_misplaced(item);
+        }
         match &*item.key() {
             "seat" if !self.fields.is_game => self.seat(item, Some("crew".into()))?,
             "placer" => item.rest().keyed("place").for_each(|place| _ = self.seat(place, None)),
@@ -60,8 +63,11 @@ impl KindReader<'_> {
                     let filling = Args::of(item).after("filling")?;
                     self.kind.filling = Some((filling.tags(), filling.number()));
                 }
-                _ => {}
+                "structure" => self.parts(item),
+                "structure_bone" => self.supports(item),
+                name => self.pass_over_extender(item, name),
             },
+            _ if self.fields.is_game => self.pass_over(item),
             _ => return self.fields.unknown(item, "an entity", KEYS),
         }
         Some(())
@@ -97,8 +103,11 @@ impl KindReader<'_> {
 
     fn item_named(&mut self, block: Node) -> Option<Arc<Round>> {
         let name = self.fields.title(block)?;
+        // The games give every soldier the item "human", which has no file. Looking for it would read every item.
+        if self.fields.is_game && name.folded() == "human" {
+            return None;
+        }
         let item = self.catalog.item(name, self.fields.diagnostics);
-        // The games give every soldier the item "human", which has no file.
         if item.is_none() && name.folded() != "human" {
             return self.fields.refuse(block.error("unknown-item", format!("there is no round or item \"{name}\"")));
         }
@@ -145,7 +154,13 @@ impl KindReader<'_> {
 
     fn perks(&mut self, block: Node) {
         self.blast_factor = self.fields.amount_in(block, "blastwave_modifier").or(self.blast_factor);
+        self.fields.only_for_damage(block.rest(), "`perks`", "component blastwave_modifier");
         for entry in block.rest().keyed("component") {
+            self.fields.only_for_damage(
+                entry.rest().blocks(),
+                "a component",
+                "category health armor_damage_modifier hp hp_broken",
+            );
             let (is_tag, name) = (Args::of(entry).has("tag"), Args::of(entry).string());
             let known = self.perks.iter().rfind(|perk| (perk.is_tag, perk.name) == (is_tag, name));
             let toughness =

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use brisance_rules::Tags;
 use brisance_rules::sdl::{Node, Nodes};
+use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::UNITS_PER_METRE;
 use nalgebra::{Matrix3, Rotation3};
 
@@ -14,9 +15,11 @@ use super::KindReader;
 use crate::formats::fields::body;
 use crate::formats::round::words;
 use crate::formats::vol::{self, RawMesh};
-use crate::model::{Area, Bone, Isometry, Mesh, Shape, Vec3, isometry, rotation_from_degrees};
+use crate::model::{Area, Bone, Isometry, Mesh, Shape, Sides, Vec3, isometry, rotation_from_degrees};
 
 const MIRROR: Vec3 = Vec3::new(1.0, -1.0, 1.0);
+/// In model units.
+const LEAST_BOX_SIDE: f32 = 0.01;
 const PLACEMENT_KEYS: [&str; 4] = ["position", "rotation", "orientation", "matrix34"];
 
 #[derive(Clone, Copy)]
@@ -53,25 +56,27 @@ impl Affine {
         isometry(self.origin, Rotation3::from_basis_unchecked(&[y.cross(&z), y, z]).into())
     }
 
-    /// `shape` as it stands in this frame. A game's boxes lie any way round, so with `follows_entity`
-    /// their faces are named after the entity's axes: the one that looks ahead is the front.
-    pub fn bake(&self, shape: RawShape, follows_entity: bool) -> Result<(Shape, Isometry), String> {
+    /// How the faces of a game's shape in this frame get their sides.
+    pub fn sides_of(&self, shape: &RawShape) -> Sides {
+        match shape {
+            // A model's root bone mirrors it. Without that, the change of hands does.
+            RawShape::Solid(Shape::Box { .. }) if self.axes.determinant() > 0.0 => Sides::Mirrored,
+            RawShape::Solid(Shape::Box { .. }) | RawShape::Mesh(_) => Sides::ByAxes,
+            RawShape::Solid(_) => Sides::AllFront,
+        }
+    }
+
+    /// `shape` as it stands in this frame. Only a game's frames stretch.
+    pub fn bake(&self, shape: RawShape, is_game: bool) -> Result<(Shape, Isometry), String> {
         let stretch = |axis: usize| self.axis(axis).norm();
-        let (width, mut pose) = ((stretch(0) + stretch(1)) / 2.0, self.rigid(self.axis(0), self.axis(2)));
+        let width = (stretch(0) + stretch(1)) / 2.0;
+        let pose = self.rigid(self.axis(0), self.axis(2));
         let shape = match shape {
-            RawShape::Solid(Shape::Box { size }) if follows_entity => {
-                let lean = |axis: &usize, along: usize| (self.axis(*axis)[along] / stretch(*axis)).abs();
-                let x = (0..3).max_by(|a, b| lean(a, 0).total_cmp(&lean(b, 0))).unwrap_or(0);
-                let z = (0..3).filter(|&axis| axis != x).max_by(|a, b| lean(a, 2).total_cmp(&lean(b, 2))).unwrap_or(2);
-                pose = self.rigid(self.axis(x) * self.axis(x).x.signum(), self.axis(z) * self.axis(z).z.signum());
-                Shape::Box { size: [x, 3 - x - z, z].map(|axis| size[axis] * stretch(axis)) }
+            RawShape::Solid(Shape::Box { size }) if is_game => {
+                Shape::Box { size: [0, 1, 2].map(|axis| size[axis] * stretch(axis)) }
             }
-            RawShape::Solid(Shape::Sphere { radius }) if follows_entity => {
-                pose = isometry(self.origin, Default::default());
-                Shape::Sphere { radius: radius * width }
-            }
-            RawShape::Solid(Shape::Cylinder { radius, height }) if follows_entity => {
-                pose = self.rigid(Vec3::x(), self.axis(2) * self.axis(2).z.signum());
+            RawShape::Solid(Shape::Sphere { radius }) if is_game => Shape::Sphere { radius: radius * width },
+            RawShape::Solid(Shape::Cylinder { radius, height }) if is_game => {
                 Shape::Cylinder { radius: radius * width, height: height * stretch(2) }
             }
             RawShape::Solid(shape) => shape,
@@ -153,13 +158,33 @@ impl KindReader<'_> {
         let mut sizes =
             |grammar| self.fields.args(item, grammar).map(|args| args.vector::<3>().map(|size| self.metres(size)));
         Some(RawShape::Solid(match &*item.key() {
-            "box" => Shape::Box { size: sizes("N N N")? },
+            "box" => Shape::Box { size: sizes("N N N").map(|size| self.widened(size, item))? },
             "sphere" => Shape::Sphere { radius: sizes("N")?[0] },
             "cylinder" => sizes("N N").map(|[radius, height, _]| Shape::Cylinder { radius, height })?,
             "capsule" => sizes("N N").map(|[radius, height, _]| Shape::Capsule { radius, height })?,
             "mesh" => return self.written_mesh(item).map(RawShape::Mesh),
             _ => return self.polyhedron(item).map(RawShape::Mesh),
         }))
+    }
+
+    fn widened(&mut self, size: [f32; 3], item: Node) -> [f32; 3] {
+        let least = LEAST_BOX_SIDE / UNITS_PER_METRE;
+        if !self.fields.is_game || size.iter().all(|&side| side >= least) {
+            return size;
+        }
+        let message = format!("this box has a side under {LEAST_BOX_SIDE}, which is widened to that");
+        self.fields.diagnostics.push(item.warning("slip", message));
+        size.map(|side| side.max(least))
+    }
+
+    /// The error, if `item` is a `{polyhedron}` whose file is missing.
+    pub(super) fn lost_mesh(&self, item: Node) -> Option<Diagnostic> {
+        if !item.has_key("polyhedron") {
+            return None;
+        }
+        let (file, resources) = (self.locate(item, item.rest().next()?.name()?), &self.catalog.reader().resources);
+        let fault = if file.exists(resources) { None } else { file.bytes(resources).err() };
+        fault.map(|fault| item.error("missing-file", fault.to_string()))
     }
 
     fn written_mesh(&mut self, item: Node) -> Option<RawMesh> {
@@ -181,6 +206,7 @@ impl KindReader<'_> {
         let bytes = self.catalog.mesh(&file).map_err(|fault| item.error("missing-file", fault.to_string()));
         let damaged = |why| item.error("bad-mesh", format!("\"{}\" is damaged: {why}", file.name(resources)));
         let mut mesh = self.fields.diagnostics.accept(bytes.and_then(|bytes| vol::read(&bytes).map_err(damaged)))?;
+        self.recipe.add_file(&file);
         for vertex in &mut mesh.vertices {
             *vertex = (Vec3::from(*vertex).component_mul(&MIRROR) / UNITS_PER_METRE).into();
         }
@@ -189,7 +215,8 @@ impl KindReader<'_> {
 
     /// Reads `{area "name" {from X Y} {to X Y}}`, or a model's `{obstacle}` or `{area}`.
     pub(super) fn area(&mut self, block: Node) -> Option<()> {
-        let name = self.fields.title(block)?;
+        let is_nameless = self.fields.is_game && block.rest().next().is_none_or(Node::is_block);
+        let name = if is_nameless { block.key().as_str().into() } else { self.fields.title(block)? };
         self.fields.only(body(block), "an area", "from to tags");
         let mut pair =
             |block: Node, key| self.fields.args(block.child(key)?, "N N").map(|args| Vec3::from(args.vector()));
@@ -210,6 +237,8 @@ impl KindReader<'_> {
                 .keyed("vertex")
                 .map(|vertex| brisance_rules::vocabulary::Args::of(vertex).vector().into())
                 .collect()
+        } else if is_nameless {
+            return None;
         } else {
             let corners = pair(block, "from").zip(pair(block, "to"));
             self.fields.require(corners.is_some(), block, "needs `{from X Y}` and `{to X Y}`")?;

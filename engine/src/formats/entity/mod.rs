@@ -1,20 +1,23 @@
 //! Kinds of entity. One reader takes a scenario's `{entity}` and a game's `.def`, `.ext` and `.mdl`.
 
 mod armor;
+mod building;
 mod courses;
 mod gear;
 mod geometry;
+mod ignored;
 mod repertoire;
 mod volume;
 
-use brisance_rules::sdl::{Node, Nodes, Tree};
-use brisance_rules::source::{Diagnostics, File};
+use brisance_rules::sdl::{Node, Nodes, Recipe, Tree};
+use brisance_rules::source::{Diagnostic, Diagnostics, File};
 use brisance_rules::vocabulary::{Args, ComponentFlags};
 use brisance_rules::{Symbol, Tags};
 
 use self::geometry::Affine;
 use self::volume::Draft;
 use super::fields::body;
+use super::omissions::{self, Bearing};
 use super::round::words;
 use super::{Catalog, Fields};
 use crate::model::{Build, Component, Kind, Toughness, Vitality};
@@ -39,6 +42,9 @@ struct KindReader<'a> {
     may_move: Option<bool>,
     perks: Vec<gear::Perk>,
     blast_factor: Option<f32>,
+    /// What a game's files lack. It is judged at the end, when it shows whether there is armour without it.
+    omissions: Vec<(Diagnostic, Bearing)>,
+    recipe: Recipe,
 }
 
 /// Reads `{entity "name" ...}`.
@@ -46,6 +52,7 @@ pub fn read_own(block: Node, catalog: &Catalog, diagnostics: &mut Diagnostics) -
     let mut fields = Fields::own(diagnostics);
     let kind = Kind { place: Some(block.place()), ..Kind::named(fields.title(block)?) };
     let mut reader = KindReader::new(kind, catalog, fields);
+    reader.recipe = block.recipe();
     reader.items(body(block));
     Some(reader.finish())
 }
@@ -77,11 +84,12 @@ pub fn read_object(
     reader.finish()
 }
 
-/// Reads a `.def`, or a part of one such as an `.mdl`.
+/// Reads a `.def`, or a part of one such as an `.mdl`. The errors of `tree` have yet to be reported.
 pub fn read_game(name: Symbol, file: &File, tree: &Tree, catalog: &Catalog, diagnostics: &mut Diagnostics) -> Kind {
     let kind = Kind { place: Some(tree.roots().next().map_or_else(|| tree.start(), Node::place)), ..Kind::named(name) };
     let mut reader = KindReader::new(kind, catalog, Fields::game(diagnostics));
     reader.files.push(file.clone());
+    reader.take_note_of(tree);
     reader.may_move = Some(false);
     (reader.kind.is_from_game, reader.kind.motion.starts_asleep) = (true, true);
     for root in tree.roots() {
@@ -109,7 +117,14 @@ impl<'a> KindReader<'a> {
             may_move: None,
             perks: Vec::new(),
             blast_factor: None,
+            omissions: Vec::new(),
+            recipe: Recipe::default(),
         }
+    }
+
+    fn take_note_of(&mut self, tree: &Tree) {
+        self.omissions.extend(omissions::of_definition(tree));
+        self.recipe.add(&tree.recipe());
     }
 
     fn items(&mut self, items: Nodes) {
@@ -162,12 +177,14 @@ impl<'a> KindReader<'a> {
         let tree = match self.catalog.tree(&file, self.fields.diagnostics) {
             Ok(tree) => tree,
             Err(fault) => {
-                // Without its model an entity can't be hit. Other extensions hold what the game alone needs.
-                let fault = block.error("missing-file", fault.to_string());
-                self.fields.diagnostics.push(if path.folded().ends_with(".mdl") { fault } else { fault.demoted() });
+                // Without its model an entity can't be hit.
+                let is_model = path.folded().ends_with(".mdl");
+                let bearing = if is_model { Bearing::OnDamage } else { omissions::by_name(path.as_str()) };
+                self.omissions.push((block.error("missing-file", fault.to_string()), bearing));
                 return None;
             }
         };
+        self.take_note_of(&tree);
         let was_game = std::mem::replace(&mut self.fields.is_game, true);
         self.files.push(file);
         read(self, tree.roots());
@@ -198,7 +215,8 @@ impl<'a> KindReader<'a> {
             });
             self.kind.components.len() - 1
         });
-        self.fields.only(body(block), "a component", "tags able category health armor_damage_modifier repairtime");
+        let keys = "tags able category health armor_damage_modifier repairtime repairorder";
+        self.fields.only_for_damage(body(block), "a component", keys);
         let component = &mut self.kind.components[index];
         block.rest().keyed("tags").for_each(|tags| component.tags.extend(words(tags.rest()).iter()));
         component.toughness = self.catalog.toughness(component.toughness, block, &mut self.fields);
@@ -222,7 +240,12 @@ impl<'a> KindReader<'a> {
         }
         self.check_seats();
         self.grant_perks();
-        self.kind
+        self.check_parts();
+        let lacks_armor = self.kind.lacks_armor();
+        let verdicts =
+            self.omissions.into_iter().map(|(error, bearing)| omissions::verdict(error, bearing, lacks_armor));
+        self.fields.diagnostics.extend(verdicts);
+        Kind { recipe: self.recipe.into(), ..self.kind }
     }
 }
 

@@ -11,8 +11,9 @@ use super::KindReader;
 use super::courses::{Courses, MAX_BLOCKS};
 use super::geometry::{Affine, RawShape};
 use crate::formats::fields::body;
+use crate::formats::omissions::Bearing;
 use crate::formats::round::words;
-use crate::model::{Build, Flaw, Material, Traits};
+use crate::model::{Build, Flaw, Material, Sides, Traits};
 
 pub const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
     material density disabled anchor bricks panels";
@@ -24,6 +25,8 @@ pub struct Draft {
     shape: Option<RawShape>,
     /// Whether a shape was written, even one that couldn't be read.
     has_shape: bool,
+    /// The file of its mesh is missing.
+    lost_mesh: Option<Diagnostic>,
     courses: Option<Courses>,
     frame: Affine,
     bone: Option<Symbol>,
@@ -56,6 +59,7 @@ impl KindReader<'_> {
                 traits: Traits::default(),
                 shape: None,
                 has_shape: false,
+                lost_mesh: None,
                 courses: None,
                 frame: Affine::default(),
                 bone: None,
@@ -74,7 +78,8 @@ impl KindReader<'_> {
             _ if Self::is_placement(item) => self.place(&mut draft.frame, item)?,
             _ if is_shape(item) => {
                 (draft.has_shape, draft.is_game, draft.place) = (true, fields.is_game, item.place());
-                draft.shape = self.shape(item);
+                draft.lost_mesh = self.lost_mesh(item);
+                draft.shape = if draft.lost_mesh.is_none() { self.shape(item) } else { None };
             }
             "bone" => draft.bone = Some(fields.name(item)?).filter(|name| !name.is_empty()),
             "tags" => super::edit(&mut traits.tags, &words(fields.args(item, "W*")?.nodes())),
@@ -108,6 +113,7 @@ impl KindReader<'_> {
                     .then(|| item.place()),
                 );
             }
+            "whole_wound" if fields.is_game => traits.armor.whole_wound = fields.switch(item)?,
             "caststeel" => traits.armor.steel.cast = Some(fields.amount(item)?),
             "highhardness" => traits.armor.steel.is_high_hardness = fields.switch(item)?,
             "quality" => {
@@ -118,7 +124,7 @@ impl KindReader<'_> {
                     _ => None,
                 }
             }
-            _ => return fields.unknown(item, "a volume", KEYS),
+            _ => return fields.unknown_to_damage(item, "a volume", KEYS),
         }
         Some(())
     }
@@ -154,6 +160,12 @@ impl KindReader<'_> {
             let fault = Diagnostic::error(code, format!("the volume \"{name}\" {why}")).at(draft.place.clone());
             if is_game { fault.demoted() } else { fault }
         };
+        if let Some(error) = draft.lost_mesh {
+            let matters = VolumeFlags::BULLET | VolumeFlags::BLAST | VolumeFlags::HOLE;
+            let is_harmless =
+                is_game && (!draft.traits.flags.intersects(matters) || draft.is_disabled || name.folded() == "ram");
+            self.omissions.push((error, if is_harmless { Bearing::Harmless } else { Bearing::OnDamage }));
+        }
         let Some(shape) = draft.shape else {
             // A game's templates describe volumes that few of its models have.
             if !is_game && !draft.has_shape {
@@ -177,9 +189,11 @@ impl KindReader<'_> {
             ));
         }
         let frame = bone.map_or(draft.frame, |bone| self.frames[bone].then(&draft.frame));
+        let sides = if is_game { frame.sides_of(&shape) } else { Sides::ByAxes };
         let baked = frame.bake(shape, is_game).map_err(|why| fault("bad-volume", format!("can't be used: {why}")));
         let (shape, pose) = self.fields.diagnostics.accept(baked)?;
         let mut volume = self.kind.dress_in(&draft.traits, name, shape, pose, bone);
+        volume.traits.sides = sides;
         if draft.is_disabled {
             volume.traits.flags = VolumeFlags::empty();
         }

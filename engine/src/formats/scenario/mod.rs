@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use brisance_rules::compile::{Compiler, HostWords};
 use brisance_rules::sdl::{Node, Tree};
-use brisance_rules::source::{Diagnostic, Diagnostics, File, Place};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, Resources};
 use brisance_rules::vocabulary::Dialect;
 
+use super::install::{Layer, project};
 use super::level::{self, placement};
 use super::{Catalog, Fields};
 use crate::model::{Script, Settings};
@@ -24,7 +25,7 @@ const MAX_TICKS: f64 = 1e9;
 #[derive(Default)]
 pub struct Header {
     pub dialect: Option<Dialect>,
-    pub resources: Vec<(PathBuf, Place)>,
+    pub resources: Vec<Layer>,
     pub rules: Vec<(File, Place)>,
     pub features: Vec<String>,
     pub uses_library: bool,
@@ -47,13 +48,23 @@ pub fn root<'t>(tree: &'t Tree, diagnostics: &mut Diagnostics) -> Option<Node<'t
     root
 }
 
-pub fn header(root: Node, diagnostics: &mut Diagnostics) -> Header {
+pub fn header(root: Node, resources: &Resources, diagnostics: &mut Diagnostics) -> Header {
     let (mut header, mut fields) = (Header::default(), Fields::own(diagnostics));
     for block in root.rest() {
         let key = block.key();
         let mut names = || fields.args(block, "S+").into_iter().flat_map(|args| args.nodes());
         match &*key {
-            "resources" => header.resources.extend(names().map(|name| (on_disk(name), name.place()))),
+            "resources" if block.rest().is_empty() => {
+                header.resources.extend(fields.diagnostics.accept(of_project(block, resources)).into_iter().flatten());
+            }
+            "resources" => {
+                let layer = |name: Node| Layer::Disk {
+                    path: on_disk(name),
+                    place: Some(name.place()),
+                    is_sorted_by_game: false,
+                };
+                header.resources.extend(names().map(layer));
+            }
             "rules" => header.rules.extend(names().map(|name| (rules_file(name), name.place()))),
             "mod" => header.features.extend(names().map(|name| name.text().to_owned())),
             "library" => header.uses_library = fields.args(block, "").is_some(),
@@ -66,6 +77,17 @@ pub fn header(root: Node, diagnostics: &mut Diagnostics) -> Header {
     }
     header.uses_library |= !["resources", "rules", "patterns"].iter().any(|key| root.child(key).is_some());
     header
+}
+
+/// What a bare `{resources}` stands for. An editor's working folder may be anywhere, so the scenario's own is tried too.
+fn of_project(block: Node, resources: &Resources) -> Result<Vec<Layer>, Diagnostic> {
+    let own_folder = File::path_beside(block.place().file().as_ref(), "");
+    let path = project::find("".as_ref()).or_else(|| project::find(&own_folder)).ok_or_else(|| {
+        let message = "a bare `{resources}` needs a brisance.toml, and there is none in the working folder or above it";
+        block.error("missing-file", message).help(r#"write one with `resources = ["game", "my_mod"]`"#.to_owned())
+    })?;
+    let layer = |(path, place)| Layer::Disk { path, place: Some(place), is_sorted_by_game: true };
+    Ok(project::read(&path, resources)?.into_iter().map(layer).collect())
 }
 
 /// The path that the string `name` means, from the file that has it.

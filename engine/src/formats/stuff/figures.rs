@@ -1,13 +1,14 @@
 //! The figures of one weapon or item, and the round that a weapon's and its ammunition's make.
 
 use brisance_rules::sdl::Node;
+use brisance_rules::source::did_you_mean;
 use brisance_rules::vocabulary::Charge;
 use brisance_rules::{Symbol, Table, Tags};
 
 use crate::formats::{Fields, Sets};
-use crate::model::{Effect, MAX_LENGTH, Round};
+use crate::model::{Effect, Falloff, MAX_LENGTH, Round};
 
-const NUMBERS: [&str; 13] = [
+const NUMBERS: [&str; 15] = [
     "mass",
     "calibre",
     "speed",
@@ -21,9 +22,13 @@ const NUMBERS: [&str; 13] = [
     "minimumdamagemodifier",
     "detonationthickness",
     "cumulative",
+    "falloffmeter",
+    "falloffstrength",
 ];
 const TABLES: [&str; 5] =
     ["projectiledamagetable", "overmatchdamping", "overmatchfixed", "overmatchslope", "ricochetenergydamping"];
+/// These only look like keys that bear on damage.
+const HARMLESS: [&str; 3] = ["possibledamageradius", "minrange", "maxrange"];
 /// For a weapon that names no curve.
 const USUAL_CURVE: [[f32; 2]; 4] = [[0.0, 1.2], [0.5, 0.9], [1.0, 0.7], [2.0, 0.0]];
 const USUAL_SPEED: f32 = 100.0;
@@ -61,9 +66,22 @@ impl Figures {
                 self.tables.extend([("overmatch_x", column(1)), ("overmatch_y", column(2))]);
             }
             "damage" => self.read_effect(item, fields)?,
-            _ => {}
+            key => {
+                let of_damage =
+                    || NUMBERS.into_iter().chain(TABLES).chain(["overmatchcalibre", "damage", "parameters"]);
+                let slip = did_you_mean(key, of_damage().filter(|known| known.len() > 5));
+                if slip.is_some() && !HARMLESS.contains(&key) || sounds_like_damage(key) {
+                    fields.ignored(item, "in a weapon or an item", slip);
+                }
+            }
         }
         Some(())
+    }
+
+    pub fn has_force(&self) -> bool {
+        self.number("projectiledamage").is_some()
+            || self.table("projectiledamagetable").is_some()
+            || !self.effects.is_empty()
     }
 
     /// Without `add`, an effect replaces the earlier ones of its own type.
@@ -72,6 +90,7 @@ impl Figures {
         let mut amount = |key| fields.amount_in(block, key);
         let effect = if has("blastwave") {
             let energy = amount("energy").unwrap_or_default();
+            fields.require(block.child("area").is_some(), block, "has no `{area}`, so its blast is ignored")?;
             let [r0, r1] = fields.args(block.child("area")?, "N [N]")?.vector().map(|radius| radius.max(0.0));
             Effect::Blast(Charge { energy, r0, r1 })
         } else if has("fire") {
@@ -83,6 +102,7 @@ impl Figures {
         } else if has("cumulative") {
             Effect::Jet { penetration: amount("damage")?, reach: amount("distance").unwrap_or(1.0) }
         } else {
+            fields.ignored(block, "unless it is a `blastwave`, `fire` or `cumulative`", None);
             return None;
         };
         self.effects.retain(|known| has("add") || std::mem::discriminant(known) != std::mem::discriminant(&effect));
@@ -146,6 +166,10 @@ impl Figures {
             calibre: positive("calibre").or(filling_calibre).unwrap_or_default(),
             speed: positive("speed").unwrap_or(USUAL_SPEED).min(MAX_LENGTH),
             gravity: positive("gravity").unwrap_or_default().min(MAX_LENGTH),
+            falloff: self
+                .number("falloffmeter")
+                .zip(positive("falloffstrength"))
+                .map(|(start, strength)| Falloff { start, strength }),
             penetration: table.or_else(by_curve),
             force,
             health_damage: self.number("healthdamage"),
@@ -166,4 +190,18 @@ impl Figures {
             ..ammo
         }
     }
+}
+
+/// Whether a key is read only in ammunition and stands in a weapon, or the other way round.
+pub fn belongs_to_other(key: &str, is_weapon: bool) -> bool {
+    if is_weapon {
+        matches!(key, "detonationthickness" | "cumulative")
+    } else {
+        key.starts_with("projectiledamage") || key.starts_with("healthdamage")
+    }
+}
+
+fn sounds_like_damage(key: &str) -> bool {
+    !HARMLESS.contains(&key)
+        && ["damage", "pierc", "penetr", "overmatch", "ricochet", "detonat"].iter().any(|word| key.contains(word))
 }

@@ -4,14 +4,14 @@ mod figures;
 
 use std::sync::{Arc, OnceLock};
 
-use brisance_rules::sdl::{Node, Reader, Tree};
+use brisance_rules::sdl::{Node, Reader, Recipe, Tree};
 use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, did_you_mean};
 use brisance_rules::vocabulary::{Args, RoundName};
 use brisance_rules::{Symbol, Tags};
 
 use self::figures::Figures;
 use super::round::words;
-use super::{Fields, Sets};
+use super::{Fields, Sets, omissions};
 use crate::model::Round;
 
 const ROOT: &str = "set/stuff/";
@@ -43,6 +43,7 @@ pub struct Item {
     figures: Figures,
     /// Figures that hold for ammunition with those tags.
     parameters: Vec<(Tags, Figures)>,
+    recipe: Arc<Recipe>,
 }
 
 impl Stuff {
@@ -77,6 +78,7 @@ impl Stuff {
         if !item.is_weapon {
             return Some(Ok(item.as_round()));
         }
+        diagnostics.extend(item.unknown_curve(sets));
         let ammo = self.ammo_of(&item, name.ammo.as_ref()).map(|index| self.item(index, diagnostics));
         ammo.transpose().map(|ammo| ammo.map(|ammo| item.fire(&ammo, sets)))
     }
@@ -126,20 +128,18 @@ impl Stuff {
                     format!("no item has the tags \"{filling}\", so `{}` has nothing to fire", weapon.name),
                 );
             }
-            if let Some(curve) = weapon.figures.curve().filter(|curve| !sets.curves.contains_key(curve)) {
-                warn(
-                    "unknown-curve",
-                    format!("`{}` names the curve \"{curve}\", which set/ballistics.set lacks", weapon.name),
-                );
-            }
+            diagnostics.extend(weapon.unknown_curve(sets));
         }
         items.len()
     }
 
-    pub fn arsenal(&self, sets: &Sets) -> Vec<(RoundName, Round)> {
-        let items = (0..self.files.len()).filter(|&index| !self.is_pattern(index)).filter_map(|index| self.peek(index));
+    pub fn arsenal(&self, sets: &Sets, is_wanted: impl Fn(Symbol) -> bool) -> Vec<(RoundName, Round)> {
+        let short = |name: Symbol| Symbol::new(name.as_str().trim_end_matches(".weapon"));
+        let wanted =
+            (0..self.files.len()).filter(|&index| !self.is_pattern(index) && is_wanted(short(self.files[index].name)));
+        let items = wanted.filter_map(|index| self.peek(index));
         let rounds_of = |item: Arc<Item>| {
-            let name = Symbol::new(item.name.as_str().trim_end_matches(".weapon"));
+            let name = short(item.name);
             let Some((filling, _)) = item.filling.as_ref().filter(|_| item.is_weapon) else {
                 let round = Some(item.as_round())
                     .filter(|round| !round.effects.is_empty() && !item.all_tags().contains("ammo".into()));
@@ -161,7 +161,7 @@ impl Stuff {
         items.flat_map(rounds_of).collect()
     }
 
-    /// Reads a file that lies outside the resources.
+    /// Reads a file that lies outside the resources. The errors of `tree` have yet to be reported.
     pub fn check_tree(&self, tree: &Tree, diagnostics: &mut Diagnostics) {
         self.read_tree(tree, Symbol::default(), &mut Vec::new(), diagnostics);
     }
@@ -216,11 +216,27 @@ impl Stuff {
     fn read(&self, file: &StuffFile, heirs: &mut Vec<usize>, diagnostics: &mut Diagnostics) -> Option<Item> {
         let folders = file.path.match_indices('/').map(|(slash, _)| format!("{}/.presets", &file.path[..slash]));
         let presets: Vec<_> = folders.filter(|path| self.reader.resources.contains(path)).map(File::Resource).collect();
-        let tree = self.reader.read_after(&presets, &File::resource(&file.path), diagnostics);
+        let tree = self.reader.read_with_gaps(&presets, &File::resource(&file.path), diagnostics);
         self.read_tree(&diagnostics.accept(tree)?, file.name, heirs, diagnostics)
     }
 
     fn read_tree(
+        &self,
+        tree: &Tree,
+        name: Symbol,
+        heirs: &mut Vec<usize>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Item> {
+        let item = self.read_root(tree, name, heirs, diagnostics);
+        let does_nothing = item
+            .as_ref()
+            .is_none_or(|item| item.is_weapon && !name.as_str().ends_with(".pattern") && !item.has_force());
+        let lacking = omissions::of_item(tree).into_iter();
+        diagnostics.extend(lacking.map(|(error, bearing)| omissions::verdict(error, bearing, does_nothing)));
+        item
+    }
+
+    fn read_root(
         &self,
         tree: &Tree,
         name: Symbol,
@@ -232,7 +248,9 @@ impl Stuff {
             true => self.parent(root, heirs, diagnostics)?,
             false => Item { is_weapon: root.key().starts_with("weapon"), ..Item::default() },
         };
-        let mut item = Item { name, ..inherited };
+        let mut recipe = tree.recipe();
+        recipe.add(&inherited.recipe);
+        let mut item = Item { name, recipe: recipe.into(), ..inherited };
         root.rest().blocks().for_each(|block| _ = item.read(block, &mut Fields::game(diagnostics)));
         Some(item)
     }
@@ -282,9 +300,24 @@ impl Item {
                 });
                 block.rest().blocks().for_each(|item| _ = self.parameters[index].1.read(item, fields));
             }
+            key if figures::belongs_to_other(key, self.is_weapon) => {
+                let [own, other] =
+                    if self.is_weapon { ["a weapon", "its ammunition"] } else { ["an item", "the weapon"] };
+                fields.ignored(block, &format!("in {own}"), Some(format!("it counts in {other}")));
+            }
             _ => self.figures.read(block, fields)?,
         }
         Some(())
+    }
+
+    fn unknown_curve(&self, sets: &Sets) -> Option<Diagnostic> {
+        let curve = self.figures.curve().filter(|curve| !curve.is_empty() && !sets.curves.contains_key(curve))?;
+        let message = format!("`{}` names the curve \"{curve}\", which set/ballistics.set lacks", self.name);
+        Some(Diagnostic::warning("unknown-curve", message).at(self.filling.as_ref()?.1.clone()))
+    }
+
+    fn has_force(&self) -> bool {
+        self.figures.has_force() || self.parameters.iter().any(|(_, figures)| figures.has_force())
     }
 
     pub fn all_tags(&self) -> Tags {
@@ -292,7 +325,7 @@ impl Item {
     }
 
     pub fn as_round(&self) -> Round {
-        self.figures.as_item(self.name, self.all_tags())
+        Round { recipe: self.recipe.clone(), ..self.figures.as_item(self.name, self.all_tags()) }
     }
 
     fn fire(&self, ammo: &Item, sets: &Sets) -> Round {
@@ -300,7 +333,9 @@ impl Item {
         for (_, special) in self.parameters.iter().filter(|(tags, _)| round.tags.contains_all(tags)) {
             figures.lay(special);
         }
-        round.tags.extend(self.all_tags().iter());
+        round.weapon_tags = self.all_tags();
+        round.recipe = self.recipe.clone();
+        Arc::make_mut(&mut round.recipe).add(&ammo.recipe);
         let digits = |word: Symbol| word.as_str().trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
         let calibre = self.filling.as_ref().and_then(|(filling, _)| filling.iter().find_map(digits));
         figures.fire(round, calibre, sets)

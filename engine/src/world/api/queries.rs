@@ -3,7 +3,7 @@
 use brisance_rules::vocabulary::{Side, VolumeFlags};
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
-use crate::ballistics::faces_along;
+use crate::ballistics::{Face, faces_along};
 use crate::geometry::{Form, Solid, Vector};
 use crate::model::{Pose, Shape, Vec3, checked_vector, place};
 use crate::world::entity::Marks;
@@ -60,10 +60,19 @@ impl World {
         let is_met = |id| {
             !ignored.contains(&id) && (flags.contains(VolumeFlags::OVERLAP) || !self.entities[id].kind().is_field())
         };
-        let entry = faces.into_iter().find(|face| face.crossing.is_entry && is_met(EntityId::from_bits(face.owner)));
+        let is_open = |face: &Face| {
+            let point = from + direction * face.crossing.distance;
+            !flags.contains(VolumeFlags::HOLE)
+                && self.is_in_hole(EntityId::from_bits(face.owner), face.volume as usize, point)
+        };
+        let mut entries = faces.into_iter().filter(|face| face.crossing.is_entry);
+        let entry = entries.find(|face| is_met(EntityId::from_bits(face.owner)) && !is_open(face));
+        let sides = |face: &Face| {
+            self.entities[EntityId::from_bits(face.owner)].kind().volumes[face.volume as usize].traits.sides
+        };
         let hit = |distance: f32, normal: Vector| ground_hit(distance, (from + direction * distance).into(), normal);
         let on_volume = entry.map(|face| Hit {
-            side: Some(face.crossing.side),
+            side: Some(sides(&face).of(face.crossing.side)),
             ..self.on_volume(hit(face.crossing.distance, face.crossing.normal), face.owner, face.volume)
         });
         on_volume.or_else(|| ground.map(|(distance, normal)| hit(distance, normal)))

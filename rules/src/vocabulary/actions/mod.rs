@@ -124,7 +124,7 @@ pub static ACTIONS: Vocabulary<Action> = words! {
         => |a| CrewEnable { by_group: a.has("group"), name: a.string(), on: a.switch() };
     "crew_emit" "[goh: force]" LATER Sim Documented "The living crew gets out. Riders on the hull stay, unless `force`."
         => |a| CrewEmit { riders_too: a.has("force") };
-    "crew_throw_off" "(up R, dir R, forward R, turn R, force B, die B, rnd_die N, rotate_to_dir B)*" LATER Sim Documented
+    "crew_throw_off" "[classic: S] (up R, dir R, forward R, turn R, force B, die B, rnd_die N, rotate_to_dir B)*" LATER Sim Documented
         "Does `throw_off` to every occupant, with `force` on unless it says otherwise." => |a| CrewThrowOff(throw(a, true));
     "throw_off" "[classic: S] (up R, dir R, forward R, turn R, force B, die B, rnd_die N, rotate_to_dir B)*" LATER Sim Inferred
         "Throws a soldier, in m/s; from a seat only with `force`. On landing he gets `\"throw_off_end\"`, or `\"throw_off_end_die\"` if it kills."
@@ -168,7 +168,7 @@ pub static ACTIONS: Vocabulary<Action> = words! {
     "view" "start/pause/stop/show/hide [goh: ally/neutral/enemy/my+] S" ALL Cue Documented
         "Controls an attached effect. A paused one can start again, and a stopped one can't. Keys `view NAME` and `view_shown NAME`." => view;
     "link_sound" "S [S]" ALL Cue Documented "Binds a name to a sound. Key `sound NAME`." => |a| sound(a, Presentation::Attach, "silent");
-    "play_sound" "S [N] [goh: use_position]" ALL Cue Documented "Plays the bound sound, in a loop unless N is 0 or absent."
+    "play_sound" "S [N] [loop] [goh: use_position]" ALL Cue Documented "Plays the bound sound, in a loop unless N is 0 or absent."
         => |a| sound(a, Presentation::Switch, if a.number() == 0.0 { "playing" } else { "looping" });
     "stop_sound" "S [N] [goh: use_position]" ALL Cue Documented "Silences the bound sound." => |a| sound(a, Presentation::Switch, "silent");
     "start_sound" "S [N] [ambient] [goh: use_position]" ALL Cue Documented "Plays a sound once." => cue;

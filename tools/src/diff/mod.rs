@@ -1,11 +1,17 @@
 //! `brisance diff`.
 
+mod macros;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use brisance::internal::explain::{self, Figures, KindFacts};
+use brisance::internal::check::paths_or_project;
+use brisance::internal::explain::{self, Figures, KindFacts, RoundFacts};
 use brisance::internal::rules::Tags;
 use brisance::internal::rules::compile::{Pattern, Rules};
+use brisance::internal::rules::sdl::Recipe;
+use brisance::internal::rules::source::{listed, real};
 use brisance::internal::rules_of;
 use brisance::{Content, Dialect};
 use serde::Serialize;
@@ -19,8 +25,8 @@ const USERS_SHOWN: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Resource folders, .pak files and files of rules, later ones laid over earlier; or a scenario
-    #[arg(required = true, value_name = "PATH")]
+    /// Resource folders, .pak files and files of rules, later ones laid over earlier; or a scenario [default: those of brisance.toml, or else the library]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The mod whose changes are wanted
     #[arg(long, required = true, value_name = "PATH")]
@@ -38,23 +44,27 @@ struct Item {
     used_by: Vec<&'static str>,
     /// It tells of a change that no figure shows.
     digest: u64,
+    recipe: Arc<Recipe>,
 }
 
 /// By sort and by name.
 type Inventory = BTreeMap<(&'static str, String), Item>;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Change<'a> {
     sort: &'static str,
     name: &'a str,
     change: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    place: Option<&'a str>,
+    place: Option<String>,
     values: Vec<Value<'a>>,
-    used_by: &'a [&'static str],
+    used_by: Vec<&'static str>,
+    /// For a macro: the changes that its edit brings about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<Change<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Value<'a> {
     name: &'a str,
     before: Option<&'a str>,
@@ -62,8 +72,10 @@ struct Value<'a> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    let contents =
-        [common.content(&args.paths, args.dialect, &[])?, common.content(&args.paths, args.dialect, &args.overlay)?];
+    let paths = paths_or_project(&args.paths, &common.extras())?;
+    let base = without_overlays(&paths, args);
+    let contents = [common.content(&base, args.dialect, &[])?, common.content(&base, args.dialect, &args.overlay)?];
+    output::show(contents[1].warnings());
     let [mut before, mut after] = contents.each_ref().map(inventory);
     for (inventory, order) in [&mut before, &mut after].into_iter().zip(orders(&contents)) {
         inventory.insert(
@@ -73,8 +85,10 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     }
     let keys: std::collections::BTreeSet<_> = before.keys().chain(after.keys()).collect();
     let changes: Vec<_> = keys.into_iter().filter_map(|key| change(key, before.get(key), after.get(key))).collect();
+    let changes = macros::gather(changes, [&before, &after]);
+    let left_out = output::diagnostics_json(contents[1].left_out());
     match common.json {
-        true => output::print_json(json!({"changes": changes}))?,
+        true => output::print_json(json!({"changes": changes, "left_out": left_out}))?,
         false => output::print(
             &changes
                 .iter()
@@ -86,20 +100,29 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     Ok(Status::Fine)
 }
 
+/// brisance.toml lists a modder's own mod too, and that is what `--overlay` names.
+fn without_overlays(paths: &[PathBuf], args: &Args) -> Vec<PathBuf> {
+    let is_overlay = |path: &PathBuf| args.overlay.iter().any(|overlay| real(overlay) == real(path));
+    paths.iter().filter(|path| !args.paths.is_empty() || !is_overlay(path)).cloned().collect()
+}
+
 fn inventory(content: &Content) -> Inventory {
     let (mut inventory, kinds) = (Inventory::new(), explain::kinds(content));
     let users = |is_user: &dyn Fn(&KindFacts) -> bool| {
         kinds.iter().filter(|kind| is_user(kind)).map(|kind| kind.name).collect::<Vec<_>>()
     };
-    for (name, figures) in explain::arsenal(content) {
+    for RoundFacts { name, figures, recipe } in explain::arsenal(content, None) {
         let used_by = users(&|kind| kind.equipment.iter().any(|item| name.name == (*item).into()));
-        inventory.insert(("round", name.to_string()), Item { figures, used_by, ..Item::default() });
+        inventory.insert(("round", name.to_string()), Item { figures, used_by, recipe, ..Item::default() });
     }
     for (rules, sort) in rules_of(content).into_iter().zip(["rule", "terrain rule"]) {
         add_rules(rules, sort, &mut inventory, |props| users(&|kind| sort == "rule" && kind.props.contains_all(props)));
     }
     inventory.extend(kinds.into_iter().map(|kind| {
-        (("entity", kind.name.to_owned()), Item { figures: kind.figures, digest: kind.digest, ..Item::default() })
+        (
+            ("entity", kind.name.to_owned()),
+            Item { figures: kind.figures, digest: kind.digest, recipe: kind.recipe, ..Item::default() },
+        )
     }));
     inventory
 }
@@ -134,14 +157,15 @@ fn add_rules(rules: &Rules, sort: &'static str, inventory: &mut Inventory, users
             let (figures, place) = (vec![("value".to_owned(), value.to_string())], Some(place.to_string()));
             inventory.insert(
                 (sort, format!("\"{name}\" {}", parameter.name())),
-                Item { figures, place, used_by: used_by.clone(), digest: 0 },
+                Item { figures, place, used_by: used_by.clone(), digest: 0, recipe: pattern.recipe.clone().into() },
             );
         }
         for handler in &pattern.handlers {
             let item = inventory.entry((sort, format!("\"{name}\" on {}", handler.event))).or_default();
             let earlier = item.figures.pop().map(|(_, text)| text).unwrap_or_default();
             let figures = vec![("handler".to_owned(), format!("{earlier}{}\n", handler.text))];
-            *item = Item { figures, place: Some(handler.place.to_string()), used_by: used_by.clone(), digest: 0 };
+            (item.figures, item.place, item.used_by) = (figures, Some(handler.place.to_string()), used_by.clone());
+            Arc::make_mut(&mut item.recipe).add(&handler.recipe);
         }
     }
 }
@@ -178,9 +202,10 @@ fn change<'a>(
         sort,
         name,
         change,
-        place: item.place.as_deref(),
+        place: item.place.clone(),
         values,
-        used_by: &item.used_by,
+        used_by: item.used_by.clone(),
+        effects: Vec::new(),
     })
 }
 
@@ -190,15 +215,16 @@ fn describe(change: &Change) -> String {
         change.sort,
         change.name,
         change.change,
-        change.place.map(|place| format!(", at {place}")).unwrap_or_default()
+        change.place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default()
     );
     for Value { name, before, after } in
         change.values.iter().filter(|value| change.change == "changed" || value.name == "value")
     {
         let [before, after] = [before, after].map(|text| text.unwrap_or("nothing"));
         match *name {
-            "handler" => {
-                let lines = TextDiff::from_lines(before, after).unified_diff().context_radius(2).to_string();
+            "handler" | "macro" => {
+                let [before, after] = [before, after].map(|text| format!("{}\n", text.trim_end()));
+                let lines = TextDiff::from_lines(&before, &after).unified_diff().context_radius(2).to_string();
                 text.extend(
                     lines
                         .lines()
@@ -212,6 +238,7 @@ fn describe(change: &Change) -> String {
             }
         }
     }
+    text += &describe_effects(&change.effects);
     if !change.used_by.is_empty() {
         let more = change.used_by.len().checked_sub(USERS_SHOWN + 1).map(|more| format!(" and {} more", more + 1));
         text += &format!(
@@ -221,6 +248,22 @@ fn describe(change: &Change) -> String {
         );
     }
     text + "\n"
+}
+
+/// A line for each of the first few, with the first figure that has changed.
+fn describe_effects(effects: &[Change]) -> String {
+    let line = |effect: &Change| {
+        let figure =
+            effect.values.iter().find(|value| value.name != "handler" && effect.change == "changed").map(|value| {
+                let [before, after] = differing(value.before.unwrap_or("nothing"), value.after.unwrap_or("nothing"));
+                format!("\t{} {before} -> {after}", value.name)
+            });
+        format!("    {} {}\t{}{}\n", effect.sort, effect.name, effect.change, figure.unwrap_or_default())
+    };
+    let (shown, others) = effects.split_at(effects.len().min(USERS_SHOWN));
+    let others = (!others.is_empty()).then(|| format!("    and {}\n", listed(others.iter().map(|effect| effect.name))));
+    let title = (!effects.is_empty()).then(|| format!("  it reaches {}:\n", effects.len()));
+    title.into_iter().chain(shown.iter().map(line)).chain(others).collect()
 }
 
 /// Of two lists, such as a table's points, leaves out what both begin and end with.
