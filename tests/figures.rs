@@ -156,6 +156,7 @@ fn what_tune_gives_to_paste_does_what_the_knob_does() {
         ("tank.hull.thickness", "500..600"),
         ("tank.*.thickness.front", "1..2"),
         ("_track:y", "9..10"),
+        ("ap_45.penetration", "1..2"),
     ] {
         let call = format!("tune a.scn --vary {knob}={range} --until sure>=1 --trials 1 --json");
         let json = desk.run(&call).expect(0).json();
@@ -230,4 +231,35 @@ fn slips_in_a_call_are_named() {
     }
     let json = desk.run("odds a.scn --set LUCK=0 --vary luck=1 --trials 5 --json").expect(0).json();
     assert_eq!(json["points"][0]["measures"]["shots"]["never"], 0.0);
+}
+
+#[test]
+fn keep_going_lists_what_it_left_out_in_every_output() {
+    let desk = Desk::new()
+        .with("mod/set/interaction.set", r#"{patterns {"it" {on spawn {dye}} {on spawn {die}}}}"#)
+        .with("brisance.toml", "resources = ['mod']")
+        .with("a.scn", r#"{scenario {resources} (define "x" 0) {entity "it"} {place "it" "it" {position ("x") 0 0}} {outcome "dies" "it" dead}}"#);
+    for call in [
+        "run a.scn",
+        "odds a.scn",
+        "compare a.scn a.scn",
+        "tune a.scn --vary x=0..1 --until dies>=0.9",
+        "bench a.scn",
+        "bench",
+    ] {
+        desk.run(call).expect(2);
+        let text = desk.run(&format!("{call} --keep-going --report a.html")).expect(0).stdout;
+        assert!(text.split_once("left out:").is_some_and(|(_, list)| list.contains("`dye`")), "{call}: {text}");
+        assert!(desk.read("a.html").contains("\"left_out\":[{"), "{call}");
+        let json = desk.run(&format!("{call} --keep-going --json")).expect(0).json();
+        assert_eq!(
+            (&json["left_out"][0]["code"], &json["options"].as_str().unwrap()[..12]),
+            (&json!("unknown-action"), "--keep-going")
+        );
+    }
+    desk.run("odds a.scn --keep-going --shard 1/1 --out 1.json").expect(0);
+    assert_eq!(desk.run("merge 1.json --csv a.csv --json").expect(0).json()["left_out"][0]["line"], 1);
+    assert_eq!(desk.read("a.csv").matches("`dye`").count(), 2);
+    desk.pipe("expect \"it\" dead\n", "console a.scn --keep-going").expect(0).says("`dye`");
+    desk.run("check --keep-going").expect(1);
 }

@@ -8,6 +8,8 @@ mod bodies;
 mod command_line;
 mod determinism;
 mod editor;
+mod figures;
+mod files;
 mod findings;
 mod fuzzed;
 mod games;

@@ -22,8 +22,10 @@ import { Viewer } from "./viewer.js";
  * @typedef {object} Basis What the figures rest on.
  * @property {string} options
  * @property {boolean} interrupted
- * @property {{message: string, file: string | null, line: number | null}[]} diagnostics
+ * @property {Warning[]} diagnostics
+ * @property {Warning[]} left_out
  */
+/** @typedef {{message: string, file: string | null, line: number | null}} Warning */
 
 const MAX_EXPECTATIONS = 500;
 /** More warnings than these start folded away. */
@@ -101,18 +103,25 @@ function runPage(run) {
 /** @type {Record<string, (data: any) => import("./studies.js").Page>} */
 const PAGES = { run: runPage, odds: oddsPage, tune: tunePage, compare: comparePage, bench: benchPage };
 
+/** @type {(title: string, warnings: Warning[]) => HTMLElement[]} */
+function listOf(title, warnings) {
+  const lines = warnings.map(({ message, file, line }) =>
+    html("p", {}, file ? `${file}:${line}: ${message}` : message),
+  );
+  const list = html("details", {}, html("summary", {}, `${title}: ${lines.length}`), ...lines);
+  list.open = lines.length <= FEW_WARNINGS;
+  return lines.length > 0 ? [list] : [];
+}
+
 /**
  * What a reader has to know before any figure.
  * @type {(basis: Basis, alarms: string[]) => HTMLElement | false}
  */
-function caveats({ interrupted, diagnostics }, alarms) {
+function caveats({ interrupted, diagnostics, left_out }, alarms) {
   const stop = interrupted ? ["This was interrupted. The figures are of the trials that had ended by then."] : [];
-  const warnings = diagnostics.map(({ message, file, line }) =>
-    html("p", {}, file ? `${file}:${line}: ${message}` : message),
-  );
-  const list = html("details", {}, html("summary", {}, `Warnings: ${warnings.length}`), ...warnings);
-  list.open = warnings.length <= FEW_WARNINGS;
-  const lines = [...[...stop, ...alarms].map(alarm), ...(warnings.length > 0 ? [list] : [])];
+  const missing = new Set(left_out.map((warning) => JSON.stringify(warning)));
+  const others = diagnostics.filter((warning) => !missing.has(JSON.stringify(warning)));
+  const lines = [...[...stop, ...alarms].map(alarm), ...listOf("Left out", left_out), ...listOf("Warnings", others)];
   return lines.length > 0 && html("section", { class: "wide" }, ...lines);
 }
 

@@ -22,7 +22,7 @@ import { bars, curve, heatMap, noteOnNever, polarMap, withInterval } from "./plo
 const MAX_PLOTS = 24;
 const MAX_BARS = 30;
 const MAX_ROWS = 2000;
-const MAX_ALARMS = 8;
+const MAX_ALARMS = 3;
 
 /** @type {[RegExp, string][]} */
 const KNOB_UNITS = [
@@ -195,18 +195,21 @@ export function oddsPage({ study: { trials, points }, around, units }) {
     const plot = sweepPlot(question, within, knobs.slice(-2), around !== null);
     return card(question.name + facet, ...plot, noteOnNever(within.map(question.of)));
   });
+  const hasFailures = points.some((point) => point.failed_expectations.count > 0);
+  const heads = [...questions.map(({ name }) => name), ...(hasFailures ? ["an expectation failed"] : [])];
   const rows = points
     .slice(0, MAX_ROWS)
     .map((point) => [
       ...knobs.map((knob) => settingText(point.knobs[knob])),
       ...questions.map(({ of, isChance }) => withInterval(of(point), isChance)),
+      ...(hasFailures ? [figure(point.failed_expectations.count / point.trials, true)] : []),
     ]);
   const isCut = plots.length > MAX_PLOTS || points.length > MAX_ROWS;
   cards.push(
     wide(
       card(
         "Figures",
-        table([...knobs.map(knobLabel), ...questions.map(({ name }) => name)], rows),
+        table([...knobs.map(knobLabel), ...heads], rows),
         isCut && remark("There is more than fits here: --csv writes all of it."),
       ),
     ),

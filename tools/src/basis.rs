@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use crate::{files, output};
 
+const WARNINGS_SHOWN: usize = 20;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Basis {
@@ -19,6 +21,8 @@ pub struct Basis {
     pub is_interrupted: bool,
     #[serde(rename = "diagnostics")]
     pub warnings: BTreeSet<Warning>,
+    /// Those among the warnings that tell of something faulty or missing, without which the run went on.
+    pub left_out: BTreeSet<Warning>,
 }
 
 /// In the order of their places.
@@ -32,10 +36,12 @@ pub struct Warning {
     message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     help: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
 }
 
 impl Basis {
-    /// Adds an option, if a value is given for it.
+    /// Adds an option once for each of its values. With an empty `option`, they stand by themselves.
     pub fn with(mut self, option: &str, values: impl IntoIterator<Item = impl fmt::Display>) -> Self {
         for value in values {
             let words = [&self.options, option, &quoted(&value.to_string())];
@@ -47,7 +53,22 @@ impl Basis {
     /// Keeps warnings, and shows those that are new.
     pub fn warn(&mut self, warnings: &[Diagnostic]) {
         let new: Vec<_> = warnings.iter().filter(|&warning| self.warnings.insert(warning.into())).cloned().collect();
+        self.left_out.extend(new.iter().filter(|warning| warning.is_left_out()).map(Warning::from));
         output::show(&new);
+    }
+
+    /// Adds the warnings of another part of the same study.
+    pub fn merge(&mut self, other: Self) {
+        self.warnings.extend(other.warnings);
+        self.left_out.extend(other.left_out);
+    }
+
+    /// For the end of a table, since standard error may not be seen with it.
+    pub fn footnote(&self) -> String {
+        if self.left_out.is_empty() {
+            return String::new();
+        }
+        format!("\nleft out:\n  {}\n", first_of(&self.left_out).join("\n  "))
     }
 
     /// For the end of a heading: the options, and whether it was interrupted.
@@ -75,6 +96,15 @@ impl Basis {
     }
 }
 
+/// As many as suit a table or a cell.
+pub fn first_of(warnings: &BTreeSet<Warning>) -> Vec<String> {
+    let mut lines: Vec<_> = warnings.iter().take(WARNINGS_SHOWN).map(ToString::to_string).collect();
+    if warnings.len() > WARNINGS_SHOWN {
+        lines.push(format!("and {} more: --json lists them", warnings.len() - WARNINGS_SHOWN));
+    }
+    lines
+}
+
 /// As one word for a shell.
 pub fn quoted(text: &str) -> String {
     // The library would put quotes round every `KNOB=VALUE`.
@@ -94,6 +124,7 @@ impl From<&Diagnostic> for Warning {
             code: warning.code().to_owned(),
             message: warning.message().to_owned(),
             help: warning.help().map(str::to_owned),
+            notes: warning.notes(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use brisance::internal::check::{paths_or_project, sources};
 use brisance::internal::cost::{self, Cost};
 use brisance::internal::rules_of;
 use serde::{Deserialize, Serialize};
@@ -19,8 +20,8 @@ const ROWS: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scenario (.scn); or rules alone: files of them, resource folders and .pak files
-    #[arg(required = true, value_name = "PATH")]
+    /// A scenario (.scn); or rules alone: files of them, resource folders and .pak files [default: those of brisance.toml, or else the library]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How many runs of the scenario to add up
     #[arg(long, value_name = "N", default_value = "1", value_parser = options::trial_count)]
@@ -110,7 +111,10 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         let baseline = benchmark.against.as_ref().map(|old| old.caption());
         serde_json::json!({"benchmark": benchmark, "ticks": ticks, "baseline": baseline})
     };
-    args.report.write(Heading::new("bench", &args.paths[0], seed, &benchmark.basis), page)?;
+    args.report.write(
+        Heading::new("bench", args.paths.first().map_or("rules".as_ref(), PathBuf::as_path), seed, &benchmark.basis),
+        page,
+    )?;
     if common.json {
         output::print_json(&benchmark)?;
     } else {
@@ -134,7 +138,9 @@ fn measure(args: &Args, common: &Common, basis: &mut Basis) -> Result<(Duration,
         let seed = common.seed.unwrap_or(scenario.seed());
         return Ok((loading, seed, cost::of_scenario(&scenario, seed, args.runs)?));
     }
-    let content = brisance::internal::check::sources(&args.paths, &common.extras()).load()?;
+    let paths = paths_or_project(&args.paths, &common.extras())?;
+    let content =
+        if paths.is_empty() { common.extras().library() } else { sources(&paths, &common.extras()) }.load()?;
     let loading = start.elapsed();
     basis.warn(content.warnings());
     ensure_writable()?;
@@ -268,7 +274,7 @@ impl Benchmark {
                 );
             }
         }
-        text += &left_out(self.handlers.len(), most);
+        text += &and_more(self.handlers.len(), most);
         if !old_handlers.is_empty() {
             text += &format!("{} of the saved result no longer ran\n", counted(old_handlers.len(), "handler"));
         }
@@ -284,11 +290,11 @@ impl Benchmark {
                 site.place()
             );
         }
-        text + &left_out(never_ran.len(), most)
+        text + &and_more(never_ran.len(), most) + &self.basis.footnote()
     }
 }
 
-fn left_out(count: usize, most: usize) -> String {
+fn and_more(count: usize, most: usize) -> String {
     if count > most { format!("and {} more: --all lists them\n", count - most) } else { String::new() }
 }
 

@@ -61,7 +61,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     if common.json {
         saved.and_then(|()| output::print_json(json(&comparison, seed, &basis)))?;
     } else {
-        output::print(&table(&comparison, seed, &basis)).and(saved)?;
+        output::print(&(table(&comparison, seed, &basis) + &basis.footnote())).and(saved)?;
     }
     Ok(if is_stopped {
         Status::Interrupted

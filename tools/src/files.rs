@@ -3,7 +3,7 @@
 //! Files are told apart by their identity on the disk, so that no link and no other spelling of a path hides one.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -16,6 +16,7 @@ use crate::output::{self, Failure};
 const SOURCES: [&str; 15] =
     ["scn", "set", "inc", "def", "ext", "mdl", "vol", "pak", "zen", "mds", "pmd", "cfg", "weapon", "ammo", "pattern"];
 const MAX_LINKS: usize = 40;
+const MAX_SAVED_SIZE: u64 = 1 << 30;
 
 static LEDGER: LazyLock<Mutex<Ledger>> = LazyLock::new(|| Mutex::new(Ledger::new()));
 
@@ -112,13 +113,24 @@ pub fn open<T: serde::de::DeserializeOwned>(path: &Path, what: &str) -> Result<T
     }
 
     let refuse = |why: String| Failure::call(format!("can't read \"{}\" as {what}: {why}", path.display()));
-    let text = source::File::Disk(path.to_owned()).text(&Default::default());
-    let text = text.map_err(|fault| Failure::call(fault.to_string()))?;
+    let text = source::decode(&read(path).map_err(|cause| refuse(cause.to_string()))?);
     match serde_json::from_str::<Header>(&text).map_err(|cause| refuse(cause.to_string()))?.format {
         Some(1) => serde_json::from_str(&text).map_err(|cause| refuse(cause.to_string())),
         Some(format) => Err(refuse(format!("it has format {format}, which needs a later Brisance"))),
         None => Err(refuse("Brisance didn't write it".to_owned())),
     }
+}
+
+/// Reads a file that an earlier call has saved. A long sweep's shard is larger than any source may be.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
+    if file.metadata()?.len() > MAX_SAVED_SIZE
+        || file.take(MAX_SAVED_SIZE + 1).read_to_end(&mut bytes)? as u64 > MAX_SAVED_SIZE
+    {
+        return Err(io::Error::other("it is larger than 1 GB"));
+    }
+    Ok(bytes)
 }
 
 impl Draft {

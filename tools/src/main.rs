@@ -74,12 +74,14 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, common } = Cli::try_parse().unwrap_or_else(|error| {
+    let Cli { command, mut common } = Cli::try_parse().unwrap_or_else(|error| {
         if error.use_stderr() && !error.to_string().contains("(U+") {
             lookalikes::point_out();
         }
         error.exit()
     });
+    // These two are there to show the errors.
+    common.keep_going &= !matches!(command, Command::Check(_) | Command::Lsp(_));
     let threads =
         rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).stack_size(STACK_SIZE);
     let result =

@@ -31,6 +31,9 @@ pub struct Common {
     /// Switch on what the files have inside `(mod "FEATURE" ...)`
     #[arg(long = "mod", global = true, value_name = "FEATURE", value_parser = lookalikes::refuse)]
     pub features: Vec<String>,
+    /// Leave out what doesn't compile or can't be found, go on, and list what that was
+    #[arg(long, global = true)]
+    pub keep_going: bool,
 }
 
 /// More would overflow no counter, but would never end either.
@@ -89,6 +92,9 @@ impl Common {
     pub fn extras_with(&self, further: &[Setting]) -> ContentBuilder {
         let mut builder = ContentBuilder::default().on_disk(files::disk());
         builder = self.features.iter().fold(builder, |builder, feature| builder.feature(feature));
+        if self.keep_going {
+            builder = builder.keep_going();
+        }
         let settings = [&self.knobs, further].concat();
         for (index, (name, value)) in settings.iter().enumerate() {
             if !settings[index + 1..].iter().any(|(later, _)| is_same_knob(name, later)) {
@@ -107,7 +113,10 @@ impl Common {
     pub fn basis_without<'a>(&self, varied: impl Iterator<Item = &'a str> + Clone) -> Basis {
         let mut knobs = self.knobs.clone();
         knobs.retain(|(name, _)| !varied.clone().any(|other| is_same_knob(name, other)));
-        Basis::default().with("--set", spelt(&knobs)).with("--mod", &self.features)
+        Basis::default()
+            .with("--set", spelt(&knobs))
+            .with("--mod", &self.features)
+            .with("", self.keep_going.then_some("--keep-going"))
     }
 
     /// The annotated rules and kinds that `paths` name, with `overlays` over them. With no path, the library's.

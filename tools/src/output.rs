@@ -42,6 +42,8 @@ pub struct DiagnosticJson<'a> {
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
     file: Option<&'a str>,
     line: Option<usize>,
     column: Option<usize>,
@@ -92,6 +94,7 @@ impl Failure {
                     code: "bad-call",
                     message,
                     help: None,
+                    notes: Vec::new(),
                     file: None,
                     line: None,
                     column: None,
@@ -111,6 +114,7 @@ pub fn diagnostics_json<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic
         code: diagnostic.code(),
         message: diagnostic.message(),
         help: diagnostic.help(),
+        notes: diagnostic.notes(),
         file: diagnostic.location().map(|(file, ..)| file),
         line: diagnostic.location().map(|(_, line, _)| line),
         column: diagnostic.location().map(|(.., column)| column),

@@ -90,7 +90,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         answer.remarks().iter().for_each(|remark| output::note(remark));
         saved.and_then(|()| output::print_json(answer.json()))?;
     } else {
-        output::print(&answer.text()).and(saved)?;
+        output::print(&(answer.text() + &answer.basis.footnote())).and(saved)?;
     }
     Ok(if is_stopped { Status::Interrupted } else { Status::fine_if(answer.is_confirmed()) })
 }

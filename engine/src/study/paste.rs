@@ -36,6 +36,11 @@ pub(super) fn paste(scenario: &Scenario, knob: &str) -> Paste {
         }
         Target::Armor(armor) if is_bundled => armored_kinds(content, armor, value, &text),
         Target::Macro { .. } if is_bundled => changed_kinds(content),
+        // The text is for the first that the knob names, which with a wildcard isn't all.
+        Target::HitPoints(_) | Target::Penetration(_) if is_bundled && knob.contains('*') => None,
+        Target::HitPoints(_) | Target::Penetration(_) if is_bundled => {
+            place.and_then(|place| definition_with(content, &place, &text))
+        }
         _ => return Paste::Line { text, place },
     };
     block.map_or(Paste::Option, Paste::Block)
@@ -66,6 +71,20 @@ fn read(reader: &Reader, path: &str) -> Option<Tree> {
     reader.read(&File::resource(path), &mut Diagnostics::default()).ok()
 }
 
+/// A block with more at its end, where it overrules what stands before.
+fn extended(block: Node, addition: &str) -> String {
+    let text = block.pretty();
+    format!("{}\n  {addition}}}", &text[..text.len() - 1])
+}
+
+/// The library's kind or round that is defined at `place`, whole, with `addition`.
+fn definition_with(content: &Loaded, place: &Place, addition: &str) -> Option<String> {
+    let tree = read(&library::reader(content.catalog.reader()), "set/entities.set")?;
+    let found: Vec<_> = tree.roots().filter(|root| root.place().to_string() == place.to_string()).collect();
+    // A macro may define several in one place.
+    if let [block] = found[..] { Some(extended(block, addition)) } else { None }
+}
+
 /// The library's kinds that the knob names, whole, each with the new figure at its end.
 fn armored_kinds(content: &Loaded, knob: &ArmorKnob, value: &str, setting: &str) -> Option<String> {
     let tree = read(&library::reader(content.catalog.reader()), "set/entities.set")?;
@@ -81,8 +100,7 @@ fn armored_kinds(content: &Loaded, knob: &ArmorKnob, value: &str, setting: &str)
         };
         let mut figures: Vec<_> = volumes.map(figure).collect();
         figures.dedup();
-        let text = kind.pretty();
-        (!figures.is_empty()).then(|| format!("{}\n  {}}}", &text[..text.len() - 1], figures.join("\n  ")))
+        (!figures.is_empty()).then(|| extended(kind, &figures.join("\n  ")))
     };
     let kinds = tree.roots().keyed("entity").filter(|&kind| knob.kinds.contains(name(kind).into()));
     kinds.filter_map(whole).reduce(|all, next| format!("{all}\n{next}"))

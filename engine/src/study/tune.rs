@@ -24,10 +24,10 @@ const FIRST_TRIALS: u64 = 200;
 const UNANIMOUS_TRIALS: u64 = 4000;
 /// Looking again and again needs a stricter test than looking once.
 const TAIL_OF_EARLY_LOOKS: f64 = 0.0005;
-/// The number of the first trial that the search never runs.
-const FIRST_FRESH_TRIAL: u64 = 1 << 32;
 /// The settings that are put to fresh trials. 0 is the boundary, and 1 the nearest that the search is sure of.
-const CANDIDATES: [f64; 6] = [3.5, 2.0, 1.4, 1.0, 0.65, 0.3];
+const CANDIDATES: [f64; 10] = [8.0, 5.0, 3.5, 2.6, 2.0, 1.6, 1.3, 1.0, 0.65, 0.3];
+/// So many of the candidates nearest to the boundary get all their trials. The others stop as soon as they are sure.
+const NEAR_CANDIDATES: usize = 5;
 /// Figures that differ by less are equal.
 const ROUNDING: f64 = 1e-9;
 
@@ -272,7 +272,8 @@ impl Tuner<'_> {
         let candidates = self.candidates(boundary)?;
         let mut answer = None;
         for (index, &setting) in candidates.iter().enumerate() {
-            let is_far = index == 0 && candidates.len() > 1 || boundary.surely_misses_goal();
+            let after = candidates.len() - 1 - index;
+            let is_far = after >= NEAR_CANDIDATES || index == 0 && after > 0 || boundary.surely_misses_goal();
             let point = self.probe(setting, if is_far { Purpose::Check } else { Purpose::Confirm })?;
             if self.search.is_stopped() {
                 break;
@@ -330,7 +331,9 @@ impl Tuner<'_> {
         let trials = Trials::new(&scenario, search.seed);
         let index = search.find_question(&trials.questions)?;
         let question = &trials.questions[index];
-        let first = if purpose == Purpose::Search { 0 } else { FIRST_FRESH_TRIAL };
+        let utmost = search.trials.max(UNANIMOUS_TRIALS);
+        // Fresh trials are numbered from where the search's end.
+        let first = if purpose == Purpose::Search { 0 } else { utmost };
         let mut counted = Counted::default();
         let mut until = if purpose == Purpose::Confirm { search.trials } else { FIRST_TRIALS.min(search.trials) };
         let point = loop {
@@ -341,7 +344,7 @@ impl Tuner<'_> {
                 .estimate(question.range, TAIL_OF_EARLY_LOOKS)
                 .is_none_or(|early| search.goal.is_decided_by(early));
             let is_unanimous = tally.only_value().is_some() && tally.count == counted.trials;
-            let most = if is_unanimous && !point.is_sure { search.trials.max(UNANIMOUS_TRIALS) } else { search.trials };
+            let most = if is_unanimous && !point.is_sure { utmost } else { search.trials };
             if is_clear || until >= most || search.is_stopped() {
                 break point;
             }

@@ -6,12 +6,11 @@ use std::io::{self, Write};
 use brisance::internal::trials::Question;
 
 use super::study::{Point, Study};
+use crate::basis::first_of;
 use crate::options;
 
 /// Without it, Excel takes the text for that of the machine's own code page.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-/// A cell of a spreadsheet holds only so much.
-const WARNINGS_SHOWN: usize = 20;
 
 /// The questions of all points. A knob may add or remove entities, so not every point has each.
 #[derive(Default)]
@@ -43,15 +42,12 @@ pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
 /// The last columns. They are the same in each row, so that a row can be copied alone.
 fn basis(study: &Study) -> Vec<(&'static str, String)> {
     let basis = &study.basis;
-    let mut warnings: Vec<_> = basis.warnings.iter().take(WARNINGS_SHOWN).map(ToString::to_string).collect();
-    if basis.warnings.len() > WARNINGS_SHOWN {
-        warnings.push(format!("and {} more", basis.warnings.len() - WARNINGS_SHOWN));
-    }
     vec![
         // In a cell of its own, a spreadsheet would round the seed.
         ("made by", format!("brisance odds {}", basis.clone().with("--seed", [study.seed]).options)),
         ("interrupted", if basis.is_interrupted { "yes" } else { "no" }.to_owned()),
-        ("warnings", as_text(&warnings.join("; "))),
+        ("warnings", as_text(&first_of(&basis.warnings).join("; "))),
+        ("left out", as_text(&first_of(&basis.left_out).join("; "))),
     ]
 }
 

@@ -215,7 +215,7 @@ impl View {
         if as_json {
             saved.and_then(|()| output::print_json(json::Json::new(study)))?;
         } else {
-            table::print(study, self.all).and(saved)?;
+            table::print(study, self.all).and_then(|()| output::print(&study.basis.footnote())).and(saved)?;
         }
         // An expectation that only sometimes fails is one more chance to report.
         Ok(if study.basis.is_interrupted { Status::Interrupted } else { Status::fine_if(!study.has_always_failed) })

@@ -38,14 +38,6 @@ pub struct Share {
 
 #[derive(Serialize, Deserialize)]
 struct Shard<Points> {
-    #[serde(flatten)]
-    contents: Contents<Points>,
-    /// Of the contents as compact JSON.
-    checksum: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Contents<Points> {
     shard: Share,
     input: String,
     /// Of the whole study.
@@ -55,6 +47,9 @@ struct Contents<Points> {
     points: Points,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     about: Option<About>,
+    /// Of all else, as compact JSON.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    checksum: Option<String>,
 }
 
 /// What goes with the figures. The first shards had none of it.
@@ -67,7 +62,7 @@ struct About {
 
 /// The sum of the shards that have been read.
 struct Merged<'a> {
-    whole: Contents<Vec<Point>>,
+    whole: Shard<Vec<Point>>,
     /// By their numbers.
     files: BTreeMap<u32, &'a Path>,
 }
@@ -111,7 +106,7 @@ pub(super) fn write(
     as_json: bool,
 ) -> Result<(), Failure> {
     let title = args.file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let contents = Contents {
+    let mut shard = Shard {
         shard,
         input,
         trials: args.trials,
@@ -119,8 +114,9 @@ pub(super) fn write(
         around: study.around.clone(),
         points: Listed(study, |_, point| SavedPoint::from(point)),
         about: Some(About { title, units: study.units.clone(), basis: study.basis.clone() }),
+        checksum: None,
     };
-    let shard = Shard { checksum: checksum(&contents)?, contents };
+    shard.checksum = Some(checksum(&shard)?);
     if let Some(path) = &args.out {
         let mut draft = Draft::new(path)?;
         output::write_json(&mut draft, &shard).map_err(Failure::writing(path))?;
@@ -137,7 +133,7 @@ pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
     args.shards[1..].iter().try_for_each(|path| merged.add(read(path)?, path))?;
     merged.require_all()?;
 
-    let Contents { seed, around, points, about, .. } = merged.whole;
+    let Shard { seed, around, points, about, .. } = merged.whole;
     let About { title, units, basis } = about.unwrap_or(About { title: "merged shards".into(), ..About::default() });
     basis.warnings.iter().for_each(|warning| output::note(&warning.to_string()));
     let mut study = Study::new(seed, around, units, basis);
@@ -146,7 +142,7 @@ pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
 }
 
 impl<'a> Merged<'a> {
-    fn add(&mut self, shard: Contents<Vec<Point>>, path: &'a Path) -> Result<(), Failure> {
+    fn add(&mut self, shard: Shard<Vec<Point>>, path: &'a Path) -> Result<(), Failure> {
         let (whole, name) = (&mut self.whole, path.display());
         if (&shard.input, shard.shard.of) != (&whole.input, whole.shard.of) {
             return Err(Failure::call(format!(
@@ -171,7 +167,7 @@ impl<'a> Merged<'a> {
             sum.answers.iter_mut().zip(&point.answers).for_each(|(sum, answer)| sum.tally.merge(&answer.tally));
         }
         if let Some((sum, about)) = whole.about.as_mut().zip(shard.about) {
-            sum.basis.warnings.extend(about.basis.warnings);
+            sum.basis.merge(about.basis);
         }
         Ok(())
     }
@@ -188,16 +184,16 @@ impl<'a> Merged<'a> {
     }
 }
 
-fn read(path: &Path) -> Result<Contents<Vec<Point>>, Failure> {
-    let saved: Shard<Vec<SavedPoint>> = files::open(path, "a shard")?;
-    if saved.checksum != checksum(&saved.contents)? || !saved.contents.shard.is_sound() {
+fn read(path: &Path) -> Result<Shard<Vec<Point>>, Failure> {
+    let mut saved: Shard<Vec<SavedPoint>> = files::open(path, "a shard")?;
+    if saved.checksum.take() != Some(checksum(&saved)?) || !saved.shard.is_sound() {
         return Err(damaged(path, "its checksum doesn't fit"));
     }
-    let Contents { shard, input, trials, seed, around, points, about } = saved.contents;
+    let Shard { shard, input, trials, seed, around, points, about, checksum } = saved;
     let whole = |saved: SavedPoint| saved.point().filter(|point| point.trials == shard.of(trials).size());
     let points = points.into_iter().map(whole).collect::<Option<_>>();
     let points = points.ok_or_else(|| damaged(path, "its counts can't be right"))?;
-    Ok(Contents { shard, input, trials, seed, around, points, about })
+    Ok(Shard { shard, input, trials, seed, around, points, about, checksum })
 }
 
 fn damaged(path: &Path, why: &str) -> Failure {

@@ -1,5 +1,7 @@
 //! `run --json`.
 
+use std::collections::BTreeSet;
+
 use brisance::{EntityRef, Report};
 use serde::Serialize;
 
@@ -24,6 +26,7 @@ pub struct Json<'a> {
     entities: Vec<Entity<'a>>,
     deleted: Object<Name, usize>,
     diagnostics: Vec<Warning>,
+    left_out: &'a BTreeSet<Warning>,
     #[serde(skip_serializing_if = "str::is_empty")]
     options: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,6 +83,7 @@ impl<'a> Json<'a> {
             entities: report.entities().into_iter().map(Entity::new).collect(),
             deleted: report.deleted().into_iter().collect(),
             diagnostics: basis.warnings.iter().cloned().chain(report.failures().iter().map(Warning::from)).collect(),
+            left_out: &basis.left_out,
             options: &basis.options,
             timing,
             why,

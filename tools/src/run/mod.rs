@@ -119,7 +119,7 @@ fn run_once(args: &Args, common: &Common) -> Result<(Status, String), Failure> {
     if !args.watch {
         output::note(&timing.to_string());
     }
-    let summary = summary::summary(&report, &args.file, &basis, args.all);
+    let summary = summary::summary(&report, &args.file, &basis, args.all) + &basis.footnote();
     match why {
         Ok(why) => Ok((status, summary + &why.map(|why| why.text()).unwrap_or_default())),
         Err(failure) => output::print(&summary).and(Err(failure)),

@@ -30,7 +30,7 @@ impl Args {
         if !self.save.as_ref().is_some_and(|save| files::is_same(path, save)) {
             files::note_input(path);
         }
-        let bytes = std::fs::read(path).map_err(|cause| refuse(path, cause))?;
+        let bytes = files::read(path).map_err(|cause| refuse(path, cause))?;
         let run = scenario.resume(&bytes).map_err(|error| refuse(path, error.diagnostics()[0].message()))?;
         match seed.filter(|&seed| seed != run.world().seed()) {
             Some(seed) => Err(refuse(path, format!("it has the seed {}, not {seed}", run.world().seed()))),
