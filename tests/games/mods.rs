@@ -126,6 +126,13 @@ fn a_vehicle_may_lack_anything_but_armour() {
     let gun =
         |lack| game("").with("game/set/stuff/gun", format!(r#"{{weapon {{filling "toy"}} {{speed 700}} {lack}}}"#));
     assert_eq!(refusal(&gun(r#"("medium_gun" args 80)"#)), ["unknown-macro"]);
+    gun(r#"("medium_gun" args 80)"#).run("explain game --weapon gun").expect(2);
+    let lacking_filler = game("").with("game/set/stuff/.presets", r#"(include "blast.inc")"#);
+    assert!(load(&lacking_filler, Content::builder()).is_ok());
+    assert_eq!(
+        refusal(&lacking_filler.with("game/set/stuff/toy.ap.ammo", r#"{bullet ("filler" args 9)}"#)),
+        ["missing-file"]
+    );
     assert!(is_holed(&load(&gun(r#"{projectileDamage 90} ("medium_gun" args 80)"#), Content::builder()).unwrap()));
 }
 
@@ -138,6 +145,7 @@ fn an_ignored_block_that_bears_on_damage_is_named() {
         r#"{volume "body" {spaced 9}}"#,
         r#"{boarder {door "a" {volume "body" {thickness 9}}}}"#,
         r#"{component "body"} {perks {component "body" {health {points 9}}}}"#,
+        r#"{component "body"} {perks {component "body" {category "unheard_of"}}}"#,
         r#"{extender "vitalty"}"#,
         "{thickness 9}",
     ];

@@ -178,10 +178,9 @@ fn list(content: &Content, as_json: bool) -> Result<(), Failure> {
 
 fn show_weapon(content: &Content, weapon: &str, ammo: Option<&str>, as_json: bool) -> Result<(), Failure> {
     let wanted = RoundName { name: weapon.into(), ammo: ammo.map(Tags::parse) };
-    let mut rounds = if ammo.is_none() { explain::arsenal(content, Some(wanted.name)) } else { Vec::new() };
-    if rounds.is_empty() {
-        rounds.push(explain::round(content, &wanted)?);
-    }
+    let all = if ammo.is_none() { explain::arsenal(content, Some(wanted.name)) } else { Vec::new() };
+    let names: Vec<_> = if all.is_empty() { vec![wanted] } else { all.into_iter().map(|round| round.name).collect() };
+    let rounds = names.iter().map(|name| explain::round(content, name)).collect::<Result<Vec<_>, _>>()?;
     let doubts: Vec<_> = rounds.iter().flat_map(|round| explain::doubts_of_round(content, &round.name)).collect();
     let left_out = show_doubts(content, &doubts);
     let files = files(content, rounds.iter().flat_map(|round| &round.recipe.files));

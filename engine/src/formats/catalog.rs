@@ -28,15 +28,10 @@ pub struct Catalog {
     pub classes: FxHashMap<Symbol, Arc<[Placement]>>,
     pub states: FxHashMap<Symbol, Vec<(Arc<Message>, Place)>>,
     ledger: Ledger,
-    /// Each `{entity}` and `{round}` that has been read, in that order.
-    definitions: Vec<OwnDefinition>,
-}
-
-struct OwnDefinition {
-    is_round: bool,
-    name: Symbol,
-    /// They harm only what uses it.
-    errors: Vec<Diagnostic>,
+    /// The errors of each `{entity}` and `{round}`, in the order of reading. They harm only what uses it.
+    definitions: Vec<Vec<Diagnostic>>,
+    /// By whether it is a round, and its name: the index of the one that counts.
+    latest_definitions: FxHashMap<(bool, Symbol), usize>,
 }
 
 /// A game's files are read only when their kind is needed.
@@ -60,6 +55,7 @@ impl Catalog {
             states: FxHashMap::default(),
             ledger: Ledger::default(),
             definitions: Vec::new(),
+            latest_definitions: FxHashMap::default(),
         }
     }
 
@@ -116,7 +112,8 @@ impl Catalog {
         };
         let (errors, others): (_, Vec<_>) = faults.into_iter().partition(|fault| fault.is_error() && name.is_some());
         diagnostics.extend(others);
-        self.definitions.push(OwnDefinition { is_round, name: name?, errors });
+        self.latest_definitions.insert((is_round, name?), self.definitions.len());
+        self.definitions.push(errors);
         name
     }
 
@@ -126,17 +123,16 @@ impl Catalog {
 
     /// Takes the errors of the definitions from that one on.
     pub fn take_errors_from(&mut self, first: usize) -> impl Iterator<Item = Diagnostic> {
-        self.definitions[first..].iter_mut().flat_map(|definition| std::mem::take(&mut definition.errors))
+        self.definitions[first..].iter_mut().flat_map(std::mem::take)
     }
 
     /// Those of all `{entity}` and `{round}` blocks.
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.definitions.iter().flat_map(|definition| &definition.errors)
+        self.definitions.iter().flatten()
     }
 
     fn errors_of(&self, is_round: bool, name: Symbol) -> Vec<Diagnostic> {
-        let latest = self.definitions.iter().rfind(|known| known.is_round == is_round && known.name == name);
-        latest.map(|definition| definition.errors.clone()).unwrap_or_default()
+        self.latest_definitions.get(&(is_round, name)).map(|&index| self.definitions[index].clone()).unwrap_or_default()
     }
 
     /// Those of the `{entity}` of that name, unless a game's definition has replaced it.
@@ -345,7 +341,15 @@ impl Catalog {
     }
 
     pub(super) fn toughness(&self, known: Toughness, block: Node, fields: &mut Fields) -> Toughness {
-        let category = block.child("category").and_then(|category| self.sets.categories.get(&fields.name(category)?));
+        let category = block.child("category").and_then(|category| {
+            let name = fields.name(category)?;
+            let found = self.sets.categories.get(&name);
+            if found.is_none() {
+                let help = did_you_mean(name.as_str(), self.sets.categories.keys().map(|known| known.as_str()));
+                fields.ignored(category, &format!("since set/component.set has no \"{name}\""), help);
+            }
+            found
+        });
         sets::toughness(category.copied().unwrap_or(known), block, fields)
     }
 

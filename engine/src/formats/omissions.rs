@@ -49,7 +49,7 @@ pub fn by_name(name: &str) -> Bearing {
 }
 
 /// The error as it is to be reported. `lacks_result` says that what came out has no armour, or does no damage.
-pub fn verdict(error: Diagnostic, bearing: Bearing, lacks_result: bool) -> Diagnostic {
+pub fn verdict(mut error: Diagnostic, bearing: Bearing, lacks_result: bool) -> Diagnostic {
     let note = match bearing {
         Bearing::OnDamage => "it can bear on damage; `--keep-going` runs without it",
         Bearing::Unknown if lacks_result => {
@@ -57,7 +57,6 @@ pub fn verdict(error: Diagnostic, bearing: Bearing, lacks_result: bool) -> Diagn
         }
         _ => return error.left_out(),
     };
-    let mut error = error;
     if matches!(error.code, "missing-file" | "unknown-macro") {
         error.add_note(note.to_owned());
     }
@@ -79,20 +78,19 @@ fn bearing(gap: Gap) -> Bearing {
         return if gap.wanted().is_some() { Bearing::Unknown } else { Bearing::OnDamage };
     }
     let by_place = surroundings.into_iter().rev().find_map(of_block);
-    match (gap.wanted(), by_place) {
-        (_, Some(Bearing::Harmless)) => Bearing::Harmless,
-        (None, _) => Bearing::OnDamage,
-        (Some(Wanted::Macro(name) | Wanted::Include(name)), Some(_)) if by_name(name) == Bearing::Harmless => {
-            Bearing::Harmless
-        }
-        (_, Some(bearing)) => bearing,
-        // A template brings the props, the components and the armour.
-        (Some(Wanted::Include(path)), None)
-            if path.to_lowercase().ends_with(".ext") && by_name(path) == Bearing::Unknown =>
-        {
-            Bearing::OnDamage
-        }
-        (Some(Wanted::Macro(name) | Wanted::Include(name)), None) => by_name(name),
+    let Some(wanted @ (Wanted::Macro(name) | Wanted::Include(name))) = gap.wanted() else {
+        return by_place.unwrap_or(Bearing::OnDamage);
+    };
+    // The error of a macro that was lost with an include names that file, which tells of it too.
+    let cause = gap.error().place.as_ref().map_or("", |place| place.text());
+    // A template brings the props, the components and the armour.
+    let is_template = matches!(wanted, Wanted::Include(_)) && name.to_lowercase().ends_with(".ext");
+    match by_place {
+        Some(_) if by_name(name) == Bearing::Harmless => Bearing::Harmless,
+        Some(bearing) => bearing,
+        None if is_template && by_name(name) == Bearing::Unknown => Bearing::OnDamage,
+        None if by_name(cause) == Bearing::OnDamage => Bearing::OnDamage,
+        None => by_name(name),
     }
 }
 

@@ -101,7 +101,7 @@ impl Scenario {
         let header = scenario::header(root, &extras.bare_reader().resources, &mut of_mounting);
         let builder = extras.over(sources(header)).fresh();
         let reader = builder.reader(&mut of_mounting);
-        let is_mounted = !of_mounting.has_errors();
+        let is_mounted = of_mounting.as_slice().iter().all(|fault| !fault.is_error() || fault.code == "bad-argument");
         diagnostics.extend(of_mounting);
         // Without its resources, all that it names would be unknown too.
         if !is_mounted {
