@@ -52,6 +52,27 @@ impl Shape {
         }
     }
 
+    /// The mean of the square of each coordinate, over its inside.
+    fn spread(self) -> Vector {
+        match self {
+            Self::Box(sizes) => sizes.map(|size| size * size / 12.0),
+            Self::Sphere(radius) => [radius * radius / 5.0; 3],
+            Self::Cylinder([radius, height]) => [radius * radius / 4.0, radius * radius / 4.0, height * height / 12.0],
+            Self::Capsule([radius, shaft]) => {
+                let in_shaft = shaft / (shaft + radius * 4.0 / 3.0);
+                let [middle, _, along] = Self::Cylinder([radius, shaft]).spread();
+                let ends = radius * radius / 5.0;
+                let across = in_shaft * middle + (1.0 - in_shaft) * ends;
+                [
+                    across,
+                    across,
+                    in_shaft * along + (1.0 - in_shaft) * (ends + shaft * radius * 3.0 / 8.0 + shaft * shaft / 4.0),
+                ]
+            }
+            Self::Diamond(sizes) => sizes.map(|half| half * half / 10.0),
+        }
+    }
+
     /// How far it reaches along each axis when it isn't turned.
     fn half_sizes(self) -> Vector {
         match self {
@@ -239,10 +260,13 @@ fn floors() -> impl Strategy<Value = String> {
         .prop_map(|(sort, cell, yaw)| floor(sort, cell, yaw))
 }
 
-/// Of each body's centre: its energy of motion and of height above z = -4.
-fn energy(bodies: &[EntityRef], gravity: f32) -> f32 {
-    let of = |body: &EntityRef| length(body.velocity()).powi(2) / 2.0 + gravity * (body.pose().position[2] + 4.0);
-    bodies.iter().map(|body| body.mass().unwrap() * of(body)).sum()
+/// A body's energy of motion, of spin, and of height above z = -4.
+fn energy(body: &EntityRef, shape: Shape, gravity: f32) -> f32 {
+    let spin = seen_from(Pose { position: [0.0; 3], ..body.pose() }, body.angular_velocity());
+    let [x, y, z] = shape.spread();
+    let turning = (y + z) * spin[0].powi(2) + (x + z) * spin[1].powi(2) + (x + y) * spin[2].powi(2);
+    body.mass().unwrap()
+        * ((length(body.velocity()).powi(2) + turning) / 2.0 + gravity * (body.pose().position[2] + 4.0))
 }
 
 /// The obstacle that a body first meets.
@@ -324,7 +348,6 @@ proptest! {
         })?;
     }
 
-    /// They start with no spin, so what their centres have can never be more than at first.
     #[test]
     fn nothing_gains_energy_without_a_rule(
         bodies in prop::collection::vec(thrown(0.2, 200.0), 1..5),
@@ -341,8 +364,8 @@ proptest! {
             crowd(&bodies)
         );
         let at_first: f32 = bodies.iter().map(|body| body.mass * (length(body.velocity).powi(2) / 2.0 + gravity * 4.0)).sum();
-        watch(&text, |bodies| {
-            let now = energy(&bodies[1..], gravity);
+        watch(&text, |all| {
+            let now: f32 = all[1..].iter().zip(&bodies).map(|(body, thrown)| energy(body, thrown.shape, gravity)).sum();
             (now <= at_first * 1.01).then_some(()).ok_or_else(|| format!("{at_first} J have become {now}"))
         })?;
     }
@@ -465,4 +488,16 @@ fn a_host_hears_of_what_rams_an_entity_that_it_moves() {
         }));
     }
     assert!(matches!(pushes[..], [[x, y, z], ..] if (x - 2.0).abs() < 0.1 && y.hypot(z) < 0.1), "{pushes:?}");
+}
+
+#[test]
+fn a_blow_gives_the_spin_that_it_says() {
+    let ball = r#"{entity "ball" {mass 1} {volume "body" {sphere 0.05}}}"#;
+    let mut world = World::new(&Content::builder().sdl("ball.set", ball).load().unwrap(), Settings::default());
+    let ball = world.spawn("ball", Pose::at([0.0, 0.0, 100.0])).unwrap();
+    // 10 m/s at the rim, against an inertia of 2/5 m r².
+    world.run(ball, "{impulse forward 10 cz 1 com}").unwrap();
+    (0..60).for_each(|_| world.step().unwrap());
+    let [x, y, z] = world.entity(ball).unwrap().angular_velocity();
+    assert!(length([x, y - 500.0, z]) < 0.1, "{x} {y} {z}");
 }

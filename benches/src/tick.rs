@@ -1,7 +1,9 @@
 //! A whole tick, and a bare rapier step of the same bodies.
 
+use std::collections::HashSet;
+
 use brisance::internal::Dice;
-use brisance::{Content, Settings, SpawnDef, World};
+use brisance::{Content, EntityRef, Settings, SpawnDef, World};
 use rapier3d::prelude::*;
 
 use crate::{Race, pool, timed};
@@ -63,19 +65,26 @@ fn bare() -> PhysicsWorld {
 
 pub fn races() -> Vec<Race> {
     let (mut ours, mut bare, pools) = (ours(), bare(), [pool(1), pool(1)]);
-    for _ in 0..60 {
+    let mut struck_in_bare = HashSet::new();
+    for _ in 0..45 {
+        ours.step().unwrap();
+        bare.step();
+        let pushing = bare.narrow_phase.contact_pairs().filter(|pair| pair.total_impulse_magnitude() > 0.0);
+        let colliders = pushing.flat_map(|pair| [pair.collider1, pair.collider2]).map(|handle| &bare.colliders[handle]);
+        let posts = colliders.filter(|collider| collider.parent().is_none() && collider.translation().z > 0.0);
+        struck_in_bare.extend(posts.map(|post| post.translation().to_array().map(f32::to_bits)));
+    }
+    // Rapier's bounces are too fast, so the crates agree only up to their first.
+    let posts = ours.entities().filter(|entity| entity.flags().eq(["struck"]));
+    let struck: HashSet<_> = posts.map(|post| post.pose().position.map(f32::to_bits)).collect();
+    let [both, either] = [struck.intersection(&struck_in_bare).count(), struck.union(&struck_in_bare).count()];
+    assert!(both > either * 9 / 10 && both > 200 && bare.active_bodies().count() == CRATES, "{both} of {either}");
+    for _ in 0..15 {
         ours.step().unwrap();
         bare.step();
     }
-    // Collisions magnify the last bit of the mass properties, so a few crates have gone other ways.
-    let crates = ours.entities().filter(|entity| entity.mass().is_some()).zip(bare.bodies.iter());
-    let agreeing =
-        crates.filter(|(entity, (_, body))| body.translation().distance(entity.pose().position.into()) < 0.05).count();
-    let struck = ours.entities().filter(|entity| entity.flags().eq(["struck"])).count();
-    assert!(
-        agreeing > CRATES * 9 / 10 && struck > 200 && bare.active_bodies().count() == CRATES,
-        "{agreeing} {struck}"
-    );
+    let speed = |entity: EntityRef| Vector::from(entity.velocity()).length();
+    assert!(ours.entities().map(speed).filter(|&speed| speed > 0.1).count() > CRATES * 99 / 100);
 
     let [own_pool, bare_pool] = pools;
     let tick = move || own_pool.install(|| timed(|| ours.step().unwrap()));

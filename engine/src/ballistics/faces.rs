@@ -125,11 +125,20 @@ pub fn faces_along(
     let line = Line { origin: origin.into(), direction: direction.into(), length: to, traffic };
     let mut faces = line.faces(&line.solids(scene, flags));
     faces.retain(|face| (from..=to).contains(&face.crossing.distance));
-    // Where two volumes touch, the round leaves the one before it enters the other.
-    let reached = |face: &Face| {
-        face.crossing.distance + if face.crossing.is_entry { 1e-4_f32.min(face.depth / 2.0) } else { 0.0 }
-    };
-    faces.sort_by(|a, b| reached(a).total_cmp(&reached(b)).then((a.owner, a.volume).cmp(&(b.owner, b.volume))));
+    faces.sort_by(|a, b| {
+        a.crossing.distance.total_cmp(&b.crossing.distance).then((a.owner, a.volume).cmp(&(b.owner, b.volume)))
+    });
+    // Where two volumes touch, the round leaves the one before it enters the other, however they are rounded.
+    for index in 1..faces.len() {
+        let (entry, exit) = (&faces[index - 1], &faces[index]);
+        let normal = Vec3::from(entry.crossing.normal);
+        let touches =
+            normal.dot(&exit.crossing.normal.into()) < -0.99 && normal.dot(&(entry.point - exit.point)) < SEAM / 4.0;
+        let is_other = (entry.owner, entry.volume) != (exit.owner, exit.volume);
+        if entry.crossing.is_entry && !exit.crossing.is_entry && is_other && touches {
+            faces.swap(index - 1, index);
+        }
+    }
     faces
 }
 
@@ -143,13 +152,24 @@ pub fn step_off_seam(scene: &Scene, origin: Vec3, direction: Vec3, length: f32, 
     // One of three lines round it may be on the seam too, but then the others are on its two sides.
     let (u, v) = line.direction.any_orthonormal_pair();
     let steps = [u * 0.96 + v * 0.28, u * -0.72 + v * 0.69, u * -0.24 - v * 0.97].map(|step| step * SEAM);
-    let entered = steps.map(|step| {
-        let faces = Line { origin: line.origin + step, ..line }.faces(&solids).into_iter();
-        faces.filter(|face| face.crossing.is_entry).map(|face| (face.owner, face.volume)).collect::<Vec<_>>()
+    let entries = steps.map(|step| {
+        let mut faces = Line { origin: line.origin + step, ..line }.faces(&solids);
+        faces.retain(|face| face.crossing.is_entry);
+        faces
     });
-    let has_own = |a: usize, b: usize| entered[a].iter().any(|solid| !entered[b].contains(solid));
-    let (side, _) = [(0, 1), (0, 2), (1, 2)].into_iter().find(|&(a, b)| has_own(a, b) && has_own(b, a))?;
-    Some(steps[side].into())
+    let solid = |face: &Face| (face.owner, face.volume);
+    let only_in = |a: usize, b: usize| {
+        let is_same = |own: &Face, other: &Face| solid(own) == solid(other) && own.crossing.side == other.crossing.side;
+        let theirs = &entries[b];
+        entries[a].iter().filter(move |own| !theirs.iter().any(|other| is_same(own, other)))
+    };
+    let straddle = |a, b| only_in(a, b).any(|own| only_in(b, a).any(|other| solid(own) != solid(other)));
+    // The side to take is the one on which it meets the fewest faces, and those most squarely.
+    let awkwardness = |side: &usize| {
+        entries[*side].iter().map(|face| 2.0 + face.direction.dot(&face.crossing.normal.into())).sum::<f32>()
+    };
+    let sides = (0..3).filter(|&a| (0..3).any(|b| straddle(a, b)));
+    sides.min_by(|a, b| awkwardness(a).total_cmp(&awkwardness(b))).map(|side| steps[side].into())
 }
 
 /// Whether two volumes are parts of one wall whose face has that normal: as thick as each other, and flush.

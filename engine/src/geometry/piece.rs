@@ -68,9 +68,6 @@ impl Patch {
 impl Piece<'_> {
     /// `None` if parry can't tell, which happens where two barely touch.
     pub fn gap(&self, other: &Piece) -> Option<Gap> {
-        if other.shape.as_halfspace().is_some() {
-            return self.closest(other).map(|(gap, _)| gap);
-        }
         let relative = self.pose.inv_mul(&other.pose);
         let inverse = relative.inverse();
         let reversed = |(distance, axis): (f32, Vector)| (distance, relative.rotation * -axis);
@@ -89,23 +86,47 @@ impl Piece<'_> {
             (TypedShape::Triangle(_), TypedShape::Cuboid(_)) => {
                 return other.gap(self).map(|gap| Gap { normal: -gap.normal, ..gap });
             }
-            _ => return self.closest(other).map(|(gap, _)| gap),
+            _ => return self.general_gap(other),
         };
         let (distance, axis) = axes.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })?;
         Some(Gap { distance, normal: self.pose.rotation * axis })
     }
 
-    /// The gap, and the point of this piece at which it is.
-    fn closest(&self, other: &Piece) -> Option<(Gap, Vector)> {
-        // Parry's answer is wrong when the plane comes second.
-        if let Some(half_space) = other.shape.as_halfspace() {
-            let plane = Plane { normal: other.pose.rotation * half_space.normal, point: other.pose.translation };
-            let lowest = self.shape.as_support_map()?.support_point(&self.pose, -plane.normal);
-            return Some((Gap { distance: plane.height_of(lowest), normal: -plane.normal }, lowest));
+    /// Parry's general way can be millimetres out on a piece that is far larger than the other. A corner over
+    /// a face gives the exact distance, and where it is under the face, proof that they overlap.
+    fn general_gap(&self, other: &Piece) -> Option<Gap> {
+        let by_corner = self.corner_contact(other).map(|(gap, _)| gap);
+        if other.shape.as_halfspace().is_some() || by_corner.is_some_and(|gap| gap.distance >= 0.0) {
+            return by_corner;
         }
-        let contact = query::contact(&self.pose, self.shape, &other.pose, other.shape, f32::MAX).ok()??;
-        let gap = Gap { distance: contact.dist, normal: contact.normal1 };
-        (gap.distance.is_finite() && gap.normal.is_finite()).then_some((gap, contact.point1))
+        let contact = query::contact(&self.pose, self.shape, &other.pose, other.shape, f32::MAX).ok().flatten();
+        let found = contact.map(|contact| Gap { distance: contact.dist, normal: contact.normal1 });
+        let is_sound = |gap: &Gap| gap.normal.is_finite() && gap.distance < by_corner.map_or(f32::MAX, |_| 0.0);
+        found.filter(is_sound).or(by_corner)
+    }
+
+    /// The gap between a face of one piece and the corner of the other that is right over it, with its point on this one.
+    fn corner_contact(&self, other: &Piece) -> Option<(Gap, Vector)> {
+        let flipped =
+            |(gap, corner): (Gap, Vector)| (Gap { normal: -gap.normal, ..gap }, corner + gap.normal * gap.distance);
+        self.corner_over(other).or_else(|| other.corner_over(self).map(flipped))
+    }
+
+    fn corner_over(&self, other: &Piece) -> Option<(Gap, Vector)> {
+        // A hull has too many faces to try, and is seldom large.
+        if other.shape.as_convex_polyhedron().is_some() {
+            return None;
+        }
+        let origin = self.pose.translation;
+        let face = other.faces().max_by(|a, b| a.height_of(origin).total_cmp(&b.height_of(origin)))?;
+        let corner = self.shape.as_support_map()?.support_point(&self.pose, -face.normal);
+        let gap = Gap { distance: face.height_of(corner), normal: -face.normal };
+        if other.shape.as_halfspace().is_some() {
+            return Some((gap, corner));
+        }
+        let foot = face.project(corner);
+        let is_over = other.nearest(foot).distance_squared(foot) < 1e-8 && face.height_of(self.centre()) > 0.0;
+        is_over.then_some((gap, corner))
     }
 
     /// The points at which the two are no more than `reach` apart, if there are any.
@@ -118,13 +139,14 @@ impl Piece<'_> {
         let near = manifold.points.iter().filter(|point| point.dist <= reach);
         let points = near.map(|point| PatchPoint { position: self.pose * point.local_p1, gap: point.dist });
         let mut patch = Patch { normal: self.pose.rotation * manifold.local_n1, points: points.collect() };
-        // Against a plane parry takes four corners of one face, and the lowest may not be among them.
-        if self.shape.as_halfspace().is_some() || other.shape.as_halfspace().is_some() {
-            let (gap, position) = self.closest(other)?;
-            if gap.distance < patch.deepest().map_or(reach, |deepest| deepest.gap - 1e-4) {
-                patch.normal = gap.normal;
-                patch.points.push(PatchPoint { position, gap: gap.distance });
-            }
+        // Parry takes no more than four corners of one face, and may miss the one that touches.
+        let is_plane = other.shape.as_halfspace().is_some();
+        if (is_plane || patch.deepest().is_none_or(|deepest| deepest.gap > 0.0))
+            && let Some((gap, position)) = self.corner_contact(other)
+            && gap.distance < patch.deepest().map_or(reach, |deepest| deepest.gap - 1e-4)
+        {
+            patch.normal = gap.normal;
+            patch.points.push(PatchPoint { position, gap: gap.distance });
         }
         (!patch.points.is_empty()).then_some(patch)
     }
@@ -181,6 +203,9 @@ fn local_faces(shape: &dyn Shape) -> SmallVec<[Plane; 6]> {
     match shape.as_typed_shape() {
         TypedShape::Cuboid(cuboid) => {
             (0..3).flat_map(|axis| opposite(Vector::AXES[axis], cuboid.half_extents[axis])).collect()
+        }
+        TypedShape::HalfSpace(half_space) => {
+            [Plane { normal: half_space.normal, point: Vector::ZERO }].into_iter().collect()
         }
         TypedShape::Cylinder(cylinder) => opposite(Vector::Y, cylinder.half_height).into_iter().collect(),
         TypedShape::Triangle(triangle) => {

@@ -14,17 +14,33 @@ use crate::geometry::{GRAZE, Motion, Moving, Patch, PatchPoint, Piece};
 const PRESSING_GAP: f32 = 0.003;
 /// A point counts as striking in this step if it falls short by no more than this, since gravity may add as much.
 const NEARLY_REACHED: f32 = 0.002;
+/// The solver acts on what will be reached within so many ticks: it looks one of its four substeps past the end.
+const LOOK_AHEAD: f32 = 1.25;
+/// Rapier's bounce off several points is a tenth too fast, so above this restitution it could add energy.
+const LIVELY: f32 = 0.7;
 /// Two that close at less than this share of their sliding speed are settling on each other.
 const SETTLING: f32 = 0.1;
 
 /// What the rest of the step has to know of a contact.
 pub(super) enum Finding {
     Touch(Touch),
+    /// A contact of this body has been left to the sweep.
+    Strikes(BodyHandle),
     /// A loose body touches one that is far heavier.
     Outweighed {
         light: BodyHandle,
         heavy: BodyHandle,
     },
+}
+
+/// What is to become of a manifold.
+enum Verdict {
+    Solve,
+    /// It is an impact that the sweep resolves more exactly.
+    Sweep,
+    /// Rapier stops a body at the plane of a contact that is still open, but here the shape ends short of where
+    /// the body will cross that plane.
+    Miss,
 }
 
 pub(super) struct Hooks<'w> {
@@ -70,12 +86,21 @@ impl PhysicsHooks for Hooks<'_> {
         let pair = Pair { sides: [0, 1].map(side), motions: colliders.map(|collider| self.motion(collider, bodies)) };
 
         let patch = self.smooth_seam(contacts, &pair);
-        if self.is_premature(contacts, &patch, &pair) {
-            contacts.solver_contacts.clear();
+        if patch.points.is_empty() {
+            return;
         }
-        if !contacts.solver_contacts.is_empty() {
-            self.set_grip(contacts, colliders);
-            self.report(&patch, &pair, colliders.map(Toucher::of));
+        let grip = self.grip(colliders);
+        match self.judge(contacts, &patch, &pair, grip) {
+            Verdict::Solve => {
+                self.set_grip(contacts, &pair, grip);
+                self.report(&patch, &pair, colliders.map(Toucher::of));
+            }
+            Verdict::Sweep => {
+                contacts.solver_contacts.clear();
+                let bodies = pair.sides.iter().filter_map(|side| side.body);
+                bodies.for_each(|body| _ = self.findings.send(Finding::Strikes(body)));
+            }
+            Verdict::Miss => contacts.solver_contacts.clear(),
         }
     }
 }
@@ -117,38 +142,37 @@ impl Hooks<'_> {
         smoothed
     }
 
-    /// Rapier stops a body at the plane of a contact that is still open, though the shape may end short of
-    /// where the body would cross that plane. Such a contact is dropped if the two will miss each other.
-    /// So is one that a fast body is about to strike, which the sweep resolves more exactly.
-    fn is_premature(&self, contacts: &ModifiableManifold, patch: &Patch, pair: &Pair) -> bool {
+    fn judge(&self, contacts: &ModifiableManifold, patch: &Patch, pair: &Pair, grip: Grip) -> Verdict {
         let strikes = |point: &PatchPoint| {
             let velocity = pair.relative_velocity(point);
             let closing = velocity.dot(patch.normal);
             let is_firm = closing * self.tick > GRAZE || closing > SETTLING * velocity.length().max(0.01);
             (is_firm && self.is_reached(point, closing)).then_some(closing)
         };
-        let Some(closing) = patch.points.iter().filter_map(strikes).reduce(f32::max) else { return false };
+        let Some(closing) = patch.points.iter().filter_map(strikes).reduce(f32::max) else { return Verdict::Solve };
         if impulse(contacts.manifold, contacts.solver_contacts) > 0.0 {
-            return false;
+            return Verdict::Solve;
         }
         let gap = patch.deepest().map_or(0.0, |deepest| deepest.gap);
-        if closing >= QUIET_SPEED && self.is_swept(pair) && !self.is_pressing(pair, gap) {
-            return true;
+        let is_impact = closing >= QUIET_SPEED
+            && !self.is_pressing(pair, gap)
+            && pair.sides.iter().any(|side| self.surroundings.bodies.is_loose(side.body));
+        if is_impact && (grip.restitution > LIVELY || self.is_fast(pair)) {
+            return Verdict::Sweep;
         }
         let [first, second] = [0, 1].map(|i| Moving { shape: pair.sides[i].piece.shape, motion: pair.motions[i] });
-        let horizon = self.tick + (NEARLY_REACHED + 2.0 * GRAZE) / closing;
-        gap > -GRAZE && first.first_hit(&second, [0.0, horizon], |_| true).is_none()
+        let horizon = LOOK_AHEAD * self.tick + (NEARLY_REACHED + 2.0 * GRAZE) / closing;
+        let misses = gap > -GRAZE && first.first_hit(&second, [0.0, horizon], |_| true).is_none();
+        if misses { Verdict::Miss } else { Verdict::Solve }
     }
 
     fn is_reached(&self, point: &PatchPoint, closing_speed: f32) -> bool {
-        closing_speed * self.tick + NEARLY_REACHED > point.gap
+        closing_speed * LOOK_AHEAD * self.tick + NEARLY_REACHED > point.gap
     }
 
-    fn is_swept(&self, pair: &Pair) -> bool {
+    fn is_fast(&self, pair: &Pair) -> bool {
         let bodies = self.surroundings.bodies;
-        let is_fast =
-            |i: usize| pair.sides[i].body.is_some_and(|body| bodies[body].is_fast(&pair.motions[i], self.tick));
-        pair.sides.iter().any(|side| bodies.is_loose(side.body)) && (0..2).any(is_fast)
+        (0..2).any(|i| pair.sides[i].body.is_some_and(|body| bodies[body].is_fast(&pair.motions[i], self.tick)))
     }
 
     fn is_pressing(&self, pair: &Pair, gap: f32) -> bool {
@@ -156,17 +180,22 @@ impl Hooks<'_> {
         gap < PRESSING_GAP && bodies.any(|body| self.surroundings.bodies[body].was_shoved)
     }
 
-    fn set_grip(&self, contacts: &mut ModifiableManifold, colliders: [&Collider; 2]) {
+    fn grip(&self, colliders: [&Collider; 2]) -> Grip {
         let [thing, other] = if Toucher::of(colliders[0]).is_some() { colliders } else { [colliders[1], colliders[0]] };
         let other = Toucher::of(other).map(|_| Grip::of(other));
-        let grip = self.surroundings.grip(Grip::of(thing), other, thing.translation());
-        let drives_on_it = |collider: &Collider, normal: Vector| {
-            let body = collider.parent().map(|body| &self.surroundings.bodies[body]);
-            body.is_some_and(|body| body.drive.is_some()) && drive::gives_traction(normal)
+        self.surroundings.grip(Grip::of(thing), other, thing.translation())
+    }
+
+    fn set_grip(&self, contacts: &mut ModifiableManifold, pair: &Pair, grip: Grip) {
+        let drives_on_it = |side: &Side, normal: Vector| {
+            side.body.is_some_and(|body| self.surroundings.bodies[body].drive.is_some())
+                && drive::gives_traction(normal)
         };
-        let is_track = drives_on_it(colliders[0], -*contacts.normal) || drives_on_it(colliders[1], *contacts.normal);
+        let is_track =
+            drives_on_it(&pair.sides[0], -*contacts.normal) || drives_on_it(&pair.sides[1], *contacts.normal);
+        let is_exact = contacts.solver_contacts.len() == 1;
         *contacts.friction = if is_track { 0.0 } else { grip.friction };
-        *contacts.restitution = grip.restitution;
+        *contacts.restitution = if is_exact { grip.restitution } else { grip.restitution.min(LIVELY) };
         *contacts.user_data = grip.friction.to_bits();
     }
 

@@ -60,11 +60,10 @@ impl Party {
 ///
 /// First the contacts stop closing. Then each gives its restitution's share of that impulse again, which is Poisson's law.
 pub(super) fn collide(parties: &mut [Party], contacts: &[Contact]) {
-    let before = parties.to_vec();
+    let mut before = parties.to_vec();
     let mut solver = Solver::new(parties, contacts);
-    if !solver.solve(parties) {
+    if !solver.solve(parties) && even_out_masses(&mut before, contacts) {
         parties.copy_from_slice(&before);
-        even_out_masses(parties);
         solver = Solver::new(parties, contacts);
         solver.solve(parties);
     }
@@ -83,13 +82,24 @@ pub(super) fn hold_apart(parties: &mut [Party], contacts: &[Contact], opening_sp
 }
 
 /// A light body between a heavy one and a wall passes on too little in each round for the solver ever to finish.
-fn even_out_masses(parties: &mut [Party]) {
+/// Returns whether there was one.
+fn even_out_masses(parties: &mut [Party], contacts: &[Contact]) -> bool {
     let loose = parties.iter().map(|party| party.inverse_mass).filter(|&inverse| inverse > 0.0);
     let most = loose.fold(f32::MAX, f32::min) / CAUGHT_SHARE;
-    for party in parties.iter_mut().filter(|party| party.inverse_mass > most) {
-        party.inverse_inertia *= most / party.inverse_mass;
-        party.inverse_mass = most;
+    let is_caught = |index: usize| {
+        let mut pairs = contacts.iter().map(|contact| contact.parties).filter(|pair| pair.contains(&index));
+        let partner = |[first, second]: [usize; 2]| if first == index { second } else { first };
+        pairs.next().is_some_and(|first| pairs.any(|pair| partner(pair) != partner(first)))
+    };
+    let mut has_changed = false;
+    for (index, party) in parties.iter_mut().enumerate() {
+        if party.inverse_mass > most && is_caught(index) {
+            party.inverse_inertia *= most / party.inverse_mass;
+            party.inverse_mass = most;
+            has_changed = true;
+        }
     }
+    has_changed
 }
 
 /// Projected Gauss-Seidel over the contacts' impulses.

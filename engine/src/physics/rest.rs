@@ -13,6 +13,11 @@ pub(super) const TIME_TO_SLEEP: f32 = 0.5;
 const STRAY: f32 = 0.003;
 
 impl Physics {
+    /// Whether anything has pushed on it in the last step.
+    pub fn is_supported(&self, handle: BodyHandle) -> bool {
+        pushes(&self.world, handle).next().is_some()
+    }
+
     /// Rapier has no rolling resistance, so a barrel would roll for ever.
     pub(super) fn resist_rolling(&mut self, handle: BodyHandle) {
         let body = &self.world.bodies[handle];
@@ -45,7 +50,7 @@ impl Physics {
             let turn = 2.0 * (pose.rotation * record.rest_pose.rotation.inverse()).xyz().length();
             let has_strayed = pose.translation.distance(record.rest_pose.translation) + turn * record.reach > STRAY;
             let is_moving = body.linvel().length() + body.angvel().length() > 1e-6;
-            let is_adrift = || is_moving && pushes(&self.world, handle).next().is_none();
+            let is_adrift = || is_moving && !self.is_supported(handle);
             if !has_strayed && !is_adrift() {
                 return;
             }

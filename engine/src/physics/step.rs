@@ -2,11 +2,14 @@
 
 use std::mem::take;
 
+use rustc_hash::FxHashSet;
+
 use super::hooks::{Finding, Hooks};
 use super::surroundings::Surroundings;
 use super::sweep::Sweep;
+use super::touch::QUIET_SPEED;
 use super::{BodyHandle, ColliderPlan, Physics, TerrainGrip, Touch, threads};
-use crate::geometry::{GRAZE, Motion, Scene, Solid};
+use crate::geometry::{Motion, Scene, Solid};
 use crate::model::Vec3;
 
 impl Physics {
@@ -32,17 +35,27 @@ impl Physics {
             self.step_rapier_alone(scene, terrain.clone())
         };
         let mut outweighed = Vec::new();
+        let mut striking = FxHashSet::default();
         for finding in findings {
             match finding {
                 Finding::Touch(touch) => touches.push(touch),
-                Finding::Outweighed { light, heavy } => outweighed.push([light, heavy]),
+                Finding::Strikes(body) => _ = striking.insert(body),
+                Finding::Outweighed { light, heavy } => {
+                    outweighed.push(light);
+                    // Rapier wouldn't stop it in time, if it is pressing the light one against a wall.
+                    striking.extend(Some(heavy).filter(|&heavy| self.is_under_way(heavy)));
+                }
             }
         }
         self.release_drives();
-        self.sweep(scene, collider_of, &terrain, &outweighed, touches);
-        self.weigh_loads(outweighed.iter().map(|&[light, _]| light));
+        self.sweep(scene, collider_of, &terrain, &striking, touches);
+        self.weigh_loads(outweighed.into_iter());
         self.finish_bodies();
         self.echoes.sift(touches, self.world.integration_parameters.dt);
+    }
+
+    fn is_under_way(&self, handle: BodyHandle) -> bool {
+        self.world.bodies[handle].linvel().length() >= QUIET_SPEED
     }
 
     fn step_rapier(&mut self, scene: &Scene, terrain: TerrainGrip) -> Vec<Finding> {
@@ -74,18 +87,16 @@ impl Physics {
         findings
     }
 
-    /// Notes the way that each body has gone, and has the fast ones meet what is on it.
+    /// Notes the way that each body has gone, and has those that are fast or `striking` meet what is on it.
     fn sweep(
         &mut self,
         scene: &Scene,
         collider_of: &dyn Fn(&Solid) -> ColliderPlan,
         terrain: TerrainGrip,
-        outweighed: &[[BodyHandle; 2]],
+        striking: &FxHashSet<BodyHandle>,
         touches: &mut Vec<Touch>,
     ) {
         let tick = self.tick();
-        // What is pressing something light against a wall is fast at any speed, since rapier won't stop it in time.
-        let crushing: rustc_hash::FxHashSet<_> = outweighed.iter().map(|&[_, heavy]| heavy).collect();
         let (mut fast, mut brisk) = (Vec::new(), Vec::new());
         for (handle, body) in self.world.active_bodies() {
             let record = &self.bodies[handle];
@@ -95,7 +106,7 @@ impl Physics {
                 continue;
             }
             self.paths.insert(record.owner, [motion].into());
-            if record.is_fast(&motion, tick) || travel > 4.0 * GRAZE && crushing.contains(&handle) {
+            if record.is_fast(&motion, tick) || striking.contains(&handle) {
                 fast.push(handle);
             } else if travel > self.bodies.least_safe_travel {
                 brisk.push(handle);

@@ -104,7 +104,9 @@ impl World {
         debris.sort_unstable();
         debris.truncate(debris.len().saturating_sub(self.settings.debris_budget));
         for (.., id) in debris {
-            if self.entities[id].state.velocity.norm() > RESTING_SPEED {
+            let entity = &self.entities[id];
+            let is_in_the_air = entity.body.is_some_and(|body| !self.physics.is_supported(body));
+            if is_in_the_air || entity.state.velocity.norm() > RESTING_SPEED {
                 self.fade(id, FADE_TIME);
             }
             self.set_mobility(id, Mobility::Frozen);

@@ -156,6 +156,11 @@ impl<'w> EntityRef<'w> {
         self.entity.state.velocity.into()
     }
 
+    /// How fast it turns about each of the world's axes, in rad/s.
+    pub fn angular_velocity(&self) -> [f32; 3] {
+        self.entity.state.spin.into()
+    }
+
     /// In kilograms; `None` if it is fixed.
     pub fn mass(&self) -> Option<f32> {
         self.entity.mass.map(|mass| mass.mass())
