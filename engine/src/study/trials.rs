@@ -52,7 +52,10 @@ pub struct Counted {
 
 /// Each once, and in an order that doesn't depend on that of the trials.
 #[derive(Clone, Default)]
-pub struct Warnings(BTreeMap<(Option<(String, usize, usize)>, String), Diagnostic>);
+pub struct Warnings(BTreeMap<(Option<Location>, String), Diagnostic>);
+
+/// A file, a line and a column.
+type Location = (String, usize, usize);
 
 /// What one trial gave: a value, or none, for each question.
 pub struct Answers {
