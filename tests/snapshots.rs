@@ -118,7 +118,7 @@ fn no_word_of_the_format_is_lost() {
             });
             let owner = kept.next().and_then(|(_, line)| name(line)).unwrap();
             let is_cache = [
-                "Caches", "Physics", "Jolts", "Before", "Fixtures", "Clearing", "Loads", "Section", "Weight", "Joint",
+                "Caches", "Physics", "Body", "Bodies", "Echo", "Echoes", "Fixtures", "Clearing", "Loads", "Section", "Weight", "Joint",
                 "Traction",
             ];
             words.extend(

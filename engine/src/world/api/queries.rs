@@ -102,7 +102,7 @@ impl World {
     /// The volumes with one of `flags` that `shape` overlaps, by entity and name.
     pub fn overlapping(&self, shape: &Shape, pose: Pose, flags: VolumeFlags) -> Vec<(EntityId, &'static str)> {
         let Some(probe) = probe(shape, pose) else { return Vec::new() };
-        let others = self.scene.within(probe.bounds(), flags).filter(|other| probe.overlaps(other, 0.0));
+        let others = self.scene.within(probe.bounds(), flags).filter(|other| probe.intersects(other));
         let mut found: Vec<_> = others.map(|other| (EntityId::from_bits(other.owner), other.volume as usize)).collect();
         found.sort_unstable();
         found.into_iter().map(|(id, index)| (id, self.entities[id].kind().volumes[index].name.as_str())).collect()

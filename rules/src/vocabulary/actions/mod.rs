@@ -205,5 +205,5 @@ pub static ACTIONS: Vocabulary<Action> = words! {
     "raise" "EVENT (name S, value N, bone S, volume S, effector S)*" TIMELINE Sim Chosen "Raises an event as a game would, with that context." => |_| Nothing;
     "board" "S [S]" TIMELINE Sim Chosen "He gets into the entity of that name: into that seat, or the first that is free."
         => |a| Board { carrier: a.string(), seat: a.leading(1) };
-    "drive" "N N" TIMELINE Sim Chosen "Holds its velocity along X and Y, in m/s, while it lives and its chassis works. `0 0` lets go." => |a| Drive(a.vector());
+    "drive" "N N" TIMELINE Sim Chosen "Drives it at that velocity along X and Y, in m/s, with the grip of the ground, while it lives and its chassis works. `0 0` lets go." => |a| Drive(a.vector());
 };
