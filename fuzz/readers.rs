@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use brisance::internal::Envelope;
+use brisance::kernels::Envelope;
 use brisance::{Content, ContentBuilder, Error, Run, Scenario};
 
 pub type Reader = fn(&[u8]) -> Result<(), Error>;

@@ -273,7 +273,7 @@ fn removing_the_cover_does_not_move_the_shells() {
 
 #[test]
 fn the_reference_page_is_current() {
-    let (path, page) = (crate::support::project("docs/vocabulary.md"), internal::rules::vocabulary::reference_page());
+    let (path, page) = (crate::support::project("docs/vocabulary.md"), brisance_rules::vocabulary::reference_page());
     if std::env::var_os("BRISANCE_BLESS").is_some() {
         std::fs::write(&path, &page).unwrap();
     }

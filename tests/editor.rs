@@ -40,7 +40,7 @@ impl Editor {
     }
 
     fn uri(&self, name: &str) -> String {
-        url::Url::from_file_path(brisance::internal::rules::source::real(&self.desk.path(name))).unwrap().into()
+        url::Url::from_file_path(brisance_rules::source::real(&self.desk.path(name))).unwrap().into()
     }
 
     fn notify(&mut self, method: &str, params: Value) {

@@ -1,9 +1,9 @@
 //! A study's figures are true, and say what they rest on.
 
 use brisance::Scenario;
-use brisance::internal::compare::compare;
-use brisance::internal::trials::{Batch, Progress, Trials};
-use brisance::internal::tune::{Goal, Search, Verdict};
+use brisance::study::compare::compare;
+use brisance::study::trials::{Batch, Progress, Trials};
+use brisance::study::tune::{Goal, Search, Verdict};
 use serde_json::{Value, json};
 
 use crate::support::{Desk, parse};

@@ -6,10 +6,9 @@ mod mods;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use brisance::internal::drill::drill;
-use brisance::internal::rules::lint;
-use brisance::internal::rules_of;
+use brisance::study::drill::drill;
 use brisance::*;
+use brisance_rules::lint;
 use rayon::prelude::*;
 
 use crate::support::{Desk, files, shared};
@@ -68,8 +67,10 @@ fn the_rule_sets_check_clean_with_the_known_counts() {
 fn every_handler_runs() {
     RULE_SETS.par_iter().filter_map(|(folders, ..)| load(folders)).for_each(|content| {
         let drill = drill(&content, 1, 2, 3.0);
-        let mut handlers =
-            rules_of(&content).into_iter().flat_map(|rules| &rules.patterns).flat_map(|pattern| &pattern.handlers);
+        let mut handlers = [content.rules(), content.terrain_rules()]
+            .into_iter()
+            .flat_map(|rules| &rules.patterns)
+            .flat_map(|pattern| &pattern.handlers);
         assert!(handlers.all(|handler| drill.profile.counts[handler.code.start as usize] >= 2));
         assert!(
             drill.faults.is_empty(),
@@ -393,7 +394,7 @@ fn goh_tanks_are_knocked_out_and_every_goh_gun_fires() {
         assert!(world.entity(tank).is_none_or(|tank| !tank.components().any(works)), "{kind}");
     }
     let mut world = World::new(&content, Settings::default());
-    let mut rounds = brisance::internal::explain::arsenal(&content, None);
+    let mut rounds = brisance::study::explain::arsenal(&content, None);
     // Ammunition that a gun never uses is given 1 m/s, and gets nowhere.
     let flies = |(name, text): &(String, String)| {
         name == "speed" && text.trim_end_matches(" m/s").parse::<f32>().unwrap() > 10.0

@@ -15,11 +15,18 @@ fn capped(desk: &Desk, line: &str) -> Output {
     shell.args(line.split(' ')).current_dir(desk.path("")).output().unwrap().into()
 }
 
-/// The second line of the scenario is `text`.
+/// The second line of the scenario is `text`. The first error has that code, and says `why` in its own words.
+#[track_caller]
+fn refused_as(code: &str, text: &str, why: &str) {
+    let desk = Desk::new().with("big.scn", format!("{{scenario {{entity \"it\"}} {{place \"it\" \"it\"}}\n{text}}}"));
+    let output = capped(&desk, "run big.scn").expect(2).says("big.scn:2");
+    let error = output.stderr.lines().find(|line| line.starts_with("error")).unwrap();
+    assert!(error.starts_with(&format!("error[{code}]")) && error.contains(why), "{error}");
+}
+
 #[track_caller]
 fn refused(text: &str, why: &str) {
-    let desk = Desk::new().with("big.scn", format!("{{scenario {{entity \"it\"}} {{place \"it\" \"it\"}}\n{text}}}"));
-    capped(&desk, "run big.scn").expect(2).says(why).says("big.scn:2");
+    refused_as("limit", text, why);
 }
 
 /// Each level calls the next so many times, and the last does `work`.
@@ -44,7 +51,7 @@ fn what_real_mods_reach_is_far_within_them() {
 #[test]
 fn text_that_nests_or_swells_is_refused() {
     refused(&"{".repeat(1_000_000), "200");
-    refused(&format!("{{seed {}1{}}}", "(+ 1 ".repeat(100_000), ")".repeat(100_000)), "deep");
+    refused_as("bad-arithmetic", &format!("{{seed {}1{}}}", "(+ 1 ".repeat(100_000), ")".repeat(100_000)), "deep");
     let chain = (0..5000).map(|level| format!("(define \"m{level}\" (\"m{}\"))", level + 1)).collect::<String>();
     refused(&format!("{chain} (\"m0\")"), "100");
     let doubling = |body: &str| {
@@ -77,9 +84,9 @@ fn rules_that_multiply_are_refused() {
 fn too_many_things_are_refused() {
     refused(r#"{place "x" "it" {repeat 2000 1 0 0} {repeat 2000 0 1 0}}"#, "1000000");
     refused(r#"{place "x" "it" {repeat 1e18 0 0 0}}"#, "1000000");
-    refused(r#"{every 0.001 times 1e9 {say "x"}}"#, "10000000");
+    refused_as("bad-argument", r#"{every 0.001 times 1e9 {say "x"}}"#, "10000000");
     refused("{duration 1e12}", "ticks");
-    refused(r#"{entity "wall" {volume "v" {box 900 900 900} {bricks 0.1 0.1 0.1}}}"#, "100000 blocks");
+    refused_as("bad-volume", r#"{entity "wall" {volume "v" {box 900 900 900} {bricks 0.1 0.1 0.1}}}"#, "100000 blocks");
     refused(
         r#"{patterns {"it" {on spawn {delay 0 {spawn "it"} {spawn "it"} {spawn "it"} {spawn "it"}}}}}"#,
         "1000000 entities",
@@ -88,17 +95,22 @@ fn too_many_things_are_refused() {
 
 #[test]
 fn sizes_must_be_numbers_above_zero() {
-    for size in ["0", "-1", "nan", "NaN", "inf", "-inf", "1e39", "1e999", "(/ 1 0)", "(/ 0 0)"] {
-        for form in [
-            "{volume \"v\" {box 1 N 1}}",
-            "{volume \"v\" {sphere N}}",
-            "{volume \"v\" {cylinder 1 N}}",
-            "{volume \"v\" {capsule N 2}}",
-            "{mass N}",
-        ] {
-            refused(&format!("{{entity \"x\" {}}}", form.replace('N', size)), "error");
+    let shapes =
+        ["box 1 N 1", "sphere N", "cylinder 1 N", "capsule N 2"].map(|shape| format!("{{volume \"v\" {{{shape}}}}}"));
+    let entity = |form: &str, size| format!("{{entity \"x\" {}}}", form.replace('N', size));
+    for form in shapes.iter().map(String::as_str).chain(["{mass N}"]) {
+        for size in ["nan", "NaN", "inf", "-inf", "1e39", "1e999"] {
+            refused_as("bad-argument", &entity(form, size), &format!("takes a number here, not `{size}`"));
+        }
+        for size in ["(/ 1 0)", "(/ 0 0)"] {
+            refused_as("bad-arithmetic", &entity(form, size), "divides by zero");
         }
     }
+    for (shape, size) in shapes.iter().flat_map(|shape| [(shape, "0"), (shape, "-1")]) {
+        refused_as("bad-volume", &entity(shape, size), "sizes must be above 0");
+    }
+    refused_as("bad-argument", &entity("{mass N}", "0"), "must be above 0");
+    refused_as("bad-argument", &entity("{mass N}", "-1"), "can't be negative");
 }
 
 #[test]

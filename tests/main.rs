@@ -23,5 +23,6 @@ mod riding;
 mod scenarios;
 mod snapshots;
 mod spellings;
+mod stories;
 mod studies;
 mod support;

@@ -27,7 +27,7 @@ fn diagnostics(path: &Path) -> (Vec<Diagnostic>, usize) {
 
 /// All that `check` says.
 fn findings(path: &Path) -> (Vec<Diagnostic>, usize) {
-    (brisance::internal::check::check(&[path.to_owned()], &Default::default()).unwrap().diagnostics, 0)
+    (brisance::study::check::check(&[path.to_owned()], &Default::default()).unwrap().diagnostics, 0)
 }
 
 fn complaints(path: &Path, judge: fn(&Path) -> (Vec<Diagnostic>, usize)) -> Vec<String> {
@@ -79,7 +79,7 @@ fn faults_are_reported_where_they_are() {
 fn each_lint_fires_only_where_it_should_and_is_documented() {
     check_by(findings, &files(&project("tests/lints"), "scn"));
     let page = std::fs::read_to_string(project("docs/lints.md")).unwrap();
-    for code in brisance::internal::rules::lint::CODES {
+    for code in brisance_rules::lint::CODES {
         assert!(
             project(&format!("tests/lints/{code}.scn")).exists() && page.contains(&format!("| `{code}` |")),
             "{code}"
@@ -127,33 +127,54 @@ fn a_fast_round_hits_a_thin_moving_plate_at_any_rate() {
     }
 }
 
+/// The text with one of its blocks cut out, or with one of its brackets, for each of them.
+fn with_a_piece_cut_out(text: &str) -> Vec<String> {
+    let without = |range: std::ops::Range<usize>| format!("{}{}", &text[..range.start], &text[range.end..]);
+    let (mut open, mut changed) = (Vec::new(), Vec::new());
+    for (at, bracket) in text.match_indices(['{', '(', '}', ')']) {
+        if "{(".contains(bracket) {
+            open.push(at);
+        } else if let Some(start) = open.pop() {
+            let is_bracket_only = changed.len() % 7 == 6;
+            changed.push(without(if is_bracket_only { at..at + 1 } else { start..at + 1 }));
+        }
+    }
+    changed
+}
+
+/// The text with one of its numbers made absurd, for each of them.
+fn with_an_absurd_number(text: &str, salt: usize) -> Vec<String> {
+    const ABSURD: [&str; 8] = ["0", "-1", "1e30", "-1e30", "1e-30", "99999", "\"\"", "}"];
+
+    let numbers = text.match_indices(' ').filter(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+    let change = |(index, (at, _)): (usize, (usize, _))| {
+        let end = at + 1 + text[at + 1..].find([' ', '}', ')', '\n']).unwrap();
+        let (absurd, line) = (ABSURD[(index / 9 + index + salt) % ABSURD.len()], text[at..].lines().next().unwrap());
+        let lays_miles = absurd == "99999" && (line.contains("{panels") || line.contains("{bricks"));
+        let only_takes_long = lays_miles || ["duration", "repeat", "times"].iter().any(|key| text[..at].ends_with(key));
+        (!only_takes_long).then(|| format!("{} {absurd}{}", &text[..at], &text[end..]))
+    };
+    numbers.enumerate().filter_map(change).collect()
+}
+
 /// Each scenario with one piece cut out, or one number made absurd, must end in a result or an error.
 #[test]
 fn no_input_panics() {
-    const ABSURD: [&str; 8] = ["0", "-1", "1e30", "-1e30", "1e-30", "99999", "\"\"", "}"];
-
-    let mut tried = 0;
+    let is_thorough = std::env::var_os("BRISANCE_THOROUGH").is_some();
+    let mut tried = [0; 2];
     for (file, path) in files(&project("tests/scenarios"), "scn").iter().enumerate() {
         let text = std::fs::read_to_string(path).unwrap();
-        let is_tried =
-            |(index, _): &(usize, _)| std::env::var_os("BRISANCE_THOROUGH").is_some() || (index + file) % 3 == 0;
-        let numbers =
-            text.match_indices(' ').filter(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
-        for (index, (at, _)) in numbers.enumerate().filter(is_tried) {
-            let end = at + 1 + text[at + 1..].find([' ', '}', ')', '\n']).unwrap();
-            let (absurd, line) =
-                (ABSURD[(index / 9 + index + file) % ABSURD.len()], text[at..].lines().next().unwrap());
-            // These only make a run long.
-            let lays_miles = absurd == "99999" && (line.contains("{panels") || line.contains("{bricks"));
-            if !lays_miles && !["duration", "repeat", "times"].iter().any(|key| text[..at].ends_with(key)) {
-                let changed = format!("{} {absurd}{}", &text[..at], &text[end..]);
+        let kinds = [(with_a_piece_cut_out(&text), 13), (with_an_absurd_number(&text, file), 3)];
+        for ((changes, stride), tried) in kinds.into_iter().zip(&mut tried) {
+            let stride = if is_thorough { 1 } else { stride };
+            for changed in changes.iter().skip(file % stride).step_by(stride) {
                 let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                    Scenario::parse(path, &changed, &Default::default()).and_then(|scenario| scenario.run(1)).is_ok()
+                    Scenario::parse(path, changed, &Default::default()).and_then(|scenario| scenario.run(1)).is_ok()
                 }));
                 assert!(outcome.is_ok(), "{changed}");
-                tried += 1;
+                *tried += 1;
             }
         }
     }
-    assert!(tried > 200);
+    assert!(tried.iter().all(|&count| count > 200), "{tried:?}");
 }

@@ -1,14 +1,19 @@
 //! Saving a world, and going on from there.
 
-use brisance::internal::Envelope;
 use brisance::*;
 use rayon::prelude::*;
 
-use crate::support::{Desk, files, is_blessing, load, parse, project, scenarios, shared};
+use crate::support::{Desk, files, load, parse, project, scenarios, shared};
+
+const SIM_VERSION_BYTES: std::ops::Range<usize> = 16..20;
+const CHECKSUM_SIZE: usize = 8;
 
 /// As a later release finds it, to which rapier's caches mean nothing.
 fn without_caches(snapshot: &[u8]) -> Vec<u8> {
-    Envelope { sim_version: 0, ..Envelope::open(snapshot).unwrap() }.seal().unwrap()
+    let mut bytes = snapshot[..snapshot.len() - CHECKSUM_SIZE].to_vec();
+    bytes[SIM_VERSION_BYTES].fill(0);
+    bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
+    bytes
 }
 
 fn refusal<T>(result: Result<T, Error>) -> String {
@@ -70,75 +75,25 @@ fn without_caches_it_goes_on_from_the_same_state() {
         let (whole, mut run) = (scenario.run(scenario.seed()).unwrap(), scenario.start(scenario.seed()));
         (0..whole.world().tick() / 2).for_each(|_| run.step().unwrap());
         let mut resumed = scenario.resume(&without_caches(&run.save().unwrap())).unwrap();
-        assert_eq!(state(resumed.world()), state(run.world()), "{}", path.display());
+        assert!(state(resumed.world()) == state(run.world()), "{}", path.display());
         assert_eq!(resumed.world_mut().take_warnings()[0].code(), "old-snapshot");
         let failures: Vec<_> = resumed.finish().unwrap().failures().iter().map(Diagnostic::to_string).collect();
         assert!(failures.is_empty(), "{}", failures.join("\n"));
     });
 }
 
-/// The snapshot is of `everything.scn` at 0.5 s. It is never written anew: a new format adds a file.
+/// Each was written by the release that brought its format, and is never written anew: a new format adds files.
 #[test]
-fn a_saved_file_of_each_format_goes_on_as_its_scenario_expects() {
-    let (scenario, path) = (load(project("tests/saved/everything.scn")), project("tests/saved/everything-1.snap"));
-    if is_blessing() && !path.exists() {
-        let mut run = scenario.start(1);
-        (0..30).for_each(|_| run.step().unwrap());
-        std::fs::write(&path, run.save().unwrap()).unwrap();
-    }
-    let (saved, whole) = (std::fs::read(path).unwrap(), scenario.run(1).unwrap());
-    for snapshot in [without_caches(&saved), saved.clone()] {
-        let report = scenario.resume(&snapshot).unwrap().finish().unwrap();
+fn released_snapshots_go_on_as_their_scenarios_expect() {
+    for name in ["everything", "heat", "level"] {
+        let (scenario, path) =
+            (load(project(&format!("tests/saved/{name}.scn"))), project(&format!("tests/saved/{name}-1.snap")));
+        let whole = scenario.run(scenario.seed()).unwrap();
+        let report = scenario.resume(&std::fs::read(&path).unwrap()).unwrap().finish().unwrap();
         let failures: Vec<_> = report.failures().iter().map(Diagnostic::to_string).collect();
-        assert!(failures.is_empty() && report.passed() == whole.passed(), "{}", failures.join("\n"));
+        assert!(failures.is_empty(), "{name}: {}", failures.join("\n"));
+        assert_eq!(report.passed(), whole.passed(), "{name}");
     }
-    if Envelope::open(&saved).unwrap().sim_version == SIM_VERSION {
-        assert_eq!(scenario.resume(&saved).unwrap().finish().unwrap().hash(), whole.hash());
-    }
-}
-
-/// Each field and variant that derives `Deserialize` is a word of the format, though no one scene has them all.
-#[test]
-fn no_word_of_the_format_is_lost() {
-    let mut words = std::collections::BTreeSet::new();
-    for source in ["rules/src", "engine/src"].iter().flat_map(|folder| files(&project(folder), "rs")) {
-        let text = std::fs::read_to_string(source).unwrap().replace('\r', "");
-        for item in text
-            .split("Deserialize)]\n")
-            .skip(1)
-            .map(|rest| rest.split("\n}\n").next().unwrap().split(";\n").next().unwrap())
-        {
-            let lines: Vec<_> = item.lines().map(str::trim).filter(|line| !line.starts_with("//")).collect();
-            let name = |line: &str| {
-                let mut words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-                words.find(|word| !["", "pub", "crate", "super", "struct", "enum"].contains(word)).map(str::to_owned)
-            };
-            let mut kept = lines.iter().enumerate().filter(|&(index, line)| {
-                !(line.starts_with('#') || index > 0 && lines[index - 1].starts_with("#[serde(skip"))
-            });
-            let owner = kept.next().and_then(|(_, line)| name(line)).unwrap();
-            let is_cache = [
-                "Caches", "Physics", "Body", "Bodies", "Echo", "Echoes", "Fixtures", "Clearing", "Loads", "Section", "Weight", "Joint",
-                "Traction",
-            ];
-            words.extend(
-                kept.filter(|_| !is_cache.contains(&&*owner))
-                    .filter_map(|(_, line)| Some(format!("{owner}.{}", name(line)?))),
-            );
-        }
-    }
-    let path = project("tests/saved/snapshot-words.txt");
-    let released = std::fs::read_to_string(&path).unwrap_or_default();
-    let lost: Vec<_> = released.lines().filter(|word| !words.contains(*word)).collect();
-    assert!(lost.is_empty(), "saved snapshots have {lost:?}");
-    if is_blessing() {
-        return std::fs::write(path, words.into_iter().map(|word| word + "\n").collect::<String>()).unwrap();
-    }
-    assert_eq!(
-        released.lines().count(),
-        words.len(),
-        "give each new field `#[serde(default)]`, and run with BRISANCE_BLESS=1"
-    );
 }
 
 const LAMP: &str = r#"{patterns {"lamp" {on "switch" {delay 0.5 {tags add "old"} {delay 0.5 {score}}}}}} {entity "lamp"}

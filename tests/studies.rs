@@ -135,7 +135,7 @@ fn odds_fail_only_on_an_expectation_that_never_holds() {
 
 #[test]
 fn a_trial_is_the_run_of_its_seed() {
-    use brisance::internal::trials::{Trials, trial_seed};
+    use brisance::study::trials::{Trials, trial_seed};
 
     let scenario =
         brisance::Scenario::load(crate::support::project("examples/depot.scn"), &Default::default()).unwrap();

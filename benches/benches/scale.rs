@@ -5,10 +5,10 @@
 use std::alloc::System;
 use std::time::Duration;
 
-use brisance::internal::Dice;
-use brisance::internal::rules::vocabulary::Event;
+use brisance::kernels::{Dice, Stimulus};
 use brisance::{Change, Charge, Content, Pose, Settings, Shot, World};
 use brisance_benches::{load, median, timed};
+use brisance_rules::vocabulary::Event;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]
@@ -124,10 +124,10 @@ fn memory() {
     println!("hour_over_6_minutes_memory {:.2}", late / early);
 
     let block = world.spawn("block", Pose::default()).unwrap();
-    let mut stimulus = world.stimulus(block, Event::BLAST, 0, "", 1.0);
-    world.stimulate(block, &mut stimulus);
+    let mut stimulus = Stimulus::new(&mut world, block, Event::BLAST, 0, "", 1.0);
+    stimulus.raise(&mut world, block);
     let before = HEAP.stats();
-    (0..100_000).for_each(|_| world.stimulate(block, &mut stimulus));
+    (0..100_000).for_each(|_| stimulus.raise(&mut world, block));
     let change = HEAP.stats() - before;
     println!("allocations_per_event {}", (change.allocations + change.reallocations) as f64 / 1e5);
 }

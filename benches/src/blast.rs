@@ -3,9 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use brisance::internal::blast::{
-    Absorption, Arrival, Blast, Cover, Form, Line, Scene, Solid, Surface, View, fold, kernel,
-};
+use brisance::kernels::{Absorption, Arrival, Blast, Cover, Form, Line, Scene, Solid, Surface, View, fold, kernel};
 use brisance::{Charge, Side, VolumeFlags};
 use rapier3d::prelude::*;
 

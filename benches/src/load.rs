@@ -1,9 +1,8 @@
 //! Loading a macro-heavy set of rules, and parsing its expanded tree as JSON.
 
 use brisance::Content;
-use brisance::internal::rules::sdl::{Node, Reader};
-use brisance::internal::rules::source::{Diagnostics, File};
-use brisance::internal::rules_of;
+use brisance_rules::sdl::{Node, Reader};
+use brisance_rules::source::{Diagnostics, File};
 use serde_json::Value;
 
 use crate::{Race, timed};
@@ -57,10 +56,7 @@ pub fn races() -> Vec<Race> {
     let sources = Content::builder().sdl("generated.set", &text);
     let parse = move || serde_json::from_str::<Value>(&json).unwrap();
     assert!((BLOCKS..BLOCKS + 1000).contains(&blocks), "{blocks}");
-    assert_eq!(
-        [rules_of(&sources.load().unwrap())[0].patterns.len(), parse().as_array().unwrap().len() - 1],
-        [patterns; 2]
-    );
+    assert_eq!([sources.load().unwrap().rules().patterns.len(), parse().as_array().unwrap().len() - 1], [patterns; 2]);
     let load = move || timed(|| sources.load().unwrap());
     vec![Race {
         name: "load_vs_json",

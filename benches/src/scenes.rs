@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use brisance::internal::Dice;
-use brisance::internal::blast::{Pose, Vector};
+use brisance::kernels::Dice;
+use brisance::kernels::{Pose, Vector};
 use brisance::{Mesh, Shape};
 use rapier3d::math::Rotation;
 use rapier3d::parry::transformation::convex_hull;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use brisance::Scenario;
-use brisance::internal::trials::{Batch, Progress, Trials, trial_seed};
+use brisance::study::trials::{Batch, Progress, Trials, trial_seed};
 
 use crate::{Race, Runner, pool, timed};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use brisance::internal::Dice;
+use brisance::kernels::Dice;
 use brisance::{Content, EntityRef, Settings, SpawnDef, World};
 use rapier3d::prelude::*;
 

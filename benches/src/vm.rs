@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use brisance::internal::rules::vocabulary::Event;
-use brisance::internal::{Dice, Stimulus};
+use brisance::kernels::{Dice, Stimulus};
 use brisance::{Content, EntityId, Pose, Settings, World};
+use brisance_rules::vocabulary::Event;
 use mlua::{Function, Lua};
 
 use crate::{Race, timed};
@@ -78,7 +78,8 @@ impl Ours {
         let mut stimuli = Vec::new();
         for (volume, round) in (0..VOLUMES.len()).flat_map(|volume| ROUNDS.map(|round| (volume, round))) {
             stimuli.extend(
-                (0..ENERGIES).map(|energy| world.stimulus(tanks[0], Event::PIERCE, volume, round, energy as f32)),
+                (0..ENERGIES)
+                    .map(|energy| Stimulus::new(&mut world, tanks[0], Event::PIERCE, volume, round, energy as f32)),
             );
         }
         Self { world, tanks, stimuli, hits }
@@ -87,7 +88,7 @@ impl Ours {
     fn run(&mut self) {
         for hit in &*self.hits {
             let stimulus = &mut self.stimuli[(hit.volume * ROUNDS.len() + hit.round) * ENERGIES + hit.energy];
-            self.world.stimulate(self.tanks[hit.tank], stimulus);
+            stimulus.raise(&mut self.world, self.tanks[hit.tank]);
         }
     }
 

@@ -3,13 +3,12 @@
 use brisance_rules::vocabulary::Spread;
 use rand_core::RngCore;
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::model::Vec3;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Dice(Pcg32);
+#[derive(Clone, Debug)]
+pub struct Dice(pub(crate) Pcg32);
 
 impl Dice {
     /// The stream of that name, in any case. Streams of other names don't affect it.

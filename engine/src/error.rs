@@ -44,6 +44,11 @@ impl Diagnostic {
         self.0.place.as_ref().map(|place| (place.file(), place.line(), place.column()))
     }
 
+    /// The place that it is about, with the macro calls and includes that led there.
+    pub fn place(&self) -> Option<&source::Place> {
+        self.0.place.as_ref()
+    }
+
     /// The message with its source line, a caret, and the macro calls and includes that led there.
     pub fn render(&self, coloured: bool) -> String {
         self.0.render(coloured)
@@ -94,3 +99,6 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// The result of work that a rule may have asked for. A fault ends the handler and all that called it, but not the world.
+pub type Outcome<T = ()> = Result<T, Box<source::Diagnostic>>;

@@ -28,58 +28,41 @@
 //! Units are metres, seconds and kilograms, with armour in millimetres and blast energy in
 //! kilograms of TNT. Z is up, X forward and Y left.
 
+mod actions;
+mod api;
 mod ballistics;
 mod blast;
 mod content;
 mod dice;
+mod entity;
 mod error;
 mod formats;
 mod geometry;
+pub mod journal;
+#[cfg(feature = "kernels")]
+pub mod kernels;
 mod model;
 mod physics;
+mod snapshot;
 mod structure;
-mod study;
+pub mod study;
+mod systems;
 mod world;
 
+pub use api::{EntityRef, EventDef, LayerRef, Shot, SpawnDef, VolumeRef};
 pub use brisance_rules::vocabulary::{Argument, Charge, ComponentState, Dialect, Side, VolumeFlags};
 pub use content::{Content, ContentBuilder, KindDef, VolumeDef};
+pub use entity::EntityId;
 pub use error::{Diagnostic, Error};
+pub use journal::{Cause, Change, DebugViews, HitResult, PlateFigures, Source};
 pub use model::{Ground, Mesh, Pose, Settings, Shape};
 pub use study::{Report, Run, Scenario};
-pub use world::{
-    Ambience, Call, Change, DebugViews, EntityId, EntityRef, EventDef, Hit, HitResult, LayerRef, Obstacle, Shot,
-    SpawnDef, VolumeRef, World,
-};
+pub use systems::logic::Ambience;
+pub use systems::space::{Hit, Obstacle};
+pub use world::{Call, World};
 
 /// Runs of one version give the same bits for the same input, on any number of threads.
 pub const SIM_VERSION: u32 = 2;
-
-/// What the `brisance` command and the benchmarks need. Like all that is hidden from the
-/// documentation, it changes without notice.
-#[doc(hidden)]
-pub mod internal {
-    pub use brisance_rules as rules;
-
-    pub use crate::dice::Dice;
-    pub use crate::formats::keys_within;
-    pub use crate::study::{check, compare, cost, drill, explain, interval, paste, tally, trials, tune};
-    pub use crate::world::snapshot::Envelope;
-    pub use crate::world::{Happening, Phase, Profile, Record, Stimulus, debug_target, replay, story};
-
-    /// The compiled rules for entities and for terrains.
-    pub fn rules_of(content: &crate::Content) -> [&rules::compile::Rules; 2] {
-        [&content.0.rules, &content.0.terrain_rules]
-    }
-
-    pub fn place_of(diagnostic: &crate::Diagnostic) -> Option<&rules::source::Place> {
-        diagnostic.0.place.as_ref()
-    }
-
-    pub mod blast {
-        pub use crate::blast::*;
-        pub use crate::geometry::{Form, Pose, Scene, Solid, SolidId, Surface, Vector};
-    }
-}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

@@ -1,44 +1,36 @@
-//! The flags that `set` turns on, as bits.
-
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+//! The flags that `set` turns on. Each program numbers its own, so that its handlers can keep them as bits.
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Symbol;
+use crate::{Symbol, Tags};
 
-/// A flag's number. Numbers hold for the whole process, so code compiled at different times agrees
-/// on them. They depend on the order of loading, and so must never decide the order of anything.
+/// The number of a flag in one [`FlagTable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Flag(u32);
 
-/// The flags that are on. The games allow 128, which need no allocation.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<Symbol>", into = "Vec<Symbol>")]
-pub struct Flags {
-    first: [u64; 2],
-    further: SmallVec<[u64; 1]>,
-}
-
+/// The flags that one program names, each spelt as that program first spells it.
 #[derive(Default)]
-struct Registry {
+pub struct FlagTable {
     names: Vec<Symbol>,
+    digests: Vec<u64>,
     numbers: FxHashMap<Symbol, Flag>,
 }
 
-fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
-    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
+/// The flags of one entity that are on. Those of its own rules are bits, of which the games' 128 need no allocation.
+#[derive(Clone, Default)]
+pub struct Flags {
+    first: [u64; 2],
+    further: SmallVec<[u64; 1]>,
+    /// The flags that other code has set, and that its rules never name.
+    others: Tags,
 }
 
 impl Flag {
-    pub fn named(name: Symbol) -> Self {
-        let Registry { names, numbers } = &mut *registry();
-        *numbers.entry(name).or_insert_with(|| {
-            names.push(name);
-            Self(names.len() as u32 - 1)
-        })
+    /// A hash of a flag's name that is the same on every platform.
+    pub fn digest_of(name: Symbol) -> u64 {
+        xxh3_64(name.folded().as_bytes())
     }
 
     #[inline(always)]
@@ -47,7 +39,34 @@ impl Flag {
     }
 }
 
+impl FlagTable {
+    pub(crate) fn add(&mut self, name: Symbol) -> Flag {
+        *self.numbers.entry(name).or_insert_with(|| {
+            self.names.push(name);
+            self.digests.push(Flag::digest_of(name));
+            Flag(self.names.len() as u32 - 1)
+        })
+    }
+
+    pub fn name(&self, flag: Flag) -> Symbol {
+        self.names[flag.0 as usize]
+    }
+
+    /// What [`Flag::digest_of`] gives for the flag's name.
+    #[inline(always)]
+    pub fn digest(&self, flag: Flag) -> u64 {
+        self.digests[flag.0 as usize]
+    }
+}
+
 impl Flags {
+    /// Those flags, for an entity whose rules have that table.
+    pub fn from_names(table: &FlagTable, names: impl IntoIterator<Item = Symbol>) -> Self {
+        let mut flags = Self::default();
+        names.into_iter().for_each(|name| flags.set_named(table, name, true));
+        flags
+    }
+
     #[inline(always)]
     pub fn contains(&self, flag: Flag) -> bool {
         let (word, bit) = flag.word_and_bit();
@@ -73,28 +92,25 @@ impl Flags {
         &mut self.further[index]
     }
 
-    /// In the order of the alphabet, each spelt as the process first met it.
-    pub fn names(&self) -> Vec<Symbol> {
+    pub fn contains_named(&self, table: &FlagTable, name: Symbol) -> bool {
+        table.numbers.get(&name).map_or_else(|| self.others.contains(name), |&flag| self.contains(flag))
+    }
+
+    pub fn set_named(&mut self, table: &FlagTable, name: Symbol, on: bool) {
+        match table.numbers.get(&name) {
+            Some(&flag) => self.set(flag, on),
+            None => self.others.set(name, on),
+        }
+    }
+
+    /// The names of the flags that are on, in the order of the alphabet.
+    pub fn names(&self, table: &FlagTable) -> Vec<Symbol> {
         let words = self.first.iter().chain(&self.further).zip(0..).filter(|(word, _)| **word != 0);
         let numbers = words.flat_map(|(word, index)| {
             (0..u64::BITS).filter(move |bit| word >> bit & 1 != 0).map(move |bit| index * u64::BITS + bit)
         });
-        let mut names: Vec<_> = numbers.map(|number| registry().names[number as usize]).collect();
+        let mut names: Vec<_> = numbers.map(|number| table.name(Flag(number))).chain(self.others.iter()).collect();
         names.sort_unstable_by_key(|name| name.folded());
         names
-    }
-}
-
-impl From<Vec<Symbol>> for Flags {
-    fn from(names: Vec<Symbol>) -> Self {
-        let mut flags = Self::default();
-        names.into_iter().for_each(|name| flags.set(Flag::named(name), true));
-        flags
-    }
-}
-
-impl From<Flags> for Vec<Symbol> {
-    fn from(flags: Flags) -> Self {
-        flags.names()
     }
 }

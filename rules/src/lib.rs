@@ -18,7 +18,7 @@ mod table;
 pub mod vm;
 pub mod vocabulary;
 
-pub use flag::{Flag, Flags};
+pub use flag::{Flag, FlagTable, Flags};
 pub use message::Message;
 pub use symbol::{Symbol, Tags};
 pub use table::Table;

@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Symbol;
 use crate::sdl::parse_number;
+use crate::source::decimal_comma;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Message {
     /// Names, in which `*` is a wildcard. Empty for the sender itself.
     pub receiver: Box<str>,
@@ -100,13 +99,8 @@ impl Message {
 }
 
 pub fn number(text: &str) -> Result<f32, String> {
-    match parse_number(text) {
-        Some(number) => Ok(number as f32),
-        None if parse_number(&text.replace(',', ".")).is_some() => {
-            Err(format!("`{text}` has a decimal comma, not a decimal point"))
-        }
-        None => Err(format!("`{text}` is no number")),
-    }
+    let refusal = || decimal_comma(text).unwrap_or_else(|| format!("`{text}` is no number"));
+    parse_number(text).map(|number| number as f32).ok_or_else(refusal)
 }
 
 pub fn switch(text: &str) -> Result<bool, String> {

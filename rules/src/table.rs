@@ -1,12 +1,9 @@
 //! Piecewise linear functions, written `{x y} {x y} ...`.
 
-use serde::{Deserialize, Deserializer, Serialize, de};
-
 use crate::sdl::Node;
 
 /// A function that is linear between its points and flat past both ends.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     /// Never empty, and ascending in x.
     points: Box<[[f32; 2]]>,
@@ -51,11 +48,5 @@ impl Table {
             Some(&[x1, y1]) if after > 0 => y0 + (y1 - y0) * (x - x0) / (x1 - x0),
             _ => y0,
         }
-    }
-}
-
-impl<'de> Deserialize<'de> for Table {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::new(Vec::deserialize(deserializer)?).ok_or_else(|| de::Error::custom("a table has no points"))
     }
 }

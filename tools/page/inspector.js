@@ -79,10 +79,18 @@ export class Inspector {
    */
   moment([tick, text, path]) {
     const { texts, paths, lines } = this.replay.recording;
-    const ran = paths[path].map((line) =>
-      html("pre", {}, html("span", { class: "faint" }, `${lines[line][0]}\n`), lines[line][1]),
+    const ran = paths[path].map(([line, hasFailed]) =>
+      html(
+        "pre",
+        { class: hasFailed ? "failed" : "ran" },
+        html("span", { class: "faint" }, `${lines[line][0]}${hasFailed ? ": the test failed" : ""}\n`),
+        lines[line][1],
+      ),
     );
-    const node = html("details", {}, html("summary", {}, this.timeLink(tick), ` ${texts[text]}`), ...ran);
+    const heading = [this.timeLink(tick), ` ${texts[text]}`];
+    const node = ran.length
+      ? html("details", {}, html("summary", {}, ...heading), ...ran)
+      : html("div", { class: "moment" }, ...heading);
     this.timed.push([tick, node]);
     return node;
   }
@@ -121,9 +129,11 @@ export class Inspector {
     } = this;
     if (!actor) return;
     const [, bits, health] = asOf(actor.conditions, tick) ?? [0, -1, null];
-    const damaged = actor.components
-      .map(([name, states]) => [name, asOf(states, tick)?.[1] ?? "work"])
-      .filter(([, state]) => state !== "work");
+    const damaged = actor.components.flatMap(([name, states]) => {
+      const [, state, hitPoints] = asOf(states, tick) ?? [0, "work", null];
+      if (state !== "work") return [`${name} ${state}`];
+      return hitPoints === null ? [] : [`${name} has ${hitPoints} hit points`];
+    });
     const [atFirst, now] = [actor.conditions[0]?.[0] ?? 0, tick].map(
       (when) => actor.parts.filter((part) => isThere(part, when)).length,
     );
@@ -144,7 +154,7 @@ export class Inspector {
       isThereNow && bits & IS.burning && "burning",
       isThereNow && bits & IS.inside && "inside",
       isThereNow && now < atFirst && `${now} of ${atFirst} volumes left`,
-      ...damaged.map((pair) => pair.join(" ")),
+      ...damaged,
     ];
     this.state.textContent = `Now: ${facts.filter(Boolean).join("; ")}`;
     for (const [since, node] of this.timed) node.classList.toggle("later", since > tick);

@@ -4,7 +4,7 @@
 /** @typedef {[number[], number[]]} Mesh Coordinates, and the corners of triangles. */
 /** @typedef {[tick: number, bits: number, health: number | null]} Condition */
 /** @typedef {[wave: number, volume: number, figures: number[], absorbers: number[][], isBehindGround: number]} Exposure */
-/** @typedef {[name: string, states: [number, string][]]} Component */
+/** @typedef {[name: string, states: [tick: number, state: string, hitPoints: number | null][]]} Component */
 /** @typedef {[name: number, volume: number, from: number, until: number | null, energies: number[][]]} PackedPart */
 /** @typedef {[count: number, corner: Vector, size: number]} PackedTrack */
 /**
@@ -20,7 +20,7 @@
  * @property {Mesh[]} meshes
  * @property {[component: number | null, mesh: number, scale: Vector, position: Vector, rotation: Vector][]} volumes
  * @property {string[]} texts
- * @property {number[][]} paths Through `lines`.
+ * @property {[line: number, hasFailed: number][][]} paths Through `lines`.
  * @property {[place: string, text: string][]} lines
  * @property {string} keys
  * @property {[tick: number, centre: Vector, figures: number[]][]} waves With energy, r0, r1 and speed.

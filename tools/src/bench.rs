@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use brisance::internal::check::{paths_or_project, sources};
-use brisance::internal::cost::{self, Cost};
-use brisance::internal::rules_of;
+use brisance::study::check::{paths_or_project, sources};
+use brisance::study::cost::{self, Cost};
 use serde::{Deserialize, Serialize};
 
 use crate::basis::Basis;
@@ -144,7 +143,7 @@ fn measure(args: &Args, common: &Common, basis: &mut Basis) -> Result<(Duration,
     let loading = start.elapsed();
     basis.warn(content.warnings());
     ensure_writable()?;
-    if rules_of(&content).iter().all(|rules| rules.patterns.is_empty()) {
+    if [content.rules(), content.terrain_rules()].iter().all(|rules| rules.patterns.is_empty()) {
         return Err(Failure::call("there are no rules here to measure"));
     }
     let seed = common.seed.unwrap_or(1);
@@ -164,7 +163,7 @@ fn milliseconds(time: Duration) -> f64 {
 
 impl Benchmark {
     fn new(loading: Duration, cost: Cost, seed: u64, basis: Basis) -> Self {
-        let site = |pattern, event, place: brisance::internal::rules::source::Place| Site {
+        let site = |pattern, event, place: brisance_rules::source::Place| Site {
             pattern,
             event,
             file: place.file().to_owned(),

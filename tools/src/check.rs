@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use brisance::internal::check::{check, paths_or_project};
-use brisance::internal::rules::lint::CODES;
-use brisance::internal::rules::source::did_you_mean;
+use brisance::study::check::{check, paths_or_project};
 use brisance::{Diagnostic, Dialect};
+use brisance_rules::lint::CODES;
+use brisance_rules::source::did_you_mean;
 use serde::Serialize;
 
 use crate::options::{self, Common};

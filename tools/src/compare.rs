@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use brisance::ContentBuilder;
-use brisance::internal::compare::{Comparison, Difference, compare};
-use brisance::internal::trials::{Question, Trials, trial_seed};
+use brisance::study::compare::{Comparison, Difference, compare};
+use brisance::study::trials::{Question, Trials, trial_seed};
 use serde_json::{Map, Value, json};
 
 use crate::basis::Basis;

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use brisance::internal::check::{paths_or_project, sources};
-use brisance::internal::explain::{self, Figures, KindFacts, RoundFacts};
-use brisance::internal::rules::compile::{Chain, Handler, Linkage, Parameter, Pattern, Rules};
-use brisance::internal::rules::source::{File, Origin, did_you_mean};
-use brisance::internal::rules::vm::Op;
-use brisance::internal::rules::vocabulary::RoundName;
-use brisance::internal::rules::{Symbol, Tags};
-use brisance::internal::rules_of;
+use brisance::study::check::{paths_or_project, sources};
+use brisance::study::explain::{self, Figures, KindFacts, RoundFacts};
 use brisance::{Content, ContentBuilder, Diagnostic, Dialect};
+use brisance_rules::compile::{Chain, Handler, Linkage, Parameter, Pattern, Rules};
+use brisance_rules::source::{File, Origin, did_you_mean};
+use brisance_rules::vm::Op;
+use brisance_rules::vocabulary::RoundName;
+use brisance_rules::{Symbol, Tags};
 use serde::Serialize;
 use serde_json::json;
 
@@ -196,7 +195,7 @@ fn show_weapon(content: &Content, weapon: &str, ammo: Option<&str>, as_json: boo
 fn show_rules(content: &Content, subject: Subject, args: &Args, as_json: bool) -> Result<(), Failure> {
     let Subject { ref props, figures, files: own_files, doubts } = subject;
     let left_out = show_doubts(content, &doubts);
-    let [rules, _] = rules_of(content);
+    let rules = content.rules();
     let (patterns, linkage): (Vec<_>, _) = (rules.matching(props).collect(), rules.link(props));
     for prop in props
         .iter()

@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-use brisance::internal::interval::Estimate;
+use brisance::study::interval::Estimate;
 
 use crate::output::trimmed;
 

@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use brisance::internal::rules::source::{self, Disk, real};
+use brisance_rules::source::{self, Disk, real};
 use same_file::Handle;
 
 use crate::output::{self, Failure};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use brisance::internal::rules::source::{as_seen, invisible_name, odd_character};
+use brisance_rules::source::{as_seen, invisible_name, odd_character};
 
 use crate::output;
 

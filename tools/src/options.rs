@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use brisance::internal::Envelope;
-use brisance::internal::check::sources;
-use brisance::{Content, ContentBuilder, Dialect, Scenario};
+use brisance::study::check::sources;
+use brisance::{Content, ContentBuilder, Dialect, Scenario, World};
 
 use crate::basis::Basis;
 use crate::output::Failure;
@@ -156,9 +155,9 @@ pub fn load(path: &Path, extras: &ContentBuilder, basis: &mut Basis) -> Result<S
 
 /// Read as SDL, it would be a screenful of errors.
 pub fn refuse_snapshot(path: &Path) -> Result<(), Failure> {
-    let mut start = [0; Envelope::MAGIC.len()];
+    let mut start = [0; 32];
     let was_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    if was_read && start == *Envelope::MAGIC {
+    if was_read && World::is_snapshot(&start) {
         return Err(Failure::call(format!(
             "\"{0}\" is a snapshot: go on from it with `run SCENARIO --resume {0}`",
             path.display()

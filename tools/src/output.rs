@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use brisance::Diagnostic;
-use brisance::internal::rules::source::printable;
+use brisance_rules::source::printable;
 use serde::Serialize;
 use tabwriter::TabWriter;
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use brisance::internal::trials::Progress;
+use brisance::study::trials::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::{self, Status};

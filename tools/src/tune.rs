@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use brisance::Scenario;
-use brisance::internal::paste::Paste;
-use brisance::internal::tune::{Goal, Point, Search, Tuned, Verdict};
+use brisance::study::paste::Paste;
+use brisance::study::tune::{Goal, Point, Search, Tuned, Verdict};
 use serde_json::{Value, json};
 
 use crate::basis::{Basis, quoted};

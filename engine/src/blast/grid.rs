@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use wide::f32x4;
-
 use crate::geometry::{Aabb, Vector};
 
 /// The widest vectors have so many. Arrays are padded by as much.
@@ -70,9 +68,9 @@ impl Face {
         let (near, far) =
             if self.sign > 0.0 { (mins[self.axis], maxs[self.axis]) } else { (-maxs[self.axis], -mins[self.axis]) };
         let [u, v] = self.other_axes();
-        let sides = f32x4::from([-mins[u], -mins[v], maxs[u], maxs[v]]);
-        let seen_at = |depth: f32| sides / f32x4::splat(depth).fast_max(f32x4::splat(1e-9));
-        let [left, bottom, right, top] = seen_at(near).fast_max(seen_at(far)).to_array();
+        let (near, far) = (near.max(1e-9), far.max(1e-9));
+        let widest = |side: f32| if side > 0.0 { side / near } else { side / far };
+        let [left, bottom, right, top] = [-mins[u], -mins[v], maxs[u], maxs[v]].map(widest);
         Shadow { low: [-left, -bottom], high: [right, top] }
     }
 }

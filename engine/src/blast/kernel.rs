@@ -170,7 +170,7 @@ impl Sweep<'_> {
         let mut suspects = Suspects::new(self.lines.len(), pairs.len());
         for (shield, slot) in pairs.into_iter().map(|(shield, slot)| (shield, slot as usize)) {
             let ((solid, _), view) = (self.near[shield as usize], &self.views[shield as usize]);
-            let strands = if C::IS_ADDITIVE { line_at(slot).strands_through(solid, view) } else { ALL_STRANDS };
+            let strands = if C::IS_ADDITIVE { line_at(slot).strands_through(simd, solid, view) } else { ALL_STRANDS };
             if C::IS_ADDITIVE && strands == ALL_STRANDS {
                 absorbed[slot] += units.count(solid.absorption);
             } else {

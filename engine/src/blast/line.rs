@@ -6,8 +6,9 @@
 //! between them form a seam, of which the most absorbent counts. Anything less is a graze.
 
 use brisance_rules::vocabulary::Side;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 use rapier3d::math::Matrix;
-use wide::f32x4;
 
 use super::{Arrival, Blast};
 use crate::geometry::{Form, Solid, Surface, Vector};
@@ -116,26 +117,27 @@ impl Line {
         if (solid.owner, solid.volume) == (self.arrival.owner, self.arrival.volume) || !blast.is_shielded_by(solid) {
             return None;
         }
-        self.trace(solid, view).hit(solid)
+        dispatch!(Level::baseline(), simd => self.trace(simd, solid, view).hit(solid))
     }
 
     /// The same, for only a bit for each strand that runs through.
     #[inline(always)]
-    pub(super) fn strands_through(&self, solid: &Solid, view: &View) -> u8 {
-        let Strands { enter, exit, .. } = self.trace(solid, view);
+    pub(super) fn strands_through<S: Simd>(&self, simd: S, solid: &Solid, view: &View) -> u8 {
+        let Strands { enter, exit, .. } = self.trace(simd, solid, view);
         enter.simd_le(exit).to_bitmask() as u8
     }
 
     #[inline(always)]
-    fn trace(&self, solid: &Solid, view: &View) -> Strands {
+    fn trace<S: Simd>(&self, simd: S, solid: &Solid, view: &View) -> Strands<S> {
         let level = Vector::new(-self.direction.y, self.direction.x, 0.0);
         let across =
             if level.length_squared() > 1e-12 { level * (SPREAD / level.length()) } else { Vector::Y * SPREAD };
         let (direction, across) = (view.local(self.direction), view.local(across));
-        let (up, sideways, upward) =
-            (direction.cross(across), f32x4::from([1.0, 1.0, -1.0, -1.0]), f32x4::from([1.0, -1.0, 1.0, -1.0]));
-        let start = |axis: usize| view.origin[axis] + (sideways * across[axis] + upward * up[axis]);
-        let (enter, exit) = (f32x4::splat(END_GAP), f32x4::splat(self.length - END_GAP));
+        let up = direction.cross(across);
+        let sideways = f32x4::simd_from(simd, [1.0, 1.0, -1.0, -1.0]);
+        let upward = f32x4::simd_from(simd, [1.0, -1.0, 1.0, -1.0]);
+        let start = |axis: usize| (sideways * across[axis] + upward * up[axis]) + view.origin[axis];
+        let (enter, exit) = (f32x4::splat(simd, END_GAP), f32x4::splat(simd, self.length - END_GAP));
         let mut strands = Strands { start: [start(0), start(1), start(2)], direction, enter, exit };
         match &solid.form {
             Form::Box { half } => {
@@ -158,20 +160,20 @@ impl Line {
 }
 
 /// The four strands in a solid's frame, each cut down to the stretch that is still inside it.
-struct Strands {
-    start: [f32x4; 3],
+struct Strands<S: Simd> {
+    start: [f32x4<S>; 3],
     direction: Vector,
-    enter: f32x4,
-    exit: f32x4,
+    enter: f32x4<S>,
+    exit: f32x4<S>,
 }
 
-impl Strands {
+impl<S: Simd> Strands<S> {
     #[inline(always)]
     fn clip_to_slab(&mut self, axis: usize, half: f32) {
-        let pace = f32x4::splat(1.0 / not_zero(self.direction[axis]));
+        let pace = 1.0 / not_zero(self.direction[axis]);
         let (a, b) = ((-half - self.start[axis]) * pace, (half - self.start[axis]) * pace);
-        self.enter = self.enter.fast_max(a.fast_min(b));
-        self.exit = self.exit.fast_min(a.fast_max(b));
+        self.enter = self.enter.max(a.min(b));
+        self.exit = self.exit.min(a.max(b));
     }
 
     #[inline(always)]
@@ -179,15 +181,15 @@ impl Strands {
         let closing = not_zero(normal.dot(self.direction));
         let [x, y, z] = self.start;
         let reached = (distance - (x * normal.x + y * normal.y + z * normal.z)) * (1.0 / closing);
-        let enters = f32x4::splat(closing).simd_lt(f32x4::ZERO);
-        self.enter = enters.select(self.enter.fast_max(reached), self.enter);
-        self.exit = enters.select(self.exit, self.exit.fast_min(reached));
+        let enters = f32x4::splat(x.simd, closing).simd_lt(0.0);
+        self.enter = enters.select(self.enter.max(reached), self.enter);
+        self.exit = enters.select(self.exit, self.exit.min(reached));
     }
 
     /// For round and concave forms: from the first entry to the last exit within the line.
     fn clip_one_by_one(self, form: &Form) -> Self {
-        let starts = [0, 1, 2, 3].map(|strand| Vector::from(self.start.map(|along| along.to_array()[strand])));
-        let (from, to) = (self.enter.to_array()[0], self.exit.to_array()[0]);
+        let starts = [0, 1, 2, 3].map(|strand| Vector::from(self.start.map(|along| along[strand])));
+        let (from, to) = (self.enter[0], self.exit[0]);
         let stretches = starts.map(|start| {
             let (mut stretch, mut entered) = ([f32::INFINITY, f32::NEG_INFINITY], None);
             let mut cover = |enter: f32, exit: f32| {
@@ -202,20 +204,21 @@ impl Strands {
             });
             stretch
         });
-        Self { enter: stretches.map(|s| s[0]).into(), exit: stretches.map(|s| s[1]).into(), ..self }
+        let [enter, exit] = [0, 1].map(|end| f32x4::simd_from(self.enter.simd, stretches.map(|stretch| stretch[end])));
+        Self { enter, exit, ..self }
     }
 
     #[inline(always)]
     fn hit<'s>(&self, solid: &'s Solid) -> Option<Hit<'s>> {
         let inside = self.enter.simd_le(self.exit);
         let strands = inside.to_bitmask() as u8;
-        (strands != 0).then(|| {
-            let [a, b, c, d] = inside.select(self.enter, f32x4::splat(f32::MAX)).to_array();
-            let [e, f, g, h] = inside.select(self.exit, f32x4::ZERO).to_array();
-            let (least, most) =
-                (|x: f32, y: f32| if x < y { x } else { y }, |x: f32, y: f32| if x > y { x } else { y });
-            Hit { solid, enter: least(least(a, b), least(c, d)), exit: most(most(e, f), most(g, h)), strands }
-        })
+        if strands == 0 {
+            return None;
+        }
+        let splat = |value| f32x4::splat(self.enter.simd, value);
+        let enter = inside.select(self.enter, splat(f32::MAX)).reduce_min();
+        let exit = inside.select(self.exit, splat(0.0)).reduce_max();
+        Some(Hit { solid, enter, exit, strands })
     }
 }
 

@@ -16,13 +16,12 @@ pub mod trace;
 use brisance_rules::vocabulary::{Charge, Side};
 pub use fold::fold;
 pub use line::{Hit, Line, View};
-use serde::{Deserialize, Serialize};
 pub use trace::Account;
 
 use crate::geometry::{Solid, Surface, Vector};
 
 /// A charge going off.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Blast {
     pub centre: Vector,
     pub charge: Charge,
@@ -31,7 +30,7 @@ pub struct Blast {
 }
 
 /// A blast reaching a volume.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Arrival {
     pub owner: u64,
     pub volume: u32,

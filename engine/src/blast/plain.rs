@@ -6,6 +6,7 @@ use super::{Arrival, Blast, Cover, Line, View, fold};
 use crate::geometry::{Aabb, Scene, Solid, Surface};
 
 /// The volumes that a blast reaches, nearest first.
+#[cfg_attr(not(any(test, feature = "kernels")), expect(dead_code, reason = "it is the reference for the kernel"))]
 pub fn resolve(scene: &Scene, ground: &Surface, blast: &Blast, cover: &impl Cover) -> Vec<Arrival> {
     let near: Vec<_> = in_reach(scene, blast).into_iter().map(|(solid, _)| (solid, View::new(solid, blast))).collect();
     let arrive = |line: Line| {

@@ -126,19 +126,17 @@ impl ContentBuilder {
     }
 
     /// Keeps the text of the rules, for lints and explanations.
-    #[doc(hidden)]
     pub fn annotated(mut self) -> Self {
         self.host.words.annotates = true;
         self
     }
 
-    #[doc(hidden)]
+    /// Reads files through `disk`, which lists what was read, and can stand an editor's unsaved text in for a file.
     pub fn on_disk(self, disk: Disk) -> Self {
         Self { disk, ..self }
     }
 
     /// An error in the rules then doesn't stop loading, but only the use of a kind that it can bear on.
-    #[doc(hidden)]
     pub fn on_demand(self) -> Self {
         Self { is_on_demand: true, ..self }
     }
@@ -259,7 +257,7 @@ impl ContentBuilder {
             laws.blast_harm_to_players = Laws::blast_harm(shares);
             laws.blast_harm = Some(Laws::blast_harm(shares));
         }
-        let (warnings, identities, blueprints, rounds, linkages, events) = Default::default();
+        let (warnings, identities, blueprints, preloaded, rounds, linkages, events) = Default::default();
 
         Loaded {
             rules,
@@ -277,6 +275,7 @@ impl ContentBuilder {
             files_hash: 0,
             identities,
             blueprints,
+            preloaded,
             rounds,
             linkages,
             events,

@@ -1,15 +1,17 @@
 //! Turning knobs, and finding those that turn nothing.
 
-use brisance_rules::vocabulary::Dialect;
-use brisance_rules::{Symbol, Tags};
 use std::sync::Arc;
 
 use brisance_rules::compile::{Parameter, Pattern, Rules};
 use brisance_rules::sdl::Override;
 use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean, listed};
+use brisance_rules::vocabulary::Dialect;
+use brisance_rules::{Symbol, Tags};
 
 use super::{Blueprint, Loaded};
-use crate::model::{ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Target};
+use crate::model::{
+    ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Target, word_matches,
+};
 
 /// Where a knob's value would be written and what; or else why it turns nothing, and some help.
 type Site = Result<(Option<Place>, String), (String, Option<String>)>;
@@ -150,7 +152,7 @@ impl Loaded {
         for blueprint in self.blueprints_of(&knob.kinds) {
             let components = &blueprint.kind.components;
             if let Some(component) =
-                components.iter().find(|component| knob.components.matches(component.name.folded()))
+                components.iter().find(|component| word_matches(knob.components.as_str(), component.name.folded()))
             {
                 let toughness = component.toughness;
                 let health = format!("{{health {{hp {}}} {{hp_broken {}}}}}", knob.value, toughness.until_destroyed);
@@ -170,7 +172,7 @@ impl Loaded {
     }
 
     fn penetration_site(&self, knob: &PenetrationKnob) -> Site {
-        let rounds = self.arsenal(|name| knob.weapons.matches(name.folded()));
+        let rounds = self.arsenal(|name| word_matches(knob.weapons.as_str(), name.folded()));
         if rounds.is_empty() {
             return Err((
                 "names no weapon or round".into(),
@@ -211,7 +213,7 @@ impl Loaded {
         let mut volumes = Vec::new();
         for blueprint in self.blueprints_of(&knob.kinds) {
             let kind = &blueprint.kind;
-            if kind.volumes.iter().any(|volume| knob.volumes.matches(volume.name.folded())) {
+            if kind.volumes.iter().any(|volume| word_matches(knob.volumes.as_str(), volume.name.folded())) {
                 let figure = match knob.figure {
                     ArmorFigure::Thickness(None) => format!("{{thickness {value}}}"),
                     ArmorFigure::Thickness(Some(side)) => {
@@ -224,9 +226,9 @@ impl Loaded {
                     ArmorFigure::BlastDurability => format!("{{durability {{blast {{value {value}}}}}}}"),
                 };
                 let covers = |setting: &&crate::model::ArmorSetting| {
-                    kind.volumes
-                        .iter()
-                        .any(|v| knob.volumes.matches(v.name.folded()) && setting.covers(v.name.folded()))
+                    kind.volumes.iter().any(|v| {
+                        word_matches(knob.volumes.as_str(), v.name.folded()) && setting.covers(v.name.folded())
+                    })
                 };
                 let line = match kind.outfit.armor.iter().find(covers) {
                     Some(setting) => format!("{{armor {{setting \"{}\" {figure}}}}}", setting.name),

@@ -8,6 +8,7 @@ mod errors;
 mod hash;
 mod kinds;
 mod knobs;
+mod reach;
 
 use std::any::Any;
 use std::hash::Hash;
@@ -24,6 +25,7 @@ pub use builder::ContentBuilder;
 pub use definition::{KindDef, VolumeDef};
 pub use kinds::bare_hull;
 pub use knobs::Turned;
+pub use reach::Reach;
 use rustc_hash::FxHashMap;
 
 use crate::formats::Catalog;
@@ -61,6 +63,8 @@ pub struct Loaded {
     files_hash: u64,
     identities: OnceLock<hash::Identities>,
     blueprints: Cache<Symbol, Arc<Found<Blueprint>>>,
+    /// The kinds and terrains, and with `None` the level, of which all has been read that they can bring about.
+    preloaded: Cache<Option<Symbol>, ()>,
     rounds: Cache<RoundName, Arc<Found<Round>>>,
     linkages: Cache<Tags, Arc<Linkage>>,
     events: Cache<Symbol, Result<Event, Error>>,
@@ -90,6 +94,16 @@ impl Content {
     /// As it was asked for, or else as told from the files.
     pub fn dialect(&self) -> Dialect {
         self.0.rules.dialect
+    }
+
+    /// The compiled rules for entities, for a tool that explains or compares them.
+    pub fn rules(&self) -> &Rules {
+        &self.0.rules
+    }
+
+    /// The compiled rules for terrains.
+    pub fn terrain_rules(&self) -> &Rules {
+        &self.0.terrain_rules
     }
 
     /// What loading had doubts about.

@@ -21,7 +21,7 @@ pub use form::{Crossing, Form};
 pub use motion::{Motion, Path};
 pub use piece::{Patch, PatchPoint, Piece, thickness};
 pub use rapier3d::math::{Pose, Vector};
-pub use rapier3d::parry::bounding_volume::Aabb;
+pub use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 pub use scene::{Scene, Solid, SolidId};
 pub use surface::Surface;
 pub use sweep::{GRAZE, Moving};

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use brisance_rules::Symbol;
 use brisance_rules::vocabulary::{Cue, Event};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 /// An alias of an alias is followed so far.
 const MAX_ALIASES: usize = 8;
 
 /// All that a kind can play, and what it strikes with.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Repertoire {
     /// Later ones lie over earlier.
     pub scripts: Vec<Arc<ModelScript>>,
@@ -22,12 +21,12 @@ pub struct Repertoire {
     pub slots: Vec<(Symbol, Symbol)>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct ModelScript {
     pub entries: FxHashMap<Symbol, Entry>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum Entry {
     Clip(Arc<Clip>),
     /// It has the frames of another, which an overlay may replace. `own` has the rest.
@@ -40,7 +39,7 @@ pub enum Entry {
 }
 
 /// Times are in seconds from its start.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Clip {
     pub name: Symbol,
     pub length: f64,
@@ -54,7 +53,7 @@ pub struct Clip {
     pub melee: Melee,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Melee {
     pub limbs: Vec<Symbol>,
     /// After each blow: when a press makes the combo go on.
@@ -66,27 +65,27 @@ pub struct Melee {
     pub guard: Option<[f64; 2]>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Marker {
-    pub deed: Deed,
+    pub action: MarkerAction,
     /// The `animation_event` that rules get, with its name.
     pub event: Event,
     pub name: Option<Symbol>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Deed {
+#[derive(Clone, Debug)]
+pub enum MarkerAction {
     Nothing,
     Cue(Cue),
     /// These two count the blows from 0.
     Blow(usize),
     ComboEnd(usize),
-    Item(ItemDeed),
+    Item(ItemAction),
 }
 
 /// What a tag does to the items in the slots that it names.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum ItemDeed {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ItemAction {
     Create { slot: Symbol, item: Symbol },
     Insert(Symbol),
     Remove,
@@ -101,7 +100,7 @@ pub enum ItemDeed {
 }
 
 /// A limb, or a weapon that a limb may hold.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Arm {
     pub name: Symbol,
     pub bone: Option<Symbol>,
@@ -147,13 +146,16 @@ impl Repertoire {
 
 impl Clip {
     pub fn is_attack(&self) -> bool {
-        self.markers.iter().any(|(_, marker)| matches!(marker.deed, Deed::Blow(_)))
+        self.markers.iter().any(|(_, marker)| matches!(marker.action, MarkerAction::Blow(_)))
     }
 
     /// Played backward, an attack strikes no blow.
     pub fn reversed(&self) -> Self {
-        let kept =
-            self.markers.iter().rev().filter(|(_, marker)| !matches!(marker.deed, Deed::Blow(_) | Deed::ComboEnd(_)));
+        let kept = self
+            .markers
+            .iter()
+            .rev()
+            .filter(|(_, marker)| !matches!(marker.action, MarkerAction::Blow(_) | MarkerAction::ComboEnd(_)));
         let mut markers: Vec<_> = kept.map(|(time, marker)| (self.length - time, marker.clone())).collect();
         // Those of one frame stay in the order in which they are written.
         markers.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::reverse);

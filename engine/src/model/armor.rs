@@ -1,11 +1,9 @@
 //! Armour, and the settings that lay it over a kind's volumes.
 
 use brisance_rules::vocabulary::Side;
-use serde::{Deserialize, Serialize};
-use wildmatch::WildMatch;
 
 /// A volume's armour, in millimetres of steel.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Armor {
     /// By [`Side`].
     pub thickness: [f32; 6],
@@ -22,7 +20,7 @@ pub struct Armor {
 }
 
 /// How a volume's faces get their sides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Sides {
     /// By the axes of its own frame, or by the marks of its mesh.
     #[default]
@@ -46,7 +44,7 @@ impl Sides {
 }
 
 /// How armour stands up to one kind of attack.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Resistance {
     /// Below this, an attack does nothing.
     pub threshold: Option<Rating>,
@@ -54,7 +52,7 @@ pub struct Resistance {
     pub durability: Option<Rating>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Rating {
     Value(f32),
     TimesThickness(f32),
@@ -70,14 +68,14 @@ impl Rating {
 }
 
 /// Flaws that make a plate count for less in Gates of Hell.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Steel {
     pub cast: Option<f32>,
     pub flaw: Option<Flaw>,
     pub is_high_hardness: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Flaw {
     Small,
     Medium,
@@ -100,18 +98,17 @@ impl Armor {
 }
 
 /// One `{setting}` of an `{armor}` block.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct ArmorSetting {
     pub name: brisance_rules::Symbol,
     /// Lower-case patterns for the names of volumes. With none it covers all.
-    #[serde(with = "as_text")]
-    pub volumes: Vec<WildMatch>,
+    pub volumes: Vec<brisance_rules::Symbol>,
     pub armor: Armor,
 }
 
 impl ArmorSetting {
     pub fn covers(&self, volume: &str) -> bool {
-        self.volumes.is_empty() || self.volumes.iter().any(|pattern| pattern.matches(volume))
+        self.volumes.is_empty() || self.volumes.iter().any(|pattern| super::word_matches(pattern.folded(), volume))
     }
 
     /// A side that the setting leaves at zero keeps the volume's own thickness.
@@ -124,18 +121,5 @@ impl ArmorSetting {
             whole_wound: self.armor.whole_wound || own.whole_wound,
             ..self.armor.clone()
         }
-    }
-}
-
-mod as_text {
-    use serde::{Deserialize, Deserializer, Serializer};
-    use wildmatch::WildMatch;
-
-    pub fn serialize<S: Serializer>(patterns: &[WildMatch], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(patterns.iter().map(WildMatch::to_string))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<WildMatch>, D::Error> {
-        Ok(Vec::<&str>::deserialize(deserializer)?.into_iter().map(WildMatch::new).collect())
     }
 }

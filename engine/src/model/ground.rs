@@ -1,10 +1,9 @@
 //! The ground: its relief, its trenches and its terrains.
 
 use brisance_rules::{Symbol, Tags};
-use serde::{Deserialize, Serialize};
 
 /// The ground of a world. The default is a plane at z = 0, of the terrain `ground`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Ground {
     pub(crate) relief: Relief,
     pub(crate) trenches: Vec<(Rectangle, f32)>,
@@ -12,7 +11,7 @@ pub struct Ground {
     pub(crate) patches: Vec<(Rectangle, Symbol)>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Relief {
     None,
     #[default]
@@ -22,7 +21,7 @@ pub(crate) enum Relief {
 
 /// Heights on a square grid, as on a map: the first row has the greatest Y. Beyond its edge, the
 /// ground keeps the edge's height.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Hills {
     pub heights: Vec<f32>,
     pub columns: usize,
@@ -30,7 +29,7 @@ pub(crate) struct Hills {
     pub centre: [f32; 2],
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Rectangle {
     pub min: [f32; 2],
     pub max: [f32; 2],
@@ -50,6 +49,12 @@ pub struct Terrain {
 pub const MAX_HEIGHTS_ACROSS: usize = 1025;
 
 impl Ground {
+    /// The names of the terrains that it has.
+    pub(crate) fn terrain_names(&self) -> impl Iterator<Item = Symbol> {
+        let plain = (!matches!(self.relief, Relief::None)).then(|| Symbol::new("ground"));
+        self.patches.iter().map(|(_, name)| *name).chain(plain)
+    }
+
     /// No ground at all.
     pub fn none() -> Self {
         Self { relief: Relief::None, ..Self::default() }

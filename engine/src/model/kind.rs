@@ -6,14 +6,13 @@ use brisance_rules::sdl::Recipe;
 use brisance_rules::source::Place;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
-use serde::{Deserialize, Serialize};
 
 use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, Sides, isometry};
 
 /// A gun on a truck on a barge is three deep. A kind that seats itself would never end.
 pub const MAX_SEAT_NESTING: usize = 4;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Kind {
     pub name: Symbol,
     /// Its name is among them.
@@ -31,10 +30,8 @@ pub struct Kind {
     pub components: Vec<Component>,
     pub seats: Vec<Seat>,
     /// The entities that a game's building is made of.
-    #[serde(default)]
     pub parts: Vec<BuildingPart>,
     /// For a part of a building: the bones of the parts that hold it up.
-    #[serde(default)]
     pub held_by: Tags,
     pub areas: Vec<Area>,
     pub repertoire: Repertoire,
@@ -42,7 +39,6 @@ pub struct Kind {
     /// The names of those that a game mounts on it.
     pub weapons: Tags,
     /// Where a thickness of 0 is written.
-    #[serde(skip)]
     pub bare_armor: Vec<Place>,
     pub holders: Vec<Holder>,
     /// What it is filled with, and how much.
@@ -59,22 +55,19 @@ pub struct Kind {
     pub is_effect: bool,
     pub is_from_game: bool,
     /// Where it is defined.
-    #[serde(skip)]
     pub place: Option<Place>,
     /// The macros and files that it was made from.
-    #[serde(skip)]
     pub recipe: Arc<Recipe>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct BuildingPart {
     pub bone: Symbol,
     pub kind: Symbol,
-    #[serde(skip)]
     pub place: Option<Place>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Build {
     /// Its volumes stay together whatever becomes of those between them.
     #[default]
@@ -85,7 +78,7 @@ pub enum Build {
     Fallen,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Motion {
     /// It stays put until a rule lets it go.
     pub is_frozen: bool,
@@ -96,7 +89,7 @@ pub struct Motion {
     pub is_pillar: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Vitality {
     pub max: f32,
     pub initial: f32,
@@ -107,7 +100,7 @@ pub struct Vitality {
     pub volume_factors: Vec<(Symbol, f32)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Bone {
     pub name: Symbol,
     pub parent: Option<usize>,
@@ -115,7 +108,7 @@ pub struct Bone {
     pub pose: Isometry,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Volume {
     pub name: Symbol,
     pub shape: Shape,
@@ -129,7 +122,7 @@ pub struct Volume {
 }
 
 /// All about a volume but its geometry.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Traits {
     pub tags: Tags,
     pub component: Option<Symbol>,
@@ -140,19 +133,18 @@ pub struct Traits {
     /// It holds a structure up, wherever it is.
     pub is_anchor: bool,
     pub armor: Armor,
-    #[serde(default)]
     pub sides: Sides,
 }
 
 /// What a definition says of volumes by their names, so that it holds for every model of the kind.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Outfit {
     pub traits: Vec<(Symbol, Traits)>,
     pub armor: Vec<ArmorSetting>,
     pub material: Option<Arc<Material>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Component {
     pub name: Symbol,
     /// Its name is among them.
@@ -162,7 +154,7 @@ pub struct Component {
 }
 
 /// A component's hit points, in Gates of Hell.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Toughness {
     pub until_broken: f32,
     /// With 0 it can't be worn down any further.
@@ -171,7 +163,7 @@ pub struct Toughness {
     pub blast_factor: f32,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Seat {
     pub name: Symbol,
     /// A seat with none is for something attached, such as a trailer.
@@ -182,7 +174,7 @@ pub struct Seat {
 }
 
 /// Ground that a path finder has to keep out of.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Area {
     pub name: Symbol,
     pub tags: Tags,
@@ -190,14 +182,14 @@ pub struct Area {
     pub outline: Vec<[f32; 2]>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Cargo {
     pub item: Arc<Round>,
     pub count: f32,
 }
 
 /// A place on a soldier for worn armour.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Holder {
     pub name: Symbol,
     pub volumes: Tags,
@@ -206,7 +198,7 @@ pub struct Holder {
     pub worn: Option<Worn>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Worn {
     /// What it becomes when it comes off.
     pub kind: Symbol,
@@ -227,6 +219,11 @@ impl Default for Toughness {
 }
 
 impl Seat {
+    /// Whether its occupant works the vehicle, as a passenger doesn't.
+    pub fn is_for_crew(&self) -> bool {
+        self.group.is_some_and(|group| group.folded() == "crew")
+    }
+
     /// Whether `crew` names it or its group. With no list, every seat is wanted.
     pub fn is_among(&self, crew: Option<&[Symbol]>) -> bool {
         crew.is_none_or(|names| names.contains(&self.name) || self.group.is_some_and(|group| names.contains(&group)))

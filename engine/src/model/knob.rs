@@ -7,7 +7,8 @@ use brisance_rules::compile::Parameter;
 use brisance_rules::source::{decimal_comma, did_you_mean};
 use brisance_rules::vocabulary::Side;
 use brisance_rules::{Symbol, Tags};
-use wildmatch::WildMatch;
+
+use super::word_matches;
 
 use super::{Kind, Rating, Round};
 
@@ -39,7 +40,7 @@ pub enum Target {
 /// The kinds that a knob names.
 #[derive(Clone, Debug)]
 pub struct Kinds {
-    pub pattern: WildMatch,
+    pub pattern: Symbol,
     /// The kinds of the placed entities that the pattern names.
     pub of_placed: Tags,
 }
@@ -47,13 +48,13 @@ pub struct Kinds {
 #[derive(Clone, Debug)]
 pub struct HitPointsKnob {
     pub kinds: Kinds,
-    pub components: WildMatch,
+    pub components: Symbol,
     pub value: f32,
 }
 
 #[derive(Clone, Debug)]
 pub struct PenetrationKnob {
-    pub weapons: WildMatch,
+    pub weapons: Symbol,
     /// It is for the rounds that have all of these.
     pub ammo: Tags,
     pub value: f32,
@@ -62,7 +63,7 @@ pub struct PenetrationKnob {
 #[derive(Clone, Debug)]
 pub struct ArmorKnob {
     pub kinds: Kinds,
-    pub volumes: WildMatch,
+    pub volumes: Symbol,
     pub figure: ArmorFigure,
     pub value: f32,
 }
@@ -83,7 +84,7 @@ impl Knob {
         };
         let lower = name.to_lowercase();
         let armor = |kinds, volumes, figure| {
-            let (kinds, volumes) = (Kinds::new(kinds), WildMatch::new(volumes));
+            let (kinds, volumes) = (Kinds::new(kinds), Symbol::new(volumes));
             number().map(|value| Target::Armor(ArmorKnob { kinds, volumes, figure, value }))
         };
         let target = match (name.split_once(':'), &*lower.split('.').collect::<Vec<_>>()) {
@@ -106,11 +107,11 @@ impl Knob {
             (_, [kinds, volumes, "blast_durability"]) => armor(kinds, volumes, ArmorFigure::BlastDurability)?,
             (_, [kinds, components, "hit_points" | "hp"]) => Target::HitPoints(HitPointsKnob {
                 kinds: Kinds::new(kinds),
-                components: WildMatch::new(components),
+                components: Symbol::new(components),
                 value: number()?,
             }),
             (_, [weapons, ammo @ .., "penetration"]) => Target::Penetration(PenetrationKnob {
-                weapons: WildMatch::new(weapons),
+                weapons: Symbol::new(weapons),
                 ammo: ammo.iter().flat_map(|words| words.split(['+', ' '])).map(Symbol::new).collect(),
                 value: number()?,
             }),
@@ -123,8 +124,10 @@ impl Knob {
         match &self.target {
             Target::Armor(knob) => knob.turn(kind),
             Target::HitPoints(knob) if knob.kinds.contains(kind.name) => {
-                let named =
-                    kind.components.iter_mut().filter(|component| knob.components.matches(component.name.folded()));
+                let named = kind
+                    .components
+                    .iter_mut()
+                    .filter(|component| word_matches(knob.components.as_str(), component.name.folded()));
                 named.for_each(|component| component.toughness.until_broken = knob.value);
             }
             _ => {}
@@ -162,7 +165,8 @@ impl ArmorKnob {
         if !self.kinds.contains(kind.name) {
             return;
         }
-        for volume in kind.volumes.iter_mut().filter(|volume| self.volumes.matches(volume.name.folded())) {
+        for volume in kind.volumes.iter_mut().filter(|volume| word_matches(self.volumes.as_str(), volume.name.folded()))
+        {
             let armor = &mut volume.traits.armor;
             match self.figure {
                 ArmorFigure::Thickness(None) => armor.thickness = [self.value; 6],
@@ -176,27 +180,28 @@ impl ArmorKnob {
 
 impl Kinds {
     fn new(pattern: &str) -> Self {
-        Self { pattern: WildMatch::new(pattern), of_placed: Tags::default() }
+        Self { pattern: Symbol::new(pattern), of_placed: Tags::default() }
     }
 
     pub fn contains(&self, kind: Symbol) -> bool {
-        self.pattern.matches(kind.folded()) || self.of_placed.contains(kind)
+        word_matches(self.pattern.as_str(), kind.folded()) || self.of_placed.contains(kind)
     }
 
     /// Lets a placed name stand for its kind, unless a placed kind has that name. `placed` has each name with its kind.
     pub fn resolve(&mut self, placed: &[(Symbol, Symbol)]) {
-        if placed.iter().any(|(_, kind)| self.pattern.matches(kind.folded())) {
+        if placed.iter().any(|(_, kind)| word_matches(self.pattern.as_str(), kind.folded())) {
             return;
         }
         let written = self.pattern.to_string();
         let copied = written.trim_end_matches(|last: char| last.is_ascii_digit() || last == '*').strip_suffix('_');
-        let is_named = |name: &str| self.pattern.matches(name) || copied == Some(name);
+        let is_named = |name: &str| word_matches(self.pattern.as_str(), name) || copied == Some(name);
         self.of_placed = placed.iter().filter(|(name, _)| is_named(name.folded())).map(|(_, kind)| *kind).collect();
     }
 }
 
 impl PenetrationKnob {
     pub fn is_for(&self, weapon: Symbol, round: &Round) -> bool {
-        self.weapons.matches(weapon.folded().trim_end_matches(".weapon")) && round.tags.contains_all(&self.ammo)
+        word_matches(self.weapons.as_str(), weapon.folded().trim_end_matches(".weapon"))
+            && round.tags.contains_all(&self.ammo)
     }
 }

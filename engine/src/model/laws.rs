@@ -61,6 +61,11 @@ pub enum Destruction {
 }
 
 impl Laws {
+    /// Whether rules take hit points from components, where armour would otherwise wear.
+    pub fn has_hit_points(&self) -> bool {
+        self.armor == ArmorLaw::Yields
+    }
+
     pub fn of(dialect: Dialect) -> Self {
         let table = |points: &[[f32; 2]]| Table::new(points.iter().copied()).expect("it has points");
         let shares = [

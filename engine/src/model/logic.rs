@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use brisance_rules::vocabulary::{Spread, VolumeFlags};
 use brisance_rules::{Message, Symbol, Tags};
-use serde::{Deserialize, Serialize};
 
 use super::Path;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Logic {
     /// What the catalog calls its kind, since many kinds have one class's name.
     pub key: Symbol,
@@ -23,7 +22,7 @@ pub struct Logic {
     pub fields: Vec<(Symbol, Box<str>)>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub enum Class {
     /// It does nothing by itself. With health, it can be broken.
     #[default]
@@ -52,8 +51,7 @@ pub enum Class {
 
 bitflags::bitflags! {
     /// What activates a trigger, and from whom. The bits are Gothic's.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-    #[serde(transparent)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Heeds: u8 {
         const TRIGGER = 1;
         const TOUCH = 2;
@@ -65,7 +63,7 @@ bitflags::bitflags! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Filter {
     pub heeds: Heeds,
     /// It also heeds whoever has this name.
@@ -81,7 +79,7 @@ pub struct Filter {
     pub rescue_items: Tags,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Trigger {
     pub filter: Filter,
     pub delay: f32,
@@ -95,14 +93,14 @@ pub struct Trigger {
     pub messages: Vec<Arc<Message>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     All,
     Next,
     Random,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Mover {
     pub filter: Filter,
     pub behaviour: Behaviour,
@@ -115,7 +113,7 @@ pub struct Mover {
     pub sounds: [Symbol; 8],
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Behaviour {
     #[default]
     Toggle,
@@ -128,7 +126,7 @@ pub enum Behaviour {
     Keys,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct CodeMaster {
     pub target: Option<Symbol>,
     pub failure_target: Option<Symbol>,
@@ -138,7 +136,7 @@ pub struct CodeMaster {
     pub untrigger_cancels: bool,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Hazard {
     pub damage: f32,
     pub types: Tags,
@@ -147,7 +145,7 @@ pub struct Hazard {
 }
 
 /// A switch, a wheel, a door or a container.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Usable {
     pub target: Option<Symbol>,
     /// Its states are 0 to this.
@@ -163,7 +161,7 @@ pub struct Usable {
 }
 
 /// Its shape is the box of the entity's first volume.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Zone {
     pub mood: Mood,
     pub is_ellipsoid: bool,
@@ -173,7 +171,7 @@ pub struct Zone {
     pub core: f32,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Mood {
     Music { theme: Symbol, priority: f32 },
     Reverb { preset: Symbol, weight: f32 },
@@ -182,7 +180,7 @@ pub enum Mood {
 }
 
 /// A sound, a light or the like. The host shows it, and the world keeps whether it is on.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Show {
     pub cue: Symbol,
     pub name: Symbol,
@@ -199,7 +197,7 @@ pub struct Show {
     pub hours: Option<([f32; 2], Symbol)>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Cutscene {
     pub length: f32,
     pub needs_trigger: bool,

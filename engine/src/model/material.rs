@@ -1,9 +1,8 @@
 //! What volumes and the ground are made of.
 
 use brisance_rules::{Symbol, Table};
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Material {
     pub name: Symbol,
     pub friction: Option<f32>,
@@ -18,7 +17,7 @@ pub struct Material {
 }
 
 /// Angles are in degrees from the surface.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Ricochet {
     pub chance: Table,
     pub exit_angle: Option<Table>,

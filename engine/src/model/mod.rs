@@ -2,6 +2,7 @@
 
 mod animation;
 mod armor;
+mod glob;
 mod ground;
 mod kind;
 mod knob;
@@ -16,6 +17,7 @@ mod shape;
 
 pub use animation::*;
 pub use armor::*;
+pub use glob::{NamePattern, name_matches, word_matches};
 pub use ground::*;
 pub use kind::*;
 pub use knob::*;
@@ -53,4 +55,16 @@ pub fn isometry(position: Vec3, rotation: Rotation) -> Isometry {
 /// Where the point `local` of a frame lies.
 pub fn place(frame: &Isometry, local: Vec3) -> Vec3 {
     frame.rotation * local + frame.translation.vector
+}
+
+/// The rotation that points X along `direction` and keeps Y level.
+pub fn facing(direction: Vec3) -> Rotation {
+    let pitch = libm::atan2f(-direction.z, direction.xy().norm());
+    Rotation::from_euler_angles(0.0, pitch, libm::atan2f(direction.y, direction.x))
+}
+
+/// The part of a pose's rotation that is about Z.
+pub fn heading(pose: &Isometry) -> Rotation {
+    let ahead = pose.rotation * Vec3::x();
+    facing(Vec3::new(ahead.x, ahead.y, 0.0))
 }

@@ -1,7 +1,5 @@
 //! The way that a mover takes, in its own frame at the start.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Isometry, Rotation, Vec3, isometry, rotation_from_degrees};
 
 /// In seconds.
@@ -9,7 +7,7 @@ const SHORTEST_LEG: f64 = 1e-3;
 /// Keys that are closer than this, in metres, may be there only to turn it.
 const HAIR: f32 = 0.01;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Path {
     /// Two at least.
     pub keys: Vec<Isometry>,
@@ -27,7 +25,7 @@ pub struct Path {
 }
 
 /// Yaw, pitch and roll, in degrees.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Spin {
     pub start: [f32; 3],
     pub rates: [f32; 3],
@@ -37,7 +35,7 @@ pub struct Spin {
 }
 
 /// From one key to another, on the way to a goal. A loop has none.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Leg {
     pub from: usize,
     pub to: usize,

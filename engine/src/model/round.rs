@@ -5,23 +5,20 @@ use std::sync::Arc;
 use brisance_rules::sdl::Recipe;
 use brisance_rules::vocabulary::Charge;
 use brisance_rules::{Symbol, Table, Tags};
-use serde::{Deserialize, Serialize};
 
 /// A round as one weapon fires it, or an item with effects of its own.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Round {
     pub name: Symbol,
     /// Those of the ammunition.
     pub tags: Tags,
     /// Those of the game's weapon that has fired it. Its blast has these in place of its own.
-    #[serde(default)]
     pub weapon_tags: Tags,
     pub mass: f32,
     /// In millimetres; 0 if it isn't known.
     pub calibre: f32,
     pub speed: f32,
     pub gravity: f32,
-    #[serde(default)]
     pub falloff: Option<Falloff>,
     /// Millimetres by metres flown.
     pub penetration: Option<Table>,
@@ -47,12 +44,11 @@ pub struct Round {
     pub spread: Option<Table>,
     pub effects: Vec<Effect>,
     /// The macros and files that it was made from.
-    #[serde(skip)]
     pub recipe: Arc<Recipe>,
 }
 
 /// In Gates of Hell a round dives once it has flown so far.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Falloff {
     /// In metres of flight.
     pub start: f32,
@@ -61,7 +57,7 @@ pub struct Falloff {
 }
 
 /// How slope counts against a round. Tables are by degrees from the plate's normal.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Overmatch {
     pub damping: Option<Table>,
     /// The x and the y of `x * (thickness / calibre)^y`.
@@ -71,7 +67,7 @@ pub struct Overmatch {
 }
 
 /// What happens where a round bursts.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Effect {
     Blast(Charge),
     Fire { radius: f32, heating: f32, time: f32 },

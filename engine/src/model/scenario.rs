@@ -6,13 +6,12 @@ use brisance_rules::Symbol;
 use brisance_rules::source::Place;
 use brisance_rules::vm::{Address, Program};
 use brisance_rules::vocabulary::{FactValue, Query};
-use serde::{Deserialize, Serialize};
 
 use super::{Ground, Isometry, Vec3};
 
 /// How a world runs. Start from the default, and set what differs. A figure that can't be
 /// simulated, such as a rate of 0, counts as its default.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// The same seed and the same input give the same run, bit for bit.
@@ -112,7 +111,7 @@ pub enum Parent {
 }
 
 /// A named group of entities.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub struct Layer {
     pub name: Symbol,
     /// The lower ones are updated, and get a message, first.

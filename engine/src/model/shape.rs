@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use brisance_rules::vocabulary::Side;
-use serde::{Deserialize, Serialize};
 
 use super::{MAX_LENGTH, Vec3};
 
 /// A shape about its own origin. Cylinders and capsules lie along Z.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// A box.
@@ -59,11 +58,11 @@ impl Shape {
 }
 
 /// Triangles that face outward.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
-    vertices: Vec<[f32; 3]>,
-    triangles: Vec<[u32; 3]>,
-    sides: Vec<Side>,
+    pub(crate) vertices: Vec<[f32; 3]>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) sides: Vec<Side>,
 }
 
 impl Mesh {

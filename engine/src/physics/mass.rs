@@ -105,47 +105,6 @@ impl BodyState {
     }
 }
 
-/// Mass in a snapshot, whatever fields rapier gives it.
-pub mod stored {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-    use super::MassProperties;
-
-    #[derive(Serialize, Deserialize)]
-    struct Mass {
-        centre: [f32; 3],
-        inverse: f32,
-        inverse_inertia: [f32; 3],
-        axes: [f32; 4],
-    }
-
-    pub fn serialize<S: Serializer>(mass: &Option<MassProperties>, serializer: S) -> Result<S::Ok, S::Error> {
-        let stored = mass.map(|mass| Mass {
-            centre: mass.local_com.into(),
-            inverse: mass.inv_mass,
-            inverse_inertia: mass.inv_principal_inertia.into(),
-            axes: mass.principal_inertia_local_frame.into(),
-        });
-        stored.serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<MassProperties>, D::Error> {
-        let Some(Mass { centre, inverse, inverse_inertia, axes }) = Option::deserialize(deserializer)? else {
-            return Ok(None);
-        };
-        let mass = MassProperties {
-            local_com: centre.into(),
-            inv_mass: inverse,
-            inv_principal_inertia: inverse_inertia.into(),
-            principal_inertia_local_frame: rapier3d::math::Rotation::from_array(axes),
-        };
-        let is_sound = inverse_inertia.iter().chain([&inverse]).all(|x| (0.0..f32::MAX).contains(x))
-            && centre.iter().all(|x| x.abs() <= 4.0 * crate::model::MAX_LENGTH)
-            && (mass.principal_inertia_local_frame.length() - 1.0).abs() < 0.01;
-        is_sound.then_some(Some(mass)).ok_or_else(|| de::Error::custom("a mass is impossible"))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use rapier3d::parry::shape::SharedShape;

@@ -20,7 +20,7 @@ mod touch;
 use body::Bodies;
 use rapier3d::prelude::*;
 pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
-pub use restore::Habit;
+pub use restore::SavedBody;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use touch::Echoes;
@@ -53,9 +53,16 @@ pub struct BodyPlan {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BodyState {
     pub pose: Isometry,
-    /// Of the centre of mass.
+    /// The velocity of the centre of mass.
     pub velocity: Vec3,
     pub spin: Vec3,
+}
+
+impl BodyState {
+    /// The state of a body that is at rest at `pose`.
+    pub fn at(pose: Isometry) -> Self {
+        Self { pose, ..Self::default() }
+    }
 }
 
 pub struct ColliderPlan {

@@ -1,24 +1,22 @@
 //! What a snapshot needs of rapier's world.
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use super::{BodyHandle, ColliderHandle, Physics, Toucher};
 use crate::model::Isometry;
 
 /// What only rapier knows of a body, in terms that outlast its versions.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Habit {
-    spin_damping: f32,
+#[derive(Clone)]
+pub struct SavedBody {
+    pub spin_damping: f32,
     /// Where a driven body is to be after the next step.
     pub goal: Option<Isometry>,
     /// The owners of what it touches. `None` is the ground.
-    #[serde(default)]
-    touching: Vec<Option<u64>>,
+    pub touching: Vec<Option<u64>>,
 }
 
 impl Physics {
-    pub fn habit(&self, body: BodyHandle) -> Habit {
+    pub fn save_body(&self, body: BodyHandle) -> SavedBody {
         let body = &self.world.bodies[body];
         let goal =
             (body.is_kinematic() && body.next_position() != body.position()).then(|| (*body.next_position()).into());
@@ -30,18 +28,18 @@ impl Physics {
         let mut touching: Vec<_> = pairs.filter_map(owner).collect();
         touching.sort_unstable();
         touching.dedup();
-        Habit { spin_damping: body.angular_damping(), goal, touching }
+        SavedBody { spin_damping: body.angular_damping(), goal, touching }
     }
 
     /// For a body that has just been added.
-    pub fn resume_habit(&mut self, body: BodyHandle, habit: &Habit) {
-        self.set_angular_damping(body, habit.spin_damping.max(0.0));
+    pub fn restore_body(&mut self, body: BodyHandle, saved: &SavedBody) {
+        self.set_angular_damping(body, saved.spin_damping.max(0.0));
         let own = self.world.bodies[body].user_data as u64;
-        for &other in &habit.touching {
+        for &other in &saved.touching {
             let owners = other.map_or((own, None), |other| (own.min(other), Some(own.max(other))));
             self.echoes.mute(owners, self.tick());
         }
-        habit.goal.into_iter().for_each(|goal| self.steer(body, goal));
+        saved.goal.into_iter().for_each(|goal| self.steer(body, goal));
     }
 
     /// Each body that is to stay, with its owner.

@@ -2,7 +2,6 @@
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::geometry::{Aabb, Convex, Vector};
@@ -11,30 +10,29 @@ use crate::geometry::{Aabb, Convex, Vector};
 pub const TOUCHING: f32 = 0.005;
 
 /// What all structures of one kind have in common.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Frame {
     /// Beside the kind's volumes.
     pub blocks: Vec<Block>,
-    pub(super) bonds: Vec<Bond>,
+    pub bonds: Vec<Bond>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Block {
     pub mass: f32,
     pub centre: Vector,
-    #[serde(skip)]
-    pub(super) links: SmallVec<[Link; 6]>,
+    pub links: SmallVec<[Link; 6]>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+pub struct Link {
     pub other: u32,
     pub bond: u32,
 }
 
 /// The face that two blocks share, taken for a rectangle.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Bond {
+#[derive(Clone, Copy)]
+pub struct Bond {
     pub ends: [u32; 2],
     pub centre: Vector,
     /// From the first end toward the second.

@@ -7,7 +7,7 @@ mod support;
 #[cfg(test)]
 mod tests;
 
-pub use frame::{Frame, TOUCHING};
+pub use frame::{Block, Bond, Frame, TOUCHING};
 pub use load::Loads;
 pub use shards::shards;
 pub use support::Support;

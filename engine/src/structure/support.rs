@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::frame::{Bond, Frame, Link};
@@ -16,19 +15,17 @@ const DETOUR: usize = 256;
 const LOSSES_PER_SOLUTION: usize = 100;
 const UNRANKED: u32 = u32::MAX;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Support {
-    #[serde(skip)]
     pub frame: Arc<Frame>,
     /// By block: whether it is there and solid.
-    bears: Vec<bool>,
-    anchors: Vec<bool>,
+    pub bears: Vec<bool>,
+    pub anchors: Vec<bool>,
     /// By bond.
-    is_cut: Vec<bool>,
+    pub is_cut: Vec<bool>,
     /// `None` if there is no strength to exceed, or if it is exceeded already.
-    #[serde(skip)]
     pub loads: Option<Loads>,
-    losses: usize,
+    pub losses: usize,
     /// Something may have come loose, or be about to.
     pub is_unsettled: bool,
 }

@@ -9,7 +9,7 @@ use brisance_rules::vm::{Op, Program};
 use super::Scenario;
 use super::drill::drill;
 use super::trials::{Warnings, trial_seed};
-use crate::world::Profile;
+use crate::journal::Profile;
 use crate::{Content, Diagnostic, Error};
 
 /// How often each handler runs in the synthetic stream, and for how many seconds its timers do.
@@ -55,14 +55,13 @@ pub struct Gap {
 /// The first run has that seed, and the others those of a study's trials.
 pub fn of_scenario(scenario: &Scenario, seed: u64, runs: u64) -> Result<Cost, Error> {
     let content = &scenario.content;
-    let (mut profile, mut props, mut warnings) =
-        (Profile::new(&content.0.rules.program), Vec::new(), Warnings::default());
+    let (mut profile, mut props, mut warnings) = (Profile::new(scenario.content()), Vec::new(), Warnings::default());
     let mut ticks = Vec::new();
     let mut failed_runs = 0;
     for number in 0..runs {
         let mut run = scenario.start(if number == 0 { seed } else { trial_seed(seed, number) });
-        run.world_mut().resume_profile(profile);
-        run.observe(false, false);
+        run.world_mut().start_profile(profile);
+        run.world_mut().mute_changes();
         while number == 0 && run.skip_idle_ticks() {
             let (time, start) = (run.world().time(), Instant::now());
             run.step()?;

@@ -8,7 +8,6 @@ use crate::Diagnostic;
 
 impl Scenario {
     /// What the lints find in its own files, as against its resources. It must have been loaded `annotated`.
-    #[doc(hidden)]
     pub fn lint_own_rules(&self) -> Vec<Diagnostic> {
         let is_on_disk = |place: &Place| matches!(place.sibling(""), File::Disk(_));
         let is_own = |place: &Place| is_on_disk(place) || place.chain().any(|(call, _)| is_on_disk(&call));
@@ -17,7 +16,6 @@ impl Scenario {
     }
 
     /// Whether a message can bring in an entity with a name of its own, which no other's name is the start of.
-    #[doc(hidden)]
     pub fn can_add_names(&self) -> bool {
         let content = &self.content.0;
         let adds = |message: &brisance_rules::Message| matches!(message.command.folded(), "spawn" | "create");

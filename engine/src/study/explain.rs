@@ -8,6 +8,7 @@ use brisance_rules::vocabulary::{ComponentState, RoundName, Side, VolumeFlags};
 use brisance_rules::{Symbol, Table, Tags};
 
 use crate::model::{Armor, Build, Effect, Kind, Material, Rating, Round, Shape, Sides, Volume};
+use crate::snapshot::Stored;
 use crate::{Content, Diagnostic, Error};
 
 pub type Figures = Vec<(String, String)>;
@@ -205,7 +206,7 @@ fn facts(kind: &Kind) -> KindFacts {
     }
     // Its rounds are compared by themselves, and its outfit shows in its volumes.
     let own = Kind { cargo: Vec::new(), item: None, outfit: Default::default(), ..kind.clone() };
-    let digest = xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(&own).unwrap_or_default());
+    let digest = xxhash_rust::xxh3::xxh3_64(&rmp_serde::to_vec(&own.store()).unwrap_or_default());
     let equipment =
         kind.weapons.iter().chain(kind.cargo.iter().map(|cargo| cargo.item.name)).map(|name| name.as_str()).collect();
     KindFacts {

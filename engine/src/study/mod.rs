@@ -16,9 +16,11 @@ mod range;
 mod run;
 mod scenario;
 mod soundness;
+mod stand_in;
 pub mod tally;
 pub mod trials;
 pub mod tune;
 
+pub use crate::formats::keys_within;
 pub use run::{Report, Run};
 pub use scenario::Scenario;

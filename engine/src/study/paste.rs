@@ -10,7 +10,7 @@ use brisance_rules::source::{Diagnostics, File, Place};
 use super::Scenario;
 use crate::content::Loaded;
 use crate::formats::library;
-use crate::model::{ArmorFigure, ArmorKnob, Knob, Target};
+use crate::model::{ArmorFigure, ArmorKnob, Knob, Target, word_matches};
 
 pub enum Paste {
     /// In place of what the user's own file has there.
@@ -90,7 +90,8 @@ fn armored_kinds(content: &Loaded, knob: &ArmorKnob, value: &str, setting: &str)
     let tree = read(&library::reader(content.catalog.reader()), "set/entities.set")?;
     let name = |block: Node| block.rest().next().map_or("", |name| name.symbol().folded());
     let whole = |kind: Node| {
-        let volumes = kind.rest().keyed("volume").map(name).filter(|volume| knob.volumes.matches(volume));
+        let volumes =
+            kind.rest().keyed("volume").map(name).filter(|volume| word_matches(knob.volumes.as_str(), volume));
         let figure = |volume| match knob.figure {
             ArmorFigure::Thickness(None) => format!("{{volume \"{volume}\" {{thickness {value}}}}}"),
             ArmorFigure::Thickness(Some(side)) => {

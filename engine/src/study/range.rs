@@ -6,10 +6,9 @@ use brisance_rules::vocabulary::{Action, Harm, Query, RoundName};
 
 use super::Scenario;
 use crate::model::{Measure, Script};
+use crate::systems::health::HARM_PER_KILOGRAM;
 use crate::{EntityRef, World};
 
-/// What a blast is taken to cost at worst, in health for each kilogram of TNT.
-const LOSS_PER_KILOGRAM: f32 = 200.0;
 /// Any entity is taken to be within reach of so many kilograms of TNT.
 const LEAST_CHARGE: f32 = 1.0;
 
@@ -29,7 +28,7 @@ impl Threats {
         let props: Vec<Tags> = unlike.map(|entity| entity.props().map(Into::into).collect()).collect();
         let patterns = rules.patterns.iter().filter(|pattern| props.iter().any(|own| own.contains_all(&pattern.props)));
         let code = patterns.flat_map(|pattern| &pattern.handlers).flat_map(|handler| handler.code.clone());
-        let cargo = placed.iter().map(|entity| world.explosives_in(entity.id())).fold(0.0, f32::max);
+        let cargo = placed.iter().map(|entity| world.sim.entities[entity.id()].explosives()).fold(0.0, f32::max);
 
         let mut threats = Self { charge: 0.0, loss: 0.0 };
         for action in code.filter_map(|address| rules.program.action(address)).chain(scenario.script.program.actions())
@@ -65,7 +64,7 @@ impl Threats {
     /// Health goes on below 0.
     pub fn health(&self, entity: EntityRef) -> [f64; 2] {
         let most = f64::from(entity.max_health().unwrap_or_default());
-        let loss = f64::from(self.loss).max(f64::from(LOSS_PER_KILOGRAM) * f64::from(self.charge));
+        let loss = f64::from(self.loss).max(f64::from(HARM_PER_KILOGRAM) * f64::from(self.charge));
         [(most - loss).min(0.0), most]
     }
 }

@@ -6,14 +6,18 @@ use std::sync::Arc;
 
 use brisance_rules::source::Diagnostic as Fault;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Action, Quantifier};
-use serde::{Deserialize, Serialize};
+use brisance_rules::vocabulary::{Action, Quantifier, Query};
+use rustc_hash::FxHashSet;
 
 use super::Scenario;
+use crate::actions::{Dispatch, creation, endings, messages, timeline, volumes};
+use crate::entity::{Context, Entities, EntityId, Marks};
+use crate::journal::Profile;
 use crate::model::{Measure, Script, Settings, Step};
-use crate::world::replay::Replay;
-use crate::world::snapshot::{Snapshot, damage, refusal};
-use crate::world::{EntityId, Record, Verdict};
+use crate::snapshot::{Snapshot, Stored, damage, refusal, v1};
+use crate::systems::verdicts::Verdict;
+use crate::systems::verdicts::carries;
+use crate::world::Runner;
 use crate::{Diagnostic, EntityRef, Error, World};
 
 /// A failed expectation names this many of the entities that it failed for.
@@ -52,19 +56,6 @@ impl Turn {
     }
 }
 
-/// What a snapshot has of a run beside its world.
-#[derive(Serialize, Deserialize)]
-struct Progress {
-    identity: u64,
-    /// How often each step comes, which for some the duration decides.
-    times: Vec<u64>,
-    unannounced: Option<Vec<EntityId>>,
-    /// By step: the number of its next turn.
-    turns: BTreeMap<usize, u64>,
-    directors: BTreeMap<usize, Vec<EntityId>>,
-    measures: Vec<Option<f64>>,
-}
-
 /// How a run ended.
 pub struct Report {
     world: World,
@@ -78,11 +69,13 @@ impl Run {
     pub(super) fn new(scenario: &Scenario, seed: u64) -> Self {
         let script = scenario.script.clone();
         let mut world = World::new(&scenario.content, Settings { seed, ..script.settings.clone() });
-        world.watch(script.queries().map(|query| query.names).filter(|names| names.as_str().contains('/')));
-        world.forgive(scenario.warnings());
-        script.facts.iter().for_each(|&(name, value)| world.state_fact(None, name, value));
-        script.layers.iter().for_each(|&layer| world.add_layer(layer));
-        let placed = world.place_all(&script.placements);
+        let sim = &mut world.sim;
+        sim.entities.roster.watched =
+            script.queries().map(|query| query.names).filter(|names| names.as_str().contains('/')).collect();
+        sim.journal.findings.set_known(scenario.warnings());
+        script.facts.iter().for_each(|&(name, value)| volumes::state_fact(sim, None, name, value));
+        script.layers.iter().for_each(|&layer| messages::add_layer(sim, layer));
+        let placed = creation::place_all(&mut Runner(&mut world), &script.placements);
         let turns = script.steps.iter().enumerate().filter(|(_, step)| step.times > 0);
         Self {
             agenda: turns.map(|(index, _)| Turn::new(&script, index, 0)).collect(),
@@ -97,8 +90,9 @@ impl Run {
     }
 
     pub(super) fn resume(scenario: &Scenario, snapshot: &[u8]) -> Result<Self, Error> {
-        let (script, mut snapshot) = (scenario.script.clone(), Snapshot::read(snapshot)?);
-        let Progress { identity, times, unannounced, turns, directors, measures } =
+        let script = scenario.script.clone();
+        let mut snapshot = Snapshot::read(snapshot)?;
+        let v1::Run { identity, times, unannounced, turns, directors, measures } =
             snapshot.take_run().ok_or_else(|| refusal("is of a game's own world, and not of a scenario's run"))?;
         if identity != scenario.identity {
             return Err(refusal("is of another scenario, or this one has changed in more than its `duration`"));
@@ -115,43 +109,46 @@ impl Run {
         if world.tick() > last_tick + u64::from(script.steps.iter().enumerate().any(acts_at_the_end)) {
             return Err(refusal(format!("was saved at {:.3} s, after the scenario's end", world.time())));
         }
+        let unannounced = Stored::load(unannounced).map_err(damage)?;
+        let directors: BTreeMap<usize, Vec<EntityId>> = Stored::load(directors).map_err(damage)?;
         let is_sound =
             turns.iter().all(|(&step, &number)| script.steps.get(step).is_some_and(|step| number < step.times))
-                && world.are_directors(directors.values().flatten().copied())
+                && are_directors(&world.sim.entities, directors.values().flatten().copied())
                 && measures.len() == script.measures.len();
         if !is_sound {
             return Err(damage("it doesn't fit the timeline"));
         }
-        world.forgive(scenario.warnings());
-        world.place_verdicts(&script.queries().collect::<Vec<_>>());
+        world.sim.journal.findings.set_known(scenario.warnings());
+        let queries: Vec<_> = script.queries().collect();
+        world.sim.verdicts.iter_mut().for_each(|verdict| verdict.find_place(&queries));
         let agenda = turns.into_iter().map(|(step, number)| Turn::new(&script, step, number)).collect();
         Ok(Self { world, script, unannounced, agenda, directors, last_tick, identity, measures })
     }
 
     /// Its world and its place in the timeline, for [`Scenario::resume`]. See [`World::save`].
     pub fn save(&self) -> Result<Vec<u8>, Error> {
-        self.world.save_with(Some(Progress {
+        self.world.save_with(Some(v1::Run {
             identity: self.identity,
             times: self.script.steps.iter().map(|step| step.times).collect(),
-            unannounced: self.unannounced.clone(),
+            unannounced: self.unannounced.store(),
             turns: self.agenda.iter().map(|Reverse(turn)| (turn.step, turn.number)).collect(),
-            directors: self.directors.clone(),
+            directors: self.directors.store(),
             measures: self.measures.clone(),
         }))
     }
 
     pub(super) fn reseeded(&self, seed: u64) -> Self {
         let mut copy = self.clone();
-        copy.world.reseed(seed);
+        copy.world.sim.entities.reseed(seed);
         copy
     }
 
-    /// As it is after the last step.
+    /// Its world, as that is after the last step.
     pub fn world(&self) -> &World {
         &self.world
     }
 
-    /// For commands between the steps.
+    /// Its world, for commands between the steps, and to start a trace, a story or a replay.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -180,26 +177,24 @@ impl Run {
         Ok(self.into_report())
     }
 
-    /// Returns whether there is a tick left to step.
-    #[doc(hidden)]
+    /// Passes over the ticks in which nothing can happen. Returns whether there is a tick left to step.
     pub fn skip_idle_ticks(&mut self) -> bool {
         self.skip_idle_ticks_until(self.last_tick) || !self.is_over()
     }
 
     /// The tick that starts at that time; `None` past the end.
-    #[doc(hidden)]
     pub fn tick_at(&self, seconds: f64) -> Option<u64> {
         Some(self.script.tick_at(seconds)).filter(|&tick| tick <= self.last_tick)
     }
 
-    #[doc(hidden)]
+    /// Passes over idle ticks, but not past `tick`. Returns whether that is still to come.
     pub fn skip_idle_ticks_until(&mut self, tick: u64) -> bool {
         if self.unannounced.is_none() {
             let next_turn = self.agenda.peek().map(|Reverse(turn)| turn.tick);
-            let mut until = self.world.next_activity().into_iter().chain(next_turn).fold(tick, u64::min);
+            let mut until = self.world.sim.next_activity().into_iter().chain(next_turn).fold(tick, u64::min);
             for ((_, measure, query), value) in self.script.measures.iter().zip(&self.measures) {
                 if is_waiting(*measure, *value) {
-                    until = self.world.answer_stays_until(query, until);
+                    until = timeline::answer_stays_until(&self.world.sim, query, until);
                 }
             }
             self.world.skip_to(until);
@@ -208,20 +203,21 @@ impl Run {
     }
 
     /// Judges the expectations, with those of the steps at the very end.
-    #[doc(hidden)]
     pub fn conclude(&mut self) -> Result<(), Error> {
         self.play_timeline()?;
-        self.script.clone().expectations.iter().for_each(|query| self.world.judge(query));
-        self.world.take_faults()
+        for query in &self.script.expectations {
+            Runner(&mut self.world).attempt(|world| timeline::expect(world, query));
+        }
+        self.world.sim.journal.findings.take_faults()
     }
 
-    #[doc(hidden)]
+    /// Answers the outcomes and the measures, as things stand. [`Self::conclude`] comes first.
     pub fn into_report(mut self) -> Report {
         let script = self.script.clone();
-        let outcomes = script.outcomes.iter().map(|(_, query)| self.world.is_true(query)).collect();
+        let outcomes = script.outcomes.iter().map(|(_, query)| is_true(&mut self.world, query)).collect();
         for ((_, measure, query), value) in script.measures.iter().zip(&mut self.measures) {
             if let Measure::Count | Measure::Share = measure {
-                let answers = self.world.poll(query);
+                let answers = timeline::poll(&mut Runner(&mut self.world), query);
                 let count = answers.iter().filter(|(_, holds)| *holds).count() as f64;
                 *value = Some(if *measure == Measure::Count { count } else { count / answers.len().max(1) as f64 });
             }
@@ -232,8 +228,12 @@ impl Run {
     fn play_timeline(&mut self) -> Result<(), Error> {
         let mut has_acted = self.unannounced.is_some();
         if let Some(placed) = self.unannounced.take() {
-            self.world.announce_placed(&placed);
-            self.script.state.clone().into_iter().for_each(|(state, place)| self.world.start_in_state(state, place));
+            creation::announce_placed(&mut Runner(&mut self.world), &placed);
+            self.script
+                .state
+                .clone()
+                .into_iter()
+                .for_each(|(state, place)| messages::start_in_state(&mut Runner(&mut self.world), state, place));
         }
         while let Some(&Reverse(turn)) = self.agenda.peek().filter(|Reverse(turn)| turn.tick <= self.world.tick()) {
             self.agenda.pop();
@@ -243,24 +243,29 @@ impl Run {
         if has_acted {
             self.take_measures();
         }
-        self.world.take_faults()
+        self.world.sim.journal.findings.take_faults()
     }
 
     fn take_turn(&mut self, index: usize, turn: u64) {
         let Self { world, script, agenda, directors, last_tick, .. } = self;
         let step = &script.steps[index];
-        let is_done = step.until.as_ref().is_some_and(|until| world.is_true(until));
+        let is_done = step.until.as_ref().is_some_and(|until| is_true(world, until));
         if world.tick() >= *last_tick && !is_done && acts(script, step) {
             *last_tick = world.tick() + 1;
         }
         let own = directors
             .entry(index)
-            .or_insert_with(|| step.actions.iter().map(|(_, stream)| world.create_hidden(stream)).collect());
+            .or_insert_with(|| step.actions.iter().map(|(_, stream)| world.sim.entities.add_hidden(stream)).collect());
         for (&director, &(address, _)) in own.iter().zip(&step.actions).filter(|_| !is_done) {
-            world.run_step(director, Site { program: &script.program, address });
+            Runner(world)
+                .attempt(|world| world.run_code(Site { program: &script.program, address }, &Context::of(director)));
         }
         if is_done || turn + 1 == step.times {
-            directors.remove(&index).into_iter().flatten().for_each(|director| world.dismiss_hidden(director));
+            directors
+                .remove(&index)
+                .into_iter()
+                .flatten()
+                .for_each(|director| endings::dismiss_hidden(&mut world.sim, director));
         } else {
             agenda.push(Turn::new(script, index, turn + 1));
         }
@@ -269,82 +274,41 @@ impl Run {
     /// Notes the time or the hits for each measure whose condition holds for the first time.
     fn take_measures(&mut self) {
         for ((_, measure, query), value) in self.script.measures.iter().zip(&mut self.measures) {
-            if is_waiting(*measure, *value) && self.world.is_true(query) {
+            if is_waiting(*measure, *value) && is_true(&mut self.world, query) {
                 let hits = || self.world.find(query.names.as_str()).map(|entity| f64::from(entity.hits())).sum();
                 *value = Some(if *measure == Measure::Time { self.world.time() } else { hits() });
             }
         }
     }
 
-    /// Before the first step: gives up the list of changes, perhaps for a record of each event and cue, or for a replay.
-    #[doc(hidden)]
-    pub fn observe(&mut self, traces: bool, replays: bool) {
-        if replays {
-            self.world.start_recording()
-        } else {
-            self.world.mute_changes()
-        }
-        if traces {
-            self.world.keep_records();
-        }
-    }
-
-    /// Before the first step: keeps the causes of what becomes of the entities of those names.
-    #[doc(hidden)]
-    pub fn ask_why(&mut self, names: &str) {
-        self.world.start_story(names);
-    }
-
-    #[doc(hidden)]
-    pub fn take_story(&mut self) -> Option<Vec<crate::world::story::Step>> {
-        self.world.take_story()
-    }
-
     /// Runs the actions of a step of a timeline now. Returns an error for each `expect` among them that fails.
-    #[doc(hidden)]
     pub fn direct(&mut self, actions: &str) -> Result<Vec<Diagnostic>, Error> {
         self.play_timeline()?;
-        let judged = self.world.verdicts().len();
-        self.world.direct(actions)?;
-        Ok(self.world.verdicts()[judged..]
+        let judged = self.world.sim.verdicts.len();
+        self.world.run_step(actions)?;
+        Ok(self.world.sim.verdicts[judged..]
             .iter()
             .filter(|verdict| !verdict.holds)
             .map(describe_failure)
             .map(Diagnostic)
             .collect())
     }
-
-    #[doc(hidden)]
-    pub fn take_replay(&mut self) -> Option<Replay> {
-        self.world.finish_recording()
-    }
-
-    #[doc(hidden)]
-    pub fn take_records(&mut self) -> Vec<Record> {
-        self.world.take_records()
-    }
-
-    /// Covers every event so far, and every entity's state.
-    #[doc(hidden)]
-    pub fn full_hash(&self) -> u64 {
-        self.world.full_hash()
-    }
 }
 
 impl Report {
     pub(super) fn has_failed(&self) -> bool {
-        self.passed() < self.world.verdicts().len()
+        self.passed() < self.world.sim.verdicts.len()
     }
 
     pub(super) fn take_warnings(&mut self) -> Vec<Diagnostic> {
         self.world.take_warnings()
     }
 
-    pub(super) fn take_profile(&mut self) -> Option<crate::world::Profile> {
+    pub(super) fn take_profile(&mut self) -> Option<Profile> {
         self.world.take_profile()
     }
 
-    /// In its final state.
+    /// The world in its final state.
     pub fn world(&self) -> &World {
         &self.world
     }
@@ -356,18 +320,17 @@ impl Report {
 
     /// How many expectations held.
     pub fn passed(&self) -> usize {
-        self.world.verdicts().iter().filter(|verdict| verdict.holds).count()
+        self.world.sim.verdicts.iter().filter(|verdict| verdict.holds).count()
     }
 
     /// One error for each expectation that didn't hold.
     pub fn failures(&self) -> Vec<Diagnostic> {
-        self.world.verdicts().iter().filter(|verdict| !verdict.holds).map(describe_failure).map(Diagnostic).collect()
+        self.world.sim.verdicts.iter().filter(|verdict| !verdict.holds).map(describe_failure).map(Diagnostic).collect()
     }
 
     /// Each expectation that was judged: its time, its text, its place, and whether it held.
-    #[doc(hidden)]
     pub fn verdicts(&self) -> impl Iterator<Item = (f64, &'static str, String, bool)> {
-        self.world.verdicts().iter().map(|Verdict { time, text, place, holds, .. }| {
+        self.world.sim.verdicts.iter().map(|Verdict { time, text, place, holds, .. }| {
             (*time, text.as_str(), place.iter().map(ToString::to_string).collect(), *holds)
         })
     }
@@ -389,8 +352,18 @@ impl Report {
 
     /// How many of the others have been deleted, by kind.
     pub fn deleted(&self) -> BTreeMap<&'static str, usize> {
-        self.world.deleted_by_kind()
+        self.world.sim.entities.roster.deleted.iter().map(|(kind, count)| (kind.as_str(), *count)).collect()
     }
+}
+
+fn is_true(world: &mut World, query: &Query) -> bool {
+    carries(query.quantifier, &timeline::poll(&mut Runner(world), query))
+}
+
+/// Whether each is a hidden entity of its own, which may be dismissed.
+fn are_directors(entities: &Entities, mut ids: impl Iterator<Item = EntityId>) -> bool {
+    let mut seen = FxHashSet::from_iter([entities.stage]);
+    ids.all(|id| seen.insert(id) && entities.get(id).is_some_and(|entity| entity.is(Marks::HIDDEN)))
 }
 
 /// Whether a step does more than to ask with `expect`, so that it has to be followed by a tick.

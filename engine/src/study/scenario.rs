@@ -35,7 +35,6 @@ pub struct Scenario {
 
 impl Scenario {
     /// Each measure's label, and what it is counted in.
-    #[doc(hidden)]
     pub fn units(&self) -> Vec<(&'static str, &'static str)> {
         let unit = |measure: &Measure| match measure {
             Measure::Count => "entities",
@@ -61,10 +60,11 @@ impl Scenario {
         let scenario = read(&mut diagnostics);
         let Some(mut scenario) = scenario else { return Err(Error::new(diagnostics)) };
         let loaded = Arc::get_mut(&mut scenario.content.0).expect("nothing else has it yet");
+        let bearing = bearing::errors(&scenario.script, loaded);
         if loaded.keeps_going {
             diagnostics.extend(loaded.confined_errors().cloned());
         } else {
-            diagnostics.extend(bearing::errors(&scenario.script, loaded));
+            diagnostics.extend(bearing);
             diagnostics.extend(if diagnostics.has_errors() { None } else { bearing::warning_of_others(loaded) });
         }
         loaded.warnings = Error::sift(loaded.pass_over(diagnostics))?;

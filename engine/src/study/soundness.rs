@@ -7,8 +7,7 @@ use brisance_rules::{Message, Symbol};
 
 use crate::content::Loaded;
 use crate::formats::level::dangling_links;
-use crate::model::{Kind, Parent, Placement, Script};
-use crate::world::name_matches;
+use crate::model::{Kind, Parent, Placement, Script, name_matches};
 
 struct Inspector<'a> {
     script: &'a Script,

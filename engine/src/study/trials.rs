@@ -7,12 +7,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use brisance_rules::source::Diagnostic as Fault;
 use brisance_rules::vocabulary::Action;
 
+use crate::model::name_matches;
+use crate::systems::rounds::Approach;
+
 pub use super::question::Question;
 use super::question::Questionnaire;
 use super::tally::Tally;
 use super::{Run, Scenario};
 use crate::model::Vec3;
-use crate::world::{Approach, name_matches};
 use crate::{Diagnostic, Error};
 
 /// A trial's rules may nest as deeply as a run's.
@@ -140,7 +142,11 @@ impl Trials {
                 "bad-call",
                 format!("{} entities are named \"{name}\", and an armour map is of one", found.len()),
             );
-            return Err(Error::new([if found.is_empty() { world.nothing_named(name.into()) } else { several }]));
+            return Err(Error::new([if found.is_empty() {
+                world.sim.entities.nothing_named(name.into())
+            } else {
+                several
+            }]));
         };
         let approach = Approach::new(target.pose(), bearing, range);
         let shot_from = |action: &Action| match action {
@@ -150,7 +156,7 @@ impl Trials {
         let from = scenario.script.program.actions().iter().find_map(shot_from);
         let from =
             from.ok_or_else(|| Error::of("bad-call", format!("no `shoot` of the scenario aims at \"{name}\"")))?;
-        self.prepared.world_mut().set_approach(approach);
+        self.prepared.world_mut().sim.rounds.approach = Some(approach);
         Ok(range.unwrap_or(approach.distance_to(from)))
     }
 

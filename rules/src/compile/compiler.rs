@@ -60,13 +60,13 @@ impl<'a> Compiler<'a> {
         self.routine(owner, actions, Scope::Command)
     }
 
-    /// Compiles a [quote](Program::quote) anew: at its old address if that is still to come, since a
-    /// world's hash covers addresses. One that lay within the last has been compiled with it.
-    pub fn requote(&mut self, action: Node, address: Address) -> Address {
-        if self.program.quote(address).is_some_and(|known| known == action.to_string()) {
-            return address;
-        }
-        (self.here()..address).for_each(|_| _ = self.emit(Op::Return, action));
+    /// What [`Program::quote`] will give for code that has been compiled so far.
+    pub fn quote(&self, address: Address) -> Option<&str> {
+        self.program.quote(address)
+    }
+
+    /// Compiles an action that [`Program::quote`] has given, and returns its address.
+    pub fn requote(&mut self, action: Node) -> Address {
         let entry = self.here();
         self.statements([action].into_iter(), Scope::Command);
         entry

@@ -13,8 +13,9 @@ use crate::{Symbol, Tags};
 #[derive(Default)]
 pub struct Linkage {
     program: Arc<Program>,
-    /// Indexed by event.
-    chains: Vec<Chain>,
+    /// The handlers of the events that the engine knows, by their numbers, and of all others.
+    known: Vec<Chain>,
+    named: FxHashMap<Event, Chain>,
     handlers: Vec<LinkedHandler>,
     parameters: [Option<f32>; Parameter::ALL.len()],
     is_specific: bool,
@@ -52,7 +53,8 @@ impl Rules {
     pub fn link(&self, props: &Tags) -> Linkage {
         let mut linkage = Linkage {
             program: self.program.clone(),
-            chains: Vec::new(),
+            known: Vec::new(),
+            named: FxHashMap::default(),
             handlers: Vec::new(),
             parameters: Default::default(),
             is_specific: self.matching(props).any(|pattern| !pattern.props.is_empty()),
@@ -65,7 +67,7 @@ impl Rules {
             pattern.handlers.iter().for_each(|handler| by_event.entry(handler.event).or_default().push(handler));
         }
         for (&event, own) in &by_event {
-            let general = by_event.get(&event.general()).filter(|_| event.general() != event);
+            let general = event.general().and_then(|general| by_event.get(&general));
             let mut handlers: Vec<_> = own.iter().chain(general.into_iter().flatten()).copied().collect();
             handlers.sort_by_key(|handler| handler.code.start);
             linkage.add(event, &handlers, self.dialect == Dialect::Classic);
@@ -91,15 +93,22 @@ impl Linkage {
             }
             visible = Chain { start: start as u32, end: self.handlers.len() as u32 };
         }
-        self.chains.resize(self.chains.len().max(event.index() + 1), Chain::default());
-        self.chains[event.index()] = visible;
+        let Some(number) = event.number() else {
+            self.named.insert(event, visible);
+            return;
+        };
+        self.known.resize(self.known.len().max(number + 1), Chain::default());
+        self.known[number] = visible;
     }
 
     /// The handlers of `event`, if it has any.
     #[inline]
     pub fn chain(&self, event: Event) -> Option<Chain> {
-        let find = |event: Event| self.chains.get(event.index()).copied().filter(|chain| !chain.is_empty());
-        find(event).or_else(|| find(event.general()))
+        let known = |event: Event| self.known.get(event.number()?).copied().filter(|chain| !chain.is_empty());
+        if event.number().is_some() {
+            return known(event);
+        }
+        self.named.get(&event).copied().or_else(|| known(event.general()?))
     }
 
     #[inline]

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::compiler::{Compiler, HostWord, Scope};
-use crate::Flag;
 use crate::sdl::{Node, Nodes};
 use crate::source::{Diagnostic, did_you_mean};
 use crate::vm::{Branch, Op, Rung};
@@ -46,7 +45,8 @@ impl Compiler<'_> {
                 let Some(event) = self.event(block, block.rest(), scope) else {
                     return self.perform(Action::Nothing, block, Fields::empty(), None);
                 };
-                self.emit(Op::Raise(event), block);
+                let raise = self.program.raise(event);
+                self.emit(raise, block);
                 self.annotate(word.needs, || block.children().to_string());
                 return Some(());
             }
@@ -59,7 +59,7 @@ impl Compiler<'_> {
         };
         let own_opcode = match action {
             Action::Inherited => Some(Op::Inherited),
-            Action::Set(flag, on) => Some(Op::Set { flag, on }),
+            Action::Set(name, on) => Some(Op::Set { flag: self.program.flags.add(name), on }),
             _ => None,
         };
         if let Some(op) = own_opcode {
@@ -175,7 +175,7 @@ impl Compiler<'_> {
         };
         let condition = if head.string().is_some() {
             self.diagnostics.accept(NOTHING.check(head, nodes))?;
-            Condition::Flag(Flag::named(head.symbol()))
+            Condition::Flag(head.symbol())
         } else if let Some((word, grammar)) = CONDITIONS.find(head.text()) {
             self.note_use(head, word.dialects, scope);
             self.build(word, grammar, head, nodes, scope)?

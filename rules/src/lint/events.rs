@@ -128,12 +128,15 @@ impl Linter<'_> {
             let (place, text) = (program.place(address), program.note(address).map_or("", |note| &note.text));
             let name = text.split('"').nth(1).unwrap_or_default();
             let flag = match program.code()[address as usize] {
-                Op::Set { flag, on: true } if set.insert(flag) => {
-                    names.push(name);
+                Op::Set { flag, on } => {
+                    let flag = program.flags().name(flag);
+                    if on && set.insert(flag) {
+                        names.push(name);
+                    }
                     flag
                 }
-                Op::Set { flag, .. } => flag,
                 Op::TestFlag(flag, _) => {
+                    let flag = program.flags().name(flag);
                     tested.push((flag, name, place));
                     flag
                 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Linter, go_together, own_code, raised_by};
 use crate::compile::{Handler, Pattern};
-use crate::vm::{Address, Op};
+use crate::vm::Address;
 use crate::vocabulary::{Action, Condition, Event, Harm, Quantity, VolumeFlags};
 
 impl<'a> Linter<'a> {
@@ -113,7 +113,10 @@ impl<'a> Linter<'a> {
                 ) => {}
                 (_, Some(_), ..) => guarded_until = self.program.note(address).map_or(0, |note| note.end),
                 (.., Some(Action::Blastwave { charge, .. })) if charge.energy > least => found.push(address),
-                (Op::Raise(event), ..) if seen.len() < 64 && seen.insert(event) => {
+                _ if let Some(event) = self.program.event(address)
+                    && seen.len() < 64
+                    && seen.insert(event) =>
+                {
                     let callees =
                         self.handlers_of(event).iter().filter(|(other, _)| go_together(&other.props, &pattern.props));
                     callees.for_each(|(_, callee)| self.find_unguarded(pattern, callee, least, seen, found));

@@ -95,8 +95,8 @@ pub fn own_code(program: &Program, code: Range<Address>) -> impl Iterator<Item =
 
 /// The events that an instruction may raise.
 fn raised_by(program: &Program, address: Address) -> Vec<Event> {
-    match (program.code()[address as usize], program.action(address)) {
-        (Op::Raise(event), _) | (_, Some(&Action::DelayEffect { event, .. })) => vec![event],
+    match (program.event(address), program.action(address)) {
+        (Some(event), _) | (_, Some(&Action::DelayEffect { event, .. })) => vec![event],
         (_, Some(Action::Raise(raise))) => vec![raise.event],
         (_, Some(Action::Crush { alive, dead })) => alive.iter().chain(dead).copied().collect(),
         (_, Some(Action::HealthDamage(damage))) => match &damage.reaction {

@@ -205,6 +205,11 @@ fn is_quote(c: char) -> bool {
     matches!(c, '"' | '“' | '”' | '„')
 }
 
+/// Reads a number that may have a decimal comma, as the German games' formats allow.
+pub fn parse_german_number(text: &str) -> Option<f64> {
+    parse_number(text).or_else(|| parse_number(&crate::source::with_decimal_point(text)?))
+}
+
 /// Reads a finite decimal or hexadecimal number.
 pub fn parse_number(text: &str) -> Option<f64> {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);

@@ -12,7 +12,7 @@ mod recipe;
 mod tree;
 
 pub use gaps::{Gap, Wanted};
-pub use lexer::{Kind as TokenKind, parse_number, scan};
+pub use lexer::{Kind as TokenKind, parse_german_number, parse_number, scan};
 pub use reader::{Override, Reader};
 pub use recipe::{Macro, Recipe};
 pub use tree::{Node, Nodes, Tree};

@@ -181,10 +181,14 @@ pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
-/// Says so, if `text` is a number but for its comma.
+/// `text` with a decimal point, if it is a number but for its decimal comma.
+pub fn with_decimal_point(text: &str) -> Option<String> {
+    text.contains(',').then(|| text.replace(',', ".")).filter(|meant| meant.parse::<f64>().is_ok())
+}
+
+/// A hint that says so, if `text` is a number but for its decimal comma.
 pub fn decimal_comma(text: &str) -> Option<String> {
-    let meant = text.contains(',').then(|| text.replace(',', ".")).filter(|meant| meant.parse::<f64>().is_ok())?;
-    Some(format!("numbers take a decimal point, not a decimal comma: `{meant}`"))
+    with_decimal_point(text).map(|meant| format!("numbers take a decimal point, not a decimal comma: `{meant}`"))
 }
 
 /// Suggests the candidate that `word` is most likely a slip for.

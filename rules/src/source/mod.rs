@@ -12,7 +12,7 @@ mod place;
 mod resources;
 
 pub use characters::{as_seen, invisible_name, odd_character, odd_character_in};
-pub use diagnostic::{Diagnostic, Severity, decimal_comma, did_you_mean, listed, printable};
+pub use diagnostic::{Diagnostic, Severity, decimal_comma, did_you_mean, listed, printable, with_decimal_point};
 pub use disk::{Disk, real};
 pub use encoding::{decode, decode_western};
 pub(crate) use file::too_large;

@@ -17,7 +17,8 @@ pub trait Host {
 
     fn test(&mut self, condition: &Condition, context: &Self::Context) -> bool;
 
-    fn is_set(&self, flag: Flag, context: &Self::Context) -> bool;
+    /// The flag's number is that of the site's program.
+    fn is_set(&self, flag: Flag, site: Site, context: &Self::Context) -> bool;
 
     /// From 0 up to 1.
     fn draw(&mut self, context: &Self::Context) -> f32;
@@ -114,7 +115,7 @@ fn execute<H: Host>(
 
         site.address = match code[site.address as usize] {
             Op::Test(condition, branch) => follow(branch, host.test(&program.conditions[condition as usize], context)),
-            Op::TestFlag(flag, branch) => follow(branch, host.is_set(flag, context)),
+            Op::TestFlag(flag, branch) => follow(branch, host.is_set(flag, site, context)),
             Op::TestChance(chance, branch) => follow(branch, host.draw(context) < chance),
             Op::TestValue(limit, branch) => follow(branch, host.value(context).is_some_and(|value| value > limit)),
             Op::TestVolume(set, branch) if branch.wanted && set.digest & !volume != 0 => {
@@ -144,7 +145,7 @@ fn execute<H: Host>(
                 next
             }
             Op::Raise(event) => {
-                host.raise(event, site, context)?;
+                host.raise(program.events[event as usize], site, context)?;
                 next
             }
             Op::Inherited => {

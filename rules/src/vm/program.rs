@@ -2,7 +2,7 @@
 
 use crate::source::Place;
 use crate::vocabulary::{Action, Condition, Event, Fields, Quantity};
-use crate::{Flag, Tags};
+use crate::{Flag, FlagTable, Tags};
 
 /// The index of an instruction in its [`Program`].
 pub type Address = u32;
@@ -33,7 +33,7 @@ pub enum Op {
         next: Address,
     },
     /// Has the host raise an event on the target, with the same context.
-    Raise(Event),
+    Raise(u32),
     /// Runs the handlers that this one's `overload` hides.
     Inherited,
     /// Ends a handler, or the nested actions of a `Perform`.
@@ -92,6 +92,8 @@ pub struct Program {
     pub(crate) conditions: Vec<Condition>,
     pub(crate) actions: Vec<Action>,
     pub(crate) tags: Vec<Tags>,
+    pub(crate) events: Vec<Event>,
+    pub(crate) flags: FlagTable,
     /// By address: the SDL of each action whose nested actions run later.
     pub(crate) quotes: Vec<(Address, Box<str>)>,
     /// These two are empty unless the compiler was asked to annotate.
@@ -149,6 +151,11 @@ impl Program {
         self.quotes.binary_search_by_key(&address, |(known, _)| *known).ok().map(|index| &*self.quotes[index].1)
     }
 
+    /// Each [quote](Self::quote) with its address, in order.
+    pub fn quotes(&self) -> impl Iterator<Item = (Address, &str)> {
+        self.quotes.iter().map(|(address, text)| (*address, &**text))
+    }
+
     /// One line of a listing.
     pub fn disassemble(&self, address: Address) -> String {
         let text = self.note(address).map_or("", |note| &note.text);
@@ -157,7 +164,7 @@ impl Program {
             Op::Jump(to) => format!("jump\t{to}"),
             Op::Perform { next, .. } if next > address + 1 => format!("perform\t{text}, with a body up to {next}"),
             Op::Perform { .. } => format!("perform\t{text}"),
-            Op::Raise(event) => format!("raise\t{event}"),
+            Op::Raise(event) => format!("raise\t{}", self.events[event as usize]),
             Op::Inherited => "inherited\t".to_owned(),
             Op::Return => "return\t".to_owned(),
             test => format!("test\t{text}, else to {}", test.branch().map_or(0, |branch| branch.otherwise)),
@@ -171,6 +178,25 @@ impl Program {
         }
     }
 
+    /// The event that the instruction at `address` raises, if it is a `call`.
+    pub fn event(&self, address: Address) -> Option<Event> {
+        match self.code[address as usize] {
+            Op::Raise(event) => Some(self.events[event as usize]),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn flags(&self) -> &FlagTable {
+        &self.flags
+    }
+
+    /// The instruction that raises `event`.
+    pub(crate) fn raise(&mut self, event: Event) -> Op {
+        self.events.push(event);
+        Op::Raise(self.events.len() as u32 - 1)
+    }
+
     /// The instruction that tests `condition`.
     pub(crate) fn test(&mut self, condition: Condition, branch: Branch) -> Op {
         fn keep<T>(list: &mut Vec<T>, item: T) -> u32 {
@@ -180,7 +206,7 @@ impl Program {
 
         let mut set = |tags: Tags| TagSet { digest: tags.digest(), index: keep(&mut self.tags, tags) };
         match condition {
-            Condition::Flag(flag) => Op::TestFlag(flag, branch),
+            Condition::Flag(name) => Op::TestFlag(self.flags.add(name), branch),
             Condition::Rand(chance) => Op::TestChance(chance, branch),
             Condition::Above(Quantity::Value, limit) => Op::TestValue(limit, branch),
             Condition::Volume(tags) => Op::TestVolume(set(tags), branch),
@@ -193,7 +219,7 @@ impl Program {
     pub fn condition(&self, address: Address) -> Option<Condition> {
         Some(match self.code[address as usize] {
             Op::Test(condition, _) => self.conditions[condition as usize].clone(),
-            Op::TestFlag(flag, _) => Condition::Flag(flag),
+            Op::TestFlag(flag, _) => Condition::Flag(self.flags.name(flag)),
             Op::TestChance(chance, _) => Condition::Rand(chance),
             Op::TestValue(limit, _) => Condition::Above(Quantity::Value, limit),
             Op::TestVolume(tags, _) => Condition::Volume(self.tags[tags.index as usize].clone()),

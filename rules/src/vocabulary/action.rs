@@ -4,10 +4,8 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Argument, ComponentState, Cue, Event, Query};
-use crate::{Flag, Message, Symbol, Table, Tags};
+use crate::{Message, Symbol, Table, Tags};
 
 /// Model units to the metre.
 pub const UNITS_PER_METRE: f32 = 20.0;
@@ -19,7 +17,7 @@ pub enum Action {
     If,
     Call,
     Inherited,
-    Set(Flag, bool),
+    Set(Symbol, bool),
     /// Has a body.
     Delay {
         time: Spread,
@@ -206,7 +204,7 @@ impl Action {
 }
 
 /// A value drawn evenly from `centre - spread` to `centre + spread`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spread {
     pub centre: f32,
     pub spread: f32,
@@ -246,7 +244,7 @@ pub enum AnimationControl {
 }
 
 /// What a scenario or a host says of the world or of one entity.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FactValue {
     Number(f32),
     Text(Symbol),
@@ -254,8 +252,7 @@ pub enum FactValue {
 
 bitflags::bitflags! {
     /// What a volume takes part in.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    #[serde(transparent)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct VolumeFlags: u32 {
         /// It blocks lines of sight.
         const VISIBLE = 1;
@@ -310,8 +307,7 @@ impl Default for VolumeFlags {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-    #[serde(transparent)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct ComponentFlags: u8 {
         const WORK = 1;
         const REPAIR = 2;
@@ -355,7 +351,7 @@ pub enum Blame {
 }
 
 /// An explosion: full energy out to `r0`, falling in a straight line to nothing at `r1`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Charge {
     /// In kg of TNT.
     pub energy: f32,

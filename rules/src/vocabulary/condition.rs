@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Argument;
-use crate::{Flag, Symbol, Tags};
+use crate::{Symbol, Tags};
 
 #[derive(Clone, Debug)]
 pub enum Condition {
-    Flag(Flag),
+    Flag(Symbol),
     Constant(bool),
     Rand(f32),
     Tagged(Tags),
@@ -35,6 +33,8 @@ pub enum Condition {
     HitSide(Side),
     /// Strictly greater.
     Above(Quantity, f32),
+    /// The component of that name has more hit points left.
+    HitPoints(Symbol, f32),
     Is(Status),
     KillFlag(Symbol),
     StuffFilled(Tags, f32),
@@ -118,7 +118,7 @@ pub enum TerrainAspect {
 }
 
 /// How badly a component is damaged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ComponentState {
     /// Intact. It has the look of the entity's own model.
     Work,
@@ -136,7 +136,7 @@ impl ComponentState {
 }
 
 /// A side of a volume, numbered as Assault Squad 2 numbers it in `bullet_hit`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Front,
     Top,
@@ -172,7 +172,7 @@ pub struct Query {
     pub place: crate::source::Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantifier {
     All,
     AtLeast(usize),

@@ -119,6 +119,7 @@ pub static CONDITIONS: Vocabulary<Condition> = words! {
     "knocked_out" "" OWN Sim Chosen "It is dead or deleted, or its `body` component doesn't work." => |_| Is(Status::KnockedOut);
     "intact" "N" OWN Sim Chosen "More than that share of its volumes are still part of it." => |a| Above(Quantity::Intact, a.number());
     "min_health" "N" OWN Sim Chosen "Its health is greater." => |a| Above(Quantity::Health, a.number());
+    "min_hit_points" "S N" OWN Sim Chosen "That component has more hit points left before it breaks." => |a| HitPoints(a.string(), a.number());
     "min_blast" "N" OWN Sim Chosen "The strongest blast energy that has reached it is greater." => |a| Above(Quantity::Blast, a.number());
     "sees" "S" OWN Sim Chosen "No hill and no `visible` volume stands between its middle and that of an entity so named." => |a| Sees(a.string());
     "near" "N N N N" OWN Sim Chosen "Its origin is within the fourth number of that point, in metres." => |a| Near(a.vector(), a.vector::<4>()[3]);

@@ -1,12 +1,11 @@
-//! Events: the table of built-in ones, and a number for every spelling.
+//! Events: the table of built-in ones, and the value that stands for any event.
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use ustr::Ustr;
 
 use super::{Basis, Dialects, Fields, Grammar, Role};
-use crate::Symbol;
 use crate::sdl::{Node, Nodes};
 use crate::source::{Diagnostic, did_you_mean};
 
@@ -97,16 +96,13 @@ pub static EVENTS: &[EventWord] = events! {
     "bullet" "" LATER Host Documented [] "In a terrain's rules. The games never raise it.";
 };
 
-/// An event, as a number that indexes the table of a [`Linkage`](crate::compile::Linkage).
-///
-/// Numbers hold for the whole process, so code compiled at different times can call each other.
-/// They depend on the order of loading, and so must never decide the order of anything.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "[Symbol; 2]", into = "[Symbol; 2]")]
+/// An event. It is a plain value, so code that was compiled at different times can call each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Event {
-    index: u32,
-    /// For `fire "gun"` that of `fire`, whose handlers take it too; otherwise its own.
-    general: u32,
+    /// Its place among the events that the engine knows. For `fire "gun"` it is that of `fire`, whose handlers take it too.
+    known: Option<u8>,
+    /// Its [key](Self::key), unless it is a known event itself.
+    key: Option<Ustr>,
 }
 
 macro_rules! known_events {
@@ -116,10 +112,10 @@ macro_rules! known_events {
 
         /// The events that the engine raises by itself.
         impl Event {
-            $(pub const $constant: Self = Self { index: Known::$constant as u32, general: Known::$constant as u32 };)+
+            $(pub const $constant: Self = Self { known: Some(Known::$constant as u8), key: None };)+
         }
 
-        const KNOWN_SPELLINGS: &[&str] = &[$($spelling),+];
+        const KNOWN_KEYS: &[&str] = &[$($spelling),+];
     };
 }
 
@@ -134,6 +130,7 @@ known_events! {
     CREW_IN "crew in", CREW_OUT "crew out", COLLECT_IN "collect in", COLLECT_OUT "collect out",
     BOARD_IN "board in", BOARD_OUT "board out", SEAT "seat", MOVE_ON "move on", MOVE_OFF "move off",
     HIT "hit", DETONATE "detonate",
+    ANIMATION_END "animation_end", ANIMATION_EVENT "animation_event", FIRE "fire", IK_BEGIN "ik begin", IK_END "ik end",
     QUOTED_MOVE_ON "\"move_on", QUOTED_MOVE_OFF "\"move_off", STOP_ON "\"stop_on", STOP_OFF "\"stop_off",
     BURN "\"burn", BURN_VOLUME "\"burn_volume", FALLEN "\"fallen", SLICE_LOAD "\"slice_load",
     BREAK_WINDOW "\"break_window", THROW_OFF_END "\"throw_off_end", THROW_OFF_END_DIE "\"throw_off_end_die",
@@ -149,44 +146,36 @@ const RAISED_BY_GAMES: &str = "die link_weapon unlink_weapon falldown blow_effec
     start_healing stop_healing start_repair stop_repair start_personage stop_personage start_veterancy stop_veterancy \
     start_ammo_out stop_ammo_out start_burst end_burst engine_on engine_off exhaust grenade fire take smoke idle";
 
-/// Spellings, with a quote before a custom event's so that `"break"` isn't `break`.
-struct Registry {
-    spellings: Vec<Symbol>,
-    indices: FxHashMap<Symbol, u32>,
-}
-
-fn registry() -> MutexGuard<'static, Registry> {
-    static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
-        let spellings: Vec<_> = KNOWN_SPELLINGS.iter().copied().map(Symbol::new).collect();
-        Mutex::new(Registry { indices: spellings.iter().copied().zip(0..).collect(), spellings })
-    });
-    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn index_of(spelling: &str) -> u32 {
-    let (spelling, Registry { spellings, indices }) = (Symbol::new(spelling), &mut *registry());
-    *indices.entry(spelling).or_insert_with(|| {
-        spellings.push(spelling);
-        spellings.len() as u32 - 1
-    })
-}
-
 impl Event {
     /// The quoted event of that name.
     pub fn custom(name: &str) -> Self {
-        let index = index_of(&format!("\"{name}"));
-        Self { index, general: index }
+        Self::from_key(&format!("\"{name}"))
     }
 
     /// A built-in event from its words, such as `["terrain", "swamp", "enter"]`.
     pub fn built_in(words: &[&str]) -> Self {
-        let index = index_of(&words.join(" "));
-        match words {
-            ["animation_end" | "animation_event" | "fire", _] | ["ik", _, _] => {
-                Self { index, general: index_of(&words[..words.len() - 1].join(" ")) }
-            }
-            _ => Self { index, general: index },
+        Self::from_key(&words.join(" "))
+    }
+
+    /// The event that has that [key](Self::key), in any case.
+    pub fn from_key(key: &str) -> Self {
+        static NUMBERS: LazyLock<FxHashMap<&str, u8>> = LazyLock::new(|| KNOWN_KEYS.iter().copied().zip(0..).collect());
+        const GENERAL: [Event; 5] =
+            [Event::ANIMATION_END, Event::ANIMATION_EVENT, Event::FIRE, Event::IK_BEGIN, Event::IK_END];
+        let key = key.to_lowercase();
+        if let Some(&number) = NUMBERS.get(&*key) {
+            return Self { known: Some(number), key: None };
         }
+        let is_its_general = |general: &Self| key.strip_prefix(general.key()).is_some_and(|name| name.starts_with(' '));
+        Self {
+            known: GENERAL.into_iter().find(is_its_general).and_then(|general| general.known),
+            key: Some(Ustr::from(&key)),
+        }
+    }
+
+    /// Its words in lower case. A quote stands before a custom event's, so that `"break"` isn't `break`.
+    pub fn key(self) -> &'static str {
+        self.key.map_or_else(|| KNOWN_KEYS[usize::from(self.known.unwrap_or_default())], |key| key.as_str())
     }
 
     /// Reads an event as it is spelt after `on` or `call`, and says which dialects have it.
@@ -218,24 +207,25 @@ impl Event {
 
     /// Whether it is a quoted event that the engine or a game raises by itself.
     pub fn comes_by_itself(self) -> bool {
-        (self.index as usize) < KNOWN_SPELLINGS.len()
-            || RAISED_BY_GAMES.split(' ').any(|name| name == self.spelling().0)
+        self.key.is_none() || RAISED_BY_GAMES.split(' ').any(|name| name == self.spelling().0)
     }
 
     /// How it is spelt after `on`, without quotes, and whether it had them.
     pub fn spelling(self) -> (&'static str, bool) {
-        let spelling = registry().spellings[self.index as usize].folded();
+        let spelling = self.key();
         spelling.strip_prefix('"').map_or((spelling, false), |name| (name, true))
     }
 
+    /// Its place among the events that the engine knows, if it is one of them.
     #[inline]
-    pub(crate) fn index(self) -> usize {
-        self.index as usize
+    pub(crate) fn number(self) -> Option<usize> {
+        if self.key.is_none() { self.known.map(usize::from) } else { None }
     }
 
+    /// For an event such as `fire "gun"`: the one without the name.
     #[inline]
-    pub(crate) fn general(self) -> Self {
-        Self { index: self.general, general: self.general }
+    pub fn general(self) -> Option<Self> {
+        (self.key.is_some() && self.known.is_some()).then_some(Self { key: None, ..self })
     }
 }
 
@@ -245,19 +235,5 @@ impl std::fmt::Display for Event {
             (name, true) => write!(f, "\"{name}\""),
             (words, false) => f.write_str(words),
         }
-    }
-}
-
-/// Outside the process, an event is its spelling and that of its general form.
-impl From<Event> for [Symbol; 2] {
-    fn from(Event { index, general }: Event) -> Self {
-        [index, general].map(|index| registry().spellings[index as usize])
-    }
-}
-
-impl From<[Symbol; 2]> for Event {
-    fn from(spellings: [Symbol; 2]) -> Self {
-        let [index, general] = spellings.map(|spelling| index_of(spelling.as_str()));
-        Self { index, general }
     }
 }

@@ -4,9 +4,9 @@ mod prompt;
 
 use std::path::PathBuf;
 
-use brisance::internal::rules::source::did_you_mean;
-use brisance::internal::rules::vocabulary::{ACTIONS, Role};
 use brisance::{DebugViews, EntityRef, Pose, Run, Scenario, SpawnDef};
+use brisance_rules::source::did_you_mean;
+use brisance_rules::vocabulary::{ACTIONS, Role};
 
 use self::prompt::{Prompt, Words};
 use crate::options::{self, Common};
@@ -224,7 +224,11 @@ fn describe(entity: EntityRef) -> String {
         ("layer", entity.layer().unwrap_or_default().to_owned()),
     ];
     let own = own.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("  {key}\t{text}\n"));
-    let components = entity.components().map(|(name, state)| format!("  component {name}\t{}\n", state.as_str()));
+    let components = entity.components().map(|(name, state)| {
+        let left = entity.hit_points().find(|&(counted, _)| counted == name);
+        let left = left.map(|(_, left)| format!(", {} hit points", trimmed(left, 1))).unwrap_or_default();
+        format!("  component {name}\t{}{left}\n", state.as_str())
+    });
     let states = entity.states().map(|(key, state)| format!("  {key}\t{state}\n"));
     let items = entity.items().map(|(item, count)| format!("  item {item}\t{count}\n"));
     [format!("{}\n", entity.name())].into_iter().chain(own).chain(components).chain(states).chain(items).collect()

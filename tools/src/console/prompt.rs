@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, IsTerminal};
 
-use brisance::internal::rules::source::decode;
+use brisance_rules::source::decode;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use brisance::internal::rules::sdl::{Macro, Recipe};
+use brisance_rules::sdl::{Macro, Recipe};
 
 use super::{Change, Inventory, Value};
 

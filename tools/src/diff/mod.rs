@@ -6,14 +6,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use brisance::internal::check::paths_or_project;
-use brisance::internal::explain::{self, Figures, KindFacts, RoundFacts};
-use brisance::internal::rules::Tags;
-use brisance::internal::rules::compile::{Pattern, Rules};
-use brisance::internal::rules::sdl::Recipe;
-use brisance::internal::rules::source::{listed, real};
-use brisance::internal::rules_of;
+use brisance::study::check::paths_or_project;
+use brisance::study::explain::{self, Figures, KindFacts, RoundFacts};
 use brisance::{Content, Dialect};
+use brisance_rules::Tags;
+use brisance_rules::compile::{Pattern, Rules};
+use brisance_rules::sdl::Recipe;
+use brisance_rules::source::{listed, real};
 use serde::Serialize;
 use serde_json::json;
 use similar::TextDiff;
@@ -115,7 +114,7 @@ fn inventory(content: &Content) -> Inventory {
         let used_by = users(&|kind| kind.equipment.iter().any(|item| name.name == (*item).into()));
         inventory.insert(("round", name.to_string()), Item { figures, used_by, recipe, ..Item::default() });
     }
-    for (rules, sort) in rules_of(content).into_iter().zip(["rule", "terrain rule"]) {
+    for (rules, sort) in [content.rules(), content.terrain_rules()].into_iter().zip(["rule", "terrain rule"]) {
         add_rules(rules, sort, &mut inventory, |props| users(&|kind| sort == "rule" && kind.props.contains_all(props)));
     }
     inventory.extend(kinds.into_iter().map(|kind| {
@@ -135,8 +134,7 @@ fn name_of(pattern: &Pattern) -> String {
 
 /// The patterns that both sides have, in the order of each. That decides which parameter wins, and what an `overload` hides.
 fn orders(contents: &[Content; 2]) -> [String; 2] {
-    let names =
-        contents.each_ref().map(|content| rules_of(content)[0].patterns.iter().map(name_of).collect::<Vec<_>>());
+    let names = contents.each_ref().map(|content| content.rules().patterns.iter().map(name_of).collect::<Vec<_>>());
     let known = names.each_ref().map(|names| names.iter().collect::<std::collections::HashSet<_>>());
     names.each_ref().map(|names| {
         let mut shared: Vec<_> = names

@@ -10,8 +10,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use brisance::internal::rules::source::{Place, real};
 use brisance::{ContentBuilder, Dialect};
+use brisance_rules::source::{Place, real};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::*;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -240,7 +240,7 @@ impl Server {
 
     /// It is shown at the innermost place that an editor can open, or else at the top of `open`.
     fn convert(&self, found: &brisance::Diagnostic, open: &Path) -> (PathBuf, Diagnostic) {
-        let place = brisance::internal::place_of(found);
+        let place = found.place();
         let calls = place.into_iter().flat_map(|place| place.chain()).map(|(call, _)| call);
         let mut places = place.cloned().into_iter().chain(calls).filter_map(|place| self.locate(&place));
         let (path, range) = places.next().unwrap_or_else(|| (open.to_owned(), Range::default()));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use brisance::internal::rules::source::{File, real};
+use brisance_rules::source::{File, real};
 use lsp_types::*;
 
 use super::syntax::{Document, Slot};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use brisance::internal::rules::sdl::{TokenKind as Kind, scan};
+use brisance_rules::sdl::{TokenKind as Kind, scan};
 use lsp_types::{DocumentSymbol, Position, SymbolKind};
 
 pub struct Document<'t> {

@@ -1,8 +1,8 @@
 //! The vocabulary, for completion and for hover.
 
-use brisance::internal::keys_within;
-use brisance::internal::rules::compile::Parameter;
-use brisance::internal::rules::vocabulary::{ACTIONS, CONDITIONS, Dialects, EVENTS, Word};
+use brisance::study::keys_within;
+use brisance_rules::compile::Parameter;
+use brisance_rules::vocabulary::{ACTIONS, CONDITIONS, Dialects, EVENTS, Word};
 use lsp_types::{CompletionItem, CompletionItemKind, Documentation};
 
 use super::syntax::Slot;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use brisance::internal::check::{check, resources_around};
-use brisance::internal::rules::source::{Disk, File, real};
+use brisance::study::check::{check, resources_around};
 use brisance::{ContentBuilder, Diagnostic};
+use brisance_rules::source::{Disk, File, real};
 
 /// The search for a file that includes another looks at so many.
 const MAX_CANDIDATES: usize = 2_000;

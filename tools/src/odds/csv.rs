@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use brisance::internal::trials::Question;
+use brisance::study::trials::Question;
 
 use super::study::{Point, Study};
 use crate::basis::first_of;
@@ -27,7 +27,10 @@ struct Column {
 
 pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
     let mut columns = Columns::default();
-    study.for_each(|point| io::Result::Ok(columns.add(&point)))?;
+    study.for_each(|point| {
+        columns.add(&point);
+        io::Result::Ok(())
+    })?;
     out.write_all(BYTE_ORDER_MARK.as_bytes())?;
     let mut writer = csv::Writer::from_writer(out);
     let basis = basis(study);

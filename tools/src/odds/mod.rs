@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use brisance::Scenario;
-use brisance::internal::trials::{Batch, Progress, Trials};
+use brisance::study::trials::{Batch, Progress, Trials};
 
 use self::study::{Answer, Point, Study};
 use self::sweep::{Grid, Sweep};

@@ -1,8 +1,8 @@
 //! A point as a shard stores it. This is a released format: a new field must be left out where it has no value, since
 //! a shard's checksum is of its fields as they are written anew.
 
-use brisance::internal::tally::Tally;
-use brisance::internal::trials::Question;
+use brisance::study::tally::Tally;
+use brisance::study::trials::Question;
 use serde::{Deserialize, Serialize};
 
 use super::study::{Answer, Point};

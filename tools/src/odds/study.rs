@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::io::{self, BufReader, Seek, Write};
 
-use brisance::internal::interval::Estimate;
-use brisance::internal::tally::Tally;
-use brisance::internal::trials::{Question, trial_seed};
+use brisance::study::interval::Estimate;
+use brisance::study::tally::Tally;
+use brisance::study::trials::{Question, trial_seed};
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
 use tempfile::SpooledTempFile;

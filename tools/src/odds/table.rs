@@ -1,6 +1,6 @@
 //! The odds, to read.
 
-use brisance::internal::trials::Question;
+use brisance::study::trials::Question;
 
 use super::study::{Answer, Point, Study};
 use crate::figures::{figure, one_cell, two_cells};

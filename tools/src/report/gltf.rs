@@ -3,35 +3,31 @@
 use std::collections::HashMap;
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use brisance::internal::replay::{Actor, Floor, Part, Replay};
-use brisance::{Mesh, Shape};
-use serde_json::{Value, json};
+use brisance::journal::replay::{Actor, Floor, Replay, ShownVolume};
+use brisance::{Pose, Shape};
+use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf_json::animation::{Channel, Interpolation, Property, Sampler, Target};
+use gltf_json::material::{PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use gltf_json::mesh::{Mode, Primitive, Semantic};
+use gltf_json::scene::UnitQuaternion;
+use gltf_json::validation::Checked::Valid;
+use gltf_json::{Accessor, Animation, Buffer, Index, Material, Mesh, Node, Root, buffer};
 
 use super::shapes::Meshes;
-
-const FLOAT: u32 = 5126;
-const UNSIGNED_INT: u32 = 5125;
-/// The buffer's three views, and what each is bound as.
-const VIEWS: [Option<u32>; 3] = [Some(34962), Some(34963), None];
-const VERTICES: usize = 0;
-const INDICES: usize = 1;
-const KEYS: usize = 2;
 
 #[derive(Default)]
 struct Scene {
     rate: f64,
-    views: [Vec<u8>; 3],
-    accessors: Vec<Value>,
-    nodes: Vec<Value>,
-    materials: Vec<Value>,
-    meshes: Vec<Value>,
-    samplers: Vec<Value>,
-    channels: Vec<Value>,
+    root: Root,
+    binary: Vec<u8>,
+    samplers: Vec<Sampler>,
+    channels: Vec<Channel>,
     shapes: Meshes,
     /// Beside `shapes.all`: the accessors of each one's vertices and indices.
-    geometries: Vec<[usize; 2]>,
-    /// By shape and material.
-    mesh_numbers: HashMap<(usize, usize), usize>,
+    geometries: Vec<[Index<Accessor>; 2]>,
+    materials: HashMap<&'static str, Index<Material>>,
+    /// By the number of the shape and the name of the material.
+    meshes: HashMap<(usize, &'static str), Index<Mesh>>,
 }
 
 /// Each entity is a node with its volumes under it. A volume that isn't there has a scale of 0.
@@ -39,52 +35,54 @@ pub fn glb(replay: &Replay) -> Vec<u8> {
     let mut scene = Scene { rate: replay.rate, ..Scene::default() };
     let mut children: Vec<_> = replay.actors.iter().map(|actor| scene.actor(actor)).collect();
     children.extend(scene.ground(replay));
-    // glTF has Y up.
-    let root = json!({"name": "scenario", "rotation": [-FRAC_1_SQRT_2, 0, 0, FRAC_1_SQRT_2], "children": children});
-    let root = scene.node(root);
-    scene.pack(root)
+    let y_up = Pose { rotation: [-FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2], ..Pose::default() };
+    let top = scene.root.push(node("scenario", y_up, children));
+    scene.pack(top)
+}
+
+fn node(name: &str, pose: Pose, children: Vec<Index<Node>>) -> Node {
+    Node {
+        name: Some(name.to_owned()),
+        translation: Some(pose.position),
+        rotation: Some(UnitQuaternion(unit(pose.rotation))),
+        children: (!children.is_empty()).then_some(children),
+        ..Node::default()
+    }
 }
 
 impl Scene {
-    fn node(&mut self, node: Value) -> usize {
-        self.nodes.push(without_empty_lists(node));
-        self.nodes.len() - 1
-    }
-
-    fn actor(&mut self, actor: &Actor) -> usize {
-        let children: Vec<_> = actor.parts.iter().map(|part| self.part(actor, part)).collect();
-        let (track, start) = (&actor.track, actor.track[0].pose);
-        let node = self.node(json!({"name": &*actor.name, "translation": start.position, "rotation": unit(start.rotation), "children": children}));
+    fn actor(&mut self, actor: &Actor) -> Index<Node> {
+        let children = actor.volumes.iter().map(|volume| self.volume(actor, volume)).collect();
+        let track = &actor.track;
+        let node = self.root.push(node(&actor.name, track[0].pose, children));
         if track.len() > 1 {
             let times = self.times(track.iter().map(|key| key.tick));
-            let positions = self.floats(KEYS, &track.iter().map(|key| key.pose.position).collect::<Vec<_>>());
-            let rotations = self.floats(KEYS, &track.iter().map(|key| unit(key.pose.rotation)).collect::<Vec<_>>());
-            self.animate(node, "translation", "LINEAR", [times, positions]);
-            self.animate(node, "rotation", "LINEAR", [times, rotations]);
+            let positions = self.floats(None, &track.iter().map(|key| key.pose.position).collect::<Vec<_>>());
+            let rotations = self.floats(None, &track.iter().map(|key| unit(key.pose.rotation)).collect::<Vec<_>>());
+            self.animate(node, Property::Translation, Interpolation::Linear, [times, positions]);
+            self.animate(node, Property::Rotation, Interpolation::Linear, [times, rotations]);
         }
         node
     }
 
-    fn part(&mut self, actor: &Actor, part: &Part) -> usize {
-        let material = part.material.unwrap_or(if actor.is_person { "person" } else { "plain" });
-        let (mesh, scale) = self.mesh(&part.shape, material);
-        let scale_at =
-            |tick: u64| if tick >= part.from && part.until.is_none_or(|until| tick < until) { scale } else { [0.0; 3] };
-        let (position, rotation) = (part.pose.position, unit(part.pose.rotation));
-        let node = self.node(json!({"name": part.name, "mesh": mesh, "translation": position, "rotation": rotation, "scale": scale_at(0)}));
-        let mut ticks: Vec<_> = [0, part.from].into_iter().chain(part.until).collect();
+    fn volume(&mut self, actor: &Actor, volume: &ShownVolume) -> Index<Node> {
+        let material = volume.material.unwrap_or(if actor.is_person { "person" } else { "plain" });
+        let (mesh, scale) = self.mesh(&volume.shape, material);
+        let is_there = |tick: u64| tick >= volume.from && volume.until.is_none_or(|until| tick < until);
+        let scale_at = |tick| if is_there(tick) { scale } else { [0.0; 3] };
+        let bare = node(volume.name, volume.pose, Vec::new());
+        let node = self.root.push(Node { mesh: Some(mesh), scale: Some(scale_at(0)), ..bare });
+        let mut ticks: Vec<_> = [0, volume.from].into_iter().chain(volume.until).collect();
         ticks.dedup();
         if ticks.len() > 1 {
-            let keys = [
-                self.times(ticks.iter().copied()),
-                self.floats(KEYS, &ticks.into_iter().map(scale_at).collect::<Vec<_>>()),
-            ];
-            self.animate(node, "scale", "STEP", keys);
+            let times = self.times(ticks.iter().copied());
+            let scales = self.floats(None, &ticks.into_iter().map(scale_at).collect::<Vec<_>>());
+            self.animate(node, Property::Scale, Interpolation::Step, [times, scales]);
         }
         node
     }
 
-    fn ground(&mut self, replay: &Replay) -> Option<usize> {
+    fn ground(&mut self, replay: &Replay) -> Option<Index<Node>> {
         let starts = replay.actors.iter().flat_map(|actor| &actor.track[0].pose.position[..2]);
         let width = 2.0 * starts.fold(0.0, |reach, at| at.abs().max(reach)) + 60.0;
         let (shape, depth) = match &replay.ground {
@@ -93,92 +91,114 @@ impl Scene {
             Floor::Mesh(mesh) => (Shape::Mesh(mesh.clone()), 0.0),
         };
         let (mesh, scale) = self.mesh(&shape, "ground");
-        Some(self.node(json!({"name": "ground", "mesh": mesh, "translation": [0, 0, depth], "scale": scale})))
+        let bare = node("ground", Pose::at([0.0, 0.0, depth]), Vec::new());
+        Some(self.root.push(Node { mesh: Some(mesh), scale: Some(scale), ..bare }))
     }
 
-    fn mesh(&mut self, shape: &Shape, material: &str) -> (usize, [f32; 3]) {
+    /// The mesh that shows a shape in that material, and the scale at which it does.
+    fn mesh(&mut self, shape: &Shape, material: &'static str) -> (Index<Mesh>, [f32; 3]) {
         let (number, scale) = self.shapes.add(shape);
         if number == self.geometries.len() {
             let geometry = self.geometry(&self.shapes.all[number].clone());
             self.geometries.push(geometry);
         }
-        let material = self.materials.iter().position(|known| known["name"] == material).unwrap_or_else(|| {
-            let look = json!({"baseColorFactor": colour(material), "metallicFactor": 0, "roughnessFactor": 0.85});
-            self.materials.push(json!({"name": material, "pbrMetallicRoughness": look, "doubleSided": true}));
-            self.materials.len() - 1
-        });
-        let mesh = self.mesh_numbers.entry((number, material)).or_insert_with(|| {
-            let [vertices, indices] = self.geometries[number];
-            self.meshes.push(json!({"primitives": [{"attributes": {"POSITION": vertices}, "indices": indices, "material": material}]}));
-            self.meshes.len() - 1
+        let [vertices, indices] = self.geometries[number];
+        let look = *self.materials.entry(material).or_insert_with(|| self.root.push(matte(material)));
+        let mesh = self.meshes.entry((number, material)).or_insert_with(|| {
+            let primitive = Primitive {
+                attributes: [(Valid(Semantic::Positions), vertices)].into(),
+                indices: Some(indices),
+                material: Some(look),
+                mode: Valid(Mode::Triangles),
+                targets: None,
+                extensions: None,
+                extras: None,
+            };
+            self.root.push(Mesh {
+                primitives: vec![primitive],
+                name: None,
+                weights: None,
+                extensions: None,
+                extras: None,
+            })
         });
         (*mesh, scale)
     }
 
-    fn geometry(&mut self, mesh: &Mesh) -> [usize; 2] {
+    fn geometry(&mut self, mesh: &brisance::Mesh) -> [Index<Accessor>; 2] {
+        let vertices = self.floats(Some(buffer::Target::ArrayBuffer), mesh.vertices());
         let indices = mesh.triangles().as_flattened();
-        let form = json!({"componentType": UNSIGNED_INT, "type": "SCALAR", "count": indices.len()});
-        [
-            self.floats(VERTICES, mesh.vertices()),
-            self.accessor(INDICES, form, indices.iter().map(|index| index.to_le_bytes())),
-        ]
+        let view = self.view(Some(buffer::Target::ElementArrayBuffer), indices.iter().map(|index| index.to_le_bytes()));
+        [vertices, self.root.push(accessor(view, indices.len(), ComponentType::U32, Type::Scalar))]
     }
 
-    fn times(&mut self, ticks: impl Iterator<Item = u64>) -> usize {
+    fn times(&mut self, ticks: impl Iterator<Item = u64>) -> Index<Accessor> {
         // Hours into a run, an `f32` can't tell two ticks apart, but times have to rise.
         let rising = ticks.scan(-1.0f32, |last, tick| {
             *last = ((tick as f64 / self.rate) as f32).max(last.next_up());
             Some([*last])
         });
         let times: Vec<_> = rising.collect();
-        self.floats(KEYS, &times)
+        self.floats(None, &times)
     }
 
-    fn floats<const N: usize>(&mut self, view: usize, values: &[[f32; N]]) -> usize {
+    fn floats<const N: usize>(&mut self, target: Option<buffer::Target>, values: &[[f32; N]]) -> Index<Accessor> {
         let [min, max] = [f32::min, f32::max]
-            .map(|pick| (0..N).map(|axis| values.iter().map(|value| value[axis]).reduce(pick)).collect::<Vec<_>>());
-        let shape = if N == 1 { "SCALAR".to_owned() } else { format!("VEC{N}") };
-        let form = json!({"componentType": FLOAT, "type": shape, "count": values.len(), "min": min, "max": max});
-        self.accessor(view, form, values.as_flattened().iter().map(|x| x.to_le_bytes()))
+            .map(|pick| (0..N).map(|axis| values.iter().map(|value| value[axis]).reduce(pick)).collect());
+        let view = self.view(target, values.as_flattened().iter().map(|x| x.to_le_bytes()));
+        let shape = [Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4][N - 1];
+        self.root.push(Accessor {
+            min: Some(min),
+            max: Some(max),
+            ..accessor(view, values.len(), ComponentType::F32, shape)
+        })
     }
 
-    fn accessor(&mut self, view: usize, mut form: Value, words: impl Iterator<Item = [u8; 4]>) -> usize {
-        (form["bufferView"], form["byteOffset"]) = (json!(view), json!(self.views[view].len()));
-        self.views[view].extend(words.flatten());
-        self.accessors.push(form);
-        self.accessors.len() - 1
+    fn view(&mut self, target: Option<buffer::Target>, words: impl Iterator<Item = [u8; 4]>) -> Index<buffer::View> {
+        let start = self.binary.len();
+        self.binary.extend(words.flatten());
+        self.root.push(buffer::View {
+            buffer: Index::new(0),
+            byte_offset: Some(start.into()),
+            byte_length: (self.binary.len() - start).into(),
+            target: target.map(Valid),
+            byte_stride: None,
+            name: None,
+            extensions: None,
+            extras: None,
+        })
     }
 
-    fn animate(&mut self, node: usize, path: &str, interpolation: &str, [input, output]: [usize; 2]) {
-        self.channels.push(json!({"sampler": self.samplers.len(), "target": {"node": node, "path": path}}));
-        self.samplers.push(json!({"input": input, "output": output, "interpolation": interpolation}));
+    fn animate(
+        &mut self,
+        node: Index<Node>,
+        path: Property,
+        how: Interpolation,
+        [input, output]: [Index<Accessor>; 2],
+    ) {
+        let sampler = Sampler { input, output, interpolation: Valid(how), extensions: None, extras: None };
+        let sampler = Index::push(&mut self.samplers, sampler);
+        let target = Target { node, path: Valid(path), extensions: None, extras: None };
+        self.channels.push(Channel { sampler, target, extensions: None, extras: None });
     }
 
-    fn pack(mut self, root: usize) -> Vec<u8> {
-        let (mut binary, mut views) = (Vec::new(), Vec::new());
-        for (number, (bytes, target)) in
-            self.views.iter().zip(VIEWS).enumerate().filter(|(_, (bytes, _))| !bytes.is_empty())
-        {
-            let own = self.accessors.iter_mut().filter(|accessor| accessor["bufferView"] == number);
-            own.for_each(|accessor| accessor["bufferView"] = json!(views.len()));
-            let stride = (number == VERTICES).then_some(12);
-            let view = json!({"buffer": 0, "byteOffset": binary.len(), "byteLength": bytes.len(), "target": target, "byteStride": stride});
-            views.push(without_empty_lists(view));
-            binary.extend(bytes);
+    fn pack(self, top: Index<Node>) -> Vec<u8> {
+        let Self { mut root, binary, samplers, channels, .. } = self;
+        root.asset.generator = Some(concat!("Brisance ", env!("CARGO_PKG_VERSION")).to_owned());
+        root.scene = Some(root.push(gltf_json::Scene { nodes: vec![top], name: None, extensions: None, extras: None }));
+        if !channels.is_empty() {
+            root.push(Animation { name: Some("run".to_owned()), channels, samplers, extensions: None, extras: None });
         }
-        let document = without_empty_lists(json!({
-            "asset": {"version": "2.0", "generator": concat!("Brisance ", env!("CARGO_PKG_VERSION"))},
-            "scene": 0,
-            "scenes": [{"nodes": [root]}],
-            "nodes": self.nodes,
-            "meshes": self.meshes,
-            "materials": self.materials,
-            "animations": (!self.channels.is_empty()).then(|| json!([{"name": "run", "channels": self.channels, "samplers": self.samplers}])),
-            "accessors": self.accessors,
-            "bufferViews": views,
-            "buffers": (!binary.is_empty()).then(|| json!([{"byteLength": binary.len()}])),
-        }));
-        let mut text = document.to_string().into_bytes();
+        if !binary.is_empty() {
+            root.push(Buffer {
+                byte_length: binary.len().into(),
+                name: None,
+                uri: None,
+                extensions: None,
+                extras: None,
+            });
+        }
+        let mut text = root.to_vec().expect("all of it is plain data");
         text.resize(text.len().next_multiple_of(4), b' ');
         let chunk = |kind: &[u8], bytes: &[u8]| {
             if bytes.is_empty() { Vec::new() } else { [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat() }
@@ -188,11 +208,31 @@ impl Scene {
     }
 }
 
-/// glTF wants those left out, and nulls too.
-fn without_empty_lists(mut object: Value) -> Value {
-    let is_empty = |value: &Value| value.is_null() || value.as_array().is_some_and(Vec::is_empty);
-    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !is_empty(value)));
-    object
+fn accessor(view: Index<buffer::View>, count: usize, component: ComponentType, shape: Type) -> Accessor {
+    Accessor {
+        buffer_view: Some(view),
+        count: count.into(),
+        component_type: Valid(GenericComponentType(component)),
+        type_: Valid(shape),
+        normalized: false,
+        byte_offset: None,
+        min: None,
+        max: None,
+        sparse: None,
+        name: None,
+        extensions: None,
+        extras: None,
+    }
+}
+
+fn matte(name: &str) -> Material {
+    let pbr_metallic_roughness = PbrMetallicRoughness {
+        base_color_factor: PbrBaseColorFactor(colour(name)),
+        metallic_factor: StrengthFactor(0.0),
+        roughness_factor: StrengthFactor(0.85),
+        ..Default::default()
+    };
+    Material { name: Some(name.to_owned()), pbr_metallic_roughness, double_sided: true, ..Default::default() }
 }
 
 fn unit(rotation: [f32; 4]) -> [f32; 4] {

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use base64::prelude::*;
-use brisance::internal::replay::{Actor, Condition, EnergyMap, Exposure, Floor, Key, Moment, Part, Replay};
+use brisance::journal::replay::{
+    Actor, Condition, EnergyMap, Exposure, Floor, Key, Moment, Occasion, Replay, ShownVolume,
+};
 use brisance::{HitResult, Mesh};
 use serde_json::{Value, json};
 
@@ -29,12 +31,8 @@ pub fn replay(replay: &Replay) -> Value {
     let mut writer = Writer::default();
     let actors: Vec<_> = replay.actors.iter().map(|actor| writer.actor(actor)).collect();
     let waves = replay.waves.iter().map(|wave| {
-        let charge = wave.blast.charge;
-        json!([
-            wave.tick,
-            rounded(wave.blast.centre.to_array()),
-            rounded([charge.energy, charge.r0, charge.r1, wave.speed])
-        ])
+        let charge = wave.charge;
+        json!([wave.tick, rounded(wave.centre), rounded([charge.energy, charge.r0, charge.r1, wave.speed])])
     });
     let result = |result| {
         [HitResult::Pierced, HitResult::Stopped, HitResult::Ricocheted]
@@ -98,9 +96,9 @@ impl Writer {
             list(&actor.conditions, condition),
             list(&actor.components, |(name, states)| json!([
                 name,
-                list(states, |(tick, state)| json!([tick, state.as_str()]))
+                list(states, |(tick, status)| json!([tick, status.state.as_str(), status.hit_points.map(f32::round)]))
             ])),
-            list(&actor.parts, |part| self.part(part)),
+            list(&actor.volumes, |volume| self.volume(volume)),
             list(&actor.moments, |moment| self.moment(moment)),
             actor.moments_left_out,
             list(&actor.exposures, |exposure| self.exposure(exposure)),
@@ -123,17 +121,22 @@ impl Writer {
         json!([track.len(), rounded(corner), rounded([size])[0]])
     }
 
-    fn part(&mut self, part: &Part) -> Value {
-        let (mesh, scale) = self.meshes.add(&part.shape);
+    fn volume(&mut self, shown: &ShownVolume) -> Value {
+        let (mesh, scale) = self.meshes.add(&shown.shape);
         let volume =
-            json!([part.component, mesh, rounded(scale), rounded(part.pose.position), rounded(part.pose.rotation)]);
-        let energies = list(&part.energies, |&(tick, energy)| json!([tick, rounded([energy])[0]]));
-        json!([self.texts.number(part.name), self.volumes.number(volume), part.from, part.until, energies])
+            json!([shown.component, mesh, rounded(scale), rounded(shown.pose.position), rounded(shown.pose.rotation)]);
+        let energies = list(&shown.energies, |&(tick, energy)| json!([tick, rounded([energy])[0]]));
+        json!([self.texts.number(shown.name), self.volumes.number(volume), shown.from, shown.until, energies])
     }
 
-    fn moment(&mut self, Moment { tick, what, lines }: &Moment) -> Value {
-        let text = what.as_ref().map_or("a timer".to_owned(), ToString::to_string);
-        json!([tick, self.texts.number(text), self.paths.number(&lines[..])])
+    fn moment(&mut self, Moment { tick, occasion, lines }: &Moment) -> Value {
+        let text = match occasion {
+            Occasion::Event(event) => event.to_string(),
+            Occasion::Timer => "a timer".to_owned(),
+            Occasion::Hit(text) | Occasion::Death(text) => text.clone(),
+        };
+        let path = list(lines, |run| json!([run.line, u8::from(run.has_failed)]));
+        json!([tick, self.texts.number(text), self.paths.number(path)])
     }
 
     fn exposure(&mut self, exposure: &Exposure) -> Value {

@@ -58,6 +58,8 @@ struct Entity<'a> {
     flags: Vec<Name>,
     tags: Vec<Name>,
     components: Object<Name, Name>,
+    #[serde(skip_serializing_if = "Object::is_empty")]
+    hit_points: Object<Name, f32>,
     abilities: Vec<Name>,
     states: Object<Name, Name>,
     #[serde(skip_serializing_if = "Object::is_empty")]
@@ -109,6 +111,7 @@ impl<'a> Entity<'a> {
             flags: entity.flags().collect(),
             tags: sorted(entity.tags()),
             components: entity.components().map(|(name, state)| (name, state.as_str())).collect(),
+            hit_points: entity.hit_points().collect(),
             abilities: sorted(entity.abilities()),
             states: entity.states().collect(),
             items: entity.items().collect(),

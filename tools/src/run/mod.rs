@@ -13,7 +13,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use brisance::{DebugViews, Run};
+use brisance::{DebugViews, Run, World};
 
 use self::pace::Pace;
 use self::why::Why;
@@ -102,7 +102,7 @@ fn run_once(args: &Args, common: &Common) -> Result<(Status, String), Failure> {
     let seed = run.world().seed();
     let (pace, basis) = simulate(args, &mut run, basis)?;
 
-    let (replay, story, report) = (run.take_replay(), run.take_story(), run.into_report());
+    let (replay, story, report) = (run.world_mut().take_replay(), run.world_mut().take_story(), run.into_report());
     let failures = report.failures();
     output::show(&failures);
     if let Some(replay) = &replay {
@@ -131,9 +131,7 @@ fn simulate(args: &Args, run: &mut Run, basis: Basis) -> Result<(Pace, Basis), F
     let save_tick = args.snapshots.save_tick(run)?;
     let [trace, hashes] = [&args.trace, &args.hashes].map(|path| path.as_deref().map(Draft::new).transpose());
     let mut logs = Logs { trace: trace?, hashes: hashes?, ticks: run.world().tick(), basis };
-    run.observe(args.trace.is_some(), args.report.path().or(args.gltf.as_ref()).is_some());
-    debug(args, run);
-    args.why.iter().for_each(|names| run.ask_why(names));
+    observe(args, run.world_mut());
 
     let mut pace = Pace::default();
     let played = play(run, save_tick, &mut logs, &mut pace)
@@ -160,18 +158,32 @@ fn play(run: &mut Run, until: Option<u64>, logs: &mut Logs, pace: &mut Pace) -> 
     Ok(())
 }
 
-fn debug(args: &Args, run: &mut Run) {
-    if args.debug.is_empty() {
-        return;
+/// Starts the journal's readers that the options ask for.
+fn observe(args: &Args, world: &mut World) {
+    world.mute_changes();
+    if args.trace.is_some() {
+        world.start_trace();
     }
+    if args.report.path().is_some() || args.gltf.is_some() {
+        world.start_replay();
+    }
+    if let Some(names) = &args.why {
+        world.start_story(names);
+    }
+    if !args.debug.is_empty() {
+        debug(args, world);
+    }
+}
+
+fn debug(args: &Args, world: &mut World) {
     let mut views = DebugViews::default();
     [views.events, views.pierces, views.blasts] =
         [View::Event, View::Pierce, View::Blast].map(|view| args.debug.contains(&view));
     views.entities.clone_from(&args.debug_entity);
-    for name in args.debug_entity.iter().filter(|name| !name.contains('/') && run.world().find(name).next().is_none()) {
+    for name in args.debug_entity.iter().filter(|name| !name.contains('/') && world.find(name).next().is_none()) {
         output::note(&format!("warning: no entity is named \"{name}\", so --debug shows nothing of it"));
     }
-    run.world_mut().set_debug(views);
+    world.set_debug(views);
 }
 
 impl Logs {
@@ -179,11 +191,11 @@ impl Logs {
     fn catch_up(&mut self, run: &mut Run) -> Result<(), Failure> {
         self.basis.warn(&run.world_mut().take_warnings());
         if let Some(file) = &mut self.trace {
-            let written = run.take_records().iter().try_for_each(|record| trace::write(record, file));
+            let written = run.world_mut().take_trace().iter().try_for_each(|record| trace::write(record, file));
             written.map_err(Failure::writing(file.path()))?;
         }
         if let Some(file) = &mut self.hashes {
-            let hash = run.full_hash();
+            let hash = run.world().full_hash();
             let mut ticks = std::mem::replace(&mut self.ticks, run.world().tick())..run.world().tick();
             let written = ticks.try_for_each(|_| writeln!(file, "{hash:016x}"));
             written.map_err(Failure::writing(file.path()))?;

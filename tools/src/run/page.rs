@@ -1,7 +1,7 @@
 //! What `run --report` hands its page.
 
 use brisance::Report;
-use brisance::internal::replay::Replay;
+use brisance::journal::replay::Replay;
 use serde_json::{Value, json};
 
 use super::summary;

@@ -110,8 +110,9 @@ fn stem(name: &str) -> String {
 }
 
 pub fn state(entity: EntityRef) -> &'static str {
-    let is_damaged =
-        share_left(entity).is_some() || entity.components().any(|(_, state)| state != ComponentState::Work);
+    let is_damaged = share_left(entity).is_some()
+        || entity.components().any(|(_, state)| state != ComponentState::Work)
+        || worn_components(entity).next().is_some();
     match () {
         () if !entity.exists() => "gone",
         () if entity.is_dead() => "dead",
@@ -126,6 +127,15 @@ pub fn state(entity: EntityRef) -> &'static str {
 /// Of something fixed that has lost volumes. A vehicle's components say more.
 fn share_left(entity: EntityRef) -> Option<f32> {
     Some(entity.intact()).filter(|&share| share < 1.0 && entity.exists() && entity.mass().is_none())
+}
+
+/// The components that still work but have lost hit points, each as `body 40 of 100 hp`.
+fn worn_components(entity: EntityRef) -> impl Iterator<Item = String> {
+    entity.hit_points().filter_map(move |(name, left)| {
+        let most = entity.max_hit_points(name)?;
+        let works = entity.components().any(|component| component == (name, ComponentState::Work));
+        (works && left < most).then(|| format!("{name} {} of {} hp", trimmed(left, 1), trimmed(most, 1)))
+    })
 }
 
 fn damage(entity: EntityRef) -> String {
@@ -161,6 +171,7 @@ fn damage(entity: EntityRef) -> String {
         lost,
         in_state(ComponentState::Destroyed),
         in_state(ComponentState::Broken),
+        worn_components(entity).reduce(|all, next| format!("{all}, {next}")),
         burning,
         (!marks.is_empty()).then(|| marks.join(" ")),
     ];

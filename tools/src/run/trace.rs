@@ -3,20 +3,20 @@
 use std::io::{self, Write};
 
 use brisance::Argument;
-use brisance::internal::{Happening, Record};
+use brisance::journal::{Happening, TraceLine};
 use serde_json::{Map, Value, json};
 
-pub fn write(record: &Record, out: &mut impl Write) -> io::Result<()> {
+pub fn write(record: &TraceLine, out: &mut impl Write) -> io::Result<()> {
     let mut line = Map::new();
     let mut put = |key: &str, value: Option<Value>| line.extend(value.map(|value| (key.to_owned(), value)));
     put("t", Some(json!((record.time * 1e6).round() / 1e6)));
     put("entity", Some(json!(&*record.entity)));
     match &record.what {
         Happening::Event { spelling, is_custom, volume, component, effector, name, value } => {
-            put("event", Some(json!(spelling.as_str())));
+            put("event", Some(json!(spelling)));
             put("custom", is_custom.then_some(json!(true)));
             for (key, text) in [("volume", volume), ("component", component), ("name", name)] {
-                put(key, text.map(|text| json!(text.as_str())));
+                put(key, text.map(|text| json!(text)));
             }
             put("effector", effector.as_deref().map(|name| json!(name)));
             // By way of its shortest spelling, so that 0.1 doesn't become 0.10000000149.

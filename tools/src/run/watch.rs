@@ -1,9 +1,12 @@
-//! `run --watch`. It polls, which works on every file system and however an editor saves.
+//! `run --watch`.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
 
+use brisance_rules::source::real;
+use notify::{RecursiveMode, Watcher};
 use similar::{ChangeTag, TextDiff};
 use walkdir::WalkDir;
 
@@ -12,7 +15,8 @@ use crate::files;
 use crate::options::Common;
 use crate::output::{self, Failure, Status};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(150);
+/// An editor may save in several steps, so the files have to be left alone for so long.
+const QUIET: Duration = Duration::from_millis(100);
 /// File times come from a clock that is coarser than ours.
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
 
@@ -35,24 +39,42 @@ pub fn watch(args: &Args, common: &Common) -> Result<Status, Failure> {
         if output::is_reader_gone() {
             return Ok(Status::Fine);
         }
-        // Our own outputs may lie in a folder that is watched, so only a file counts as saved meanwhile.
-        let paths = paths_to_watch();
-        let mut known = stamps(&paths);
-        let was_saved = paths.iter().zip(&known).any(|(path, stamp)| {
-            path.is_file() && stamp.is_some_and(|(time, _)| (start..SystemTime::now()).contains(&time))
-        });
-        output::note(&format!("watching {}; Ctrl-C ends it", output::counted(paths.len(), "path")));
-        let mut has_changed = was_saved;
-        // It waits for the files to be quiet, since an editor may save in several steps.
-        loop {
-            std::thread::sleep(POLL_INTERVAL);
-            let is_quiet = std::mem::replace(&mut known, stamps(&paths)) == known;
-            if is_quiet && has_changed {
-                break;
-            }
-            has_changed |= !is_quiet;
+        wait_for_change(&paths_to_watch(), start)
+            .map_err(|cause| Failure::call(format!("the files can't be watched: {cause}")))?;
+    }
+}
+
+/// Returns at once if a file has been saved since `start`.
+fn wait_for_change(paths: &[PathBuf], start: SystemTime) -> notify::Result<()> {
+    let (sender, events) = mpsc::channel();
+    let mut watcher = notify::recommended_watcher(sender)?;
+    // Many editors save by replacing the file, which only its folder gets to hear of.
+    let targets = paths.iter().flat_map(|path| [path.clone(), real(path)]);
+    let folders: BTreeSet<_> = targets.filter_map(|path| nearest_folder(&std::path::absolute(path).ok()?)).collect();
+    for folder in &folders {
+        watcher.watch(folder, RecursiveMode::NonRecursive)?;
+    }
+    let known = stamps(paths);
+    // Our own outputs may lie in a folder that is watched, so only a file counts as saved meanwhile.
+    let mut has_changed = paths.iter().zip(&known).any(|(path, stamp)| {
+        path.is_file() && stamp.is_some_and(|(time, _)| (start..SystemTime::now()).contains(&time))
+    });
+    output::note(&format!("watching {}; Ctrl-C ends it", output::counted(paths.len(), "path")));
+    while !has_changed {
+        events.recv()??;
+        has_changed = stamps(paths) != known;
+    }
+    let mut last = known;
+    loop {
+        std::thread::sleep(QUIET);
+        if std::mem::replace(&mut last, stamps(paths)) == last {
+            return Ok(());
         }
     }
+}
+
+fn nearest_folder(path: &Path) -> Option<PathBuf> {
+    path.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from)
 }
 
 /// What the run has read, and each folder in which a new file would count.
@@ -61,7 +83,7 @@ fn paths_to_watch() -> Vec<PathBuf> {
     for path in files::disk().visited() {
         if !path.exists() {
             // It may yet be made, in any letter case.
-            paths.extend(path.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from));
+            paths.extend(nearest_folder(&path));
         } else if path.is_dir() && !paths.contains(&path) {
             let is_seen = |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
             let inner = WalkDir::new(&path).min_depth(1).into_iter();

@@ -1,8 +1,8 @@
 //! `run --why`.
 
-use brisance::internal::rules::source::did_you_mean;
-use brisance::internal::story::{Role, Step};
+use brisance::journal::story::{Role, Step};
 use brisance::{Report, Scenario, World};
+use brisance_rules::source::did_you_mean;
 use serde_json::{Value, json};
 
 use crate::output::{self, Failure};

@@ -1,7 +1,6 @@
 //! `{armor {setting ...}}`: armour laid over volumes by their names.
 
 use brisance_rules::sdl::Node;
-use wildmatch::WildMatch;
 
 use super::KindReader;
 use crate::formats::Fields;
@@ -28,9 +27,7 @@ impl KindReader<'_> {
 fn read_item(setting: &mut ArmorSetting, item: Node, fields: &mut Fields) -> Option<()> {
     let armor = &mut setting.armor;
     match &*item.key() {
-        "volumes" => {
-            setting.volumes.extend(fields.args(item, "S*")?.strings().map(|name| WildMatch::new(name.folded())))
-        }
+        "volumes" => setting.volumes.extend(fields.args(item, "S*")?.strings()),
         "thickness" => {
             let numbers: Vec<_> = fields.args(item, "N+")?.nodes().numbers().collect();
             fields.require(numbers.iter().all(|&number| number >= 0.0), item, "can't be negative")?;

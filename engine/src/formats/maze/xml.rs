@@ -1,6 +1,6 @@
 //! A maze's XML, as editors save it and as it is pasted from web pages.
 
-use brisance_rules::sdl::parse_number;
+use brisance_rules::sdl::parse_german_number;
 use brisance_rules::source::{Diagnostic, Diagnostics, Place, Text};
 
 use crate::model::{MAX_LENGTH, Vec3};
@@ -90,7 +90,7 @@ impl<'a> Element<'a> {
 
     pub fn number(self, name: &str, diagnostics: &mut Diagnostics) -> Option<f32> {
         let written = self.text(name)?;
-        let number = parse_number(&written.replace(',', ".").replace(['–', '−'], "-")).map(|number| number as f32);
+        let number = parse_german_number(&written.replace(['–', '−'], "-")).map(|number| number as f32);
         let fault = match number {
             None => Diagnostic::error("bad-argument", format!("`{name}` takes a number, not \"{written}\"")),
             Some(number) if number.abs() > MAX_LENGTH => {

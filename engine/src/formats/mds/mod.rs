@@ -5,12 +5,12 @@ mod statements;
 use std::sync::Arc;
 
 use brisance_rules::Symbol;
-use brisance_rules::sdl::parse_number;
-use brisance_rules::source::{Diagnostics, File, Text, decode_western, did_you_mean};
+use brisance_rules::sdl::{parse_german_number, parse_number};
+use brisance_rules::source::{Diagnostics, File, Text, decimal_comma, decode_western, did_you_mean};
 use brisance_rules::vocabulary::{Argument, Cue, Event};
 
 use self::statements::{ALWAYS_COUNTED, KEYWORDS, Statement, Token};
-use crate::model::{Clip, Deed, Entry, ItemDeed, Marker, ModelScript};
+use crate::model::{Clip, Entry, ItemAction, Marker, MarkerAction, ModelScript};
 
 const USUAL_RATE: f64 = 25.0;
 /// Of a clip that goes on to the end of a source file, whose length the script doesn't give.
@@ -80,9 +80,8 @@ pub fn read(file: &File, name: String, bytes: &[u8], diagnostics: &mut Diagnosti
 fn entry(head: &Statement, events: &[&Statement], diagnostics: &mut Diagnostics) -> Option<(Symbol, Entry)> {
     let strings: Vec<_> = head.strings().collect();
     let name = Symbol::new(strings.first()?);
-    if let Some(word) = head.words().find(|word| word.contains(',') && parse_number(&word.replace(',', ".")).is_some())
-    {
-        diagnostics.push(head.warning("bad-argument", format!("`{word}` has a decimal comma, not a decimal point")));
+    if let Some(hint) = head.words().find_map(decimal_comma) {
+        diagnostics.push(head.warning("bad-argument", hint));
     }
     let numbers_after = |index| head.words_after(index).filter_map(parse_number).collect::<Vec<_>>();
     let mut clip = Clip {
@@ -132,7 +131,7 @@ fn option(statement: &Statement, wanted: &str, diagnostics: &mut Diagnostics) ->
     let mut found = None;
     for (key, value) in statement.words_after(2).filter_map(|word| word.split_once(':')) {
         match &*key.to_lowercase() {
-            key if key == wanted => found = parse_number(value).or_else(|| parse_number(&value.replace(',', "."))),
+            key if key == wanted => found = parse_german_number(value),
             "cvs" => {}
             _ => diagnostics.push(statement.warning("unknown-meaning", format!("the option `{key}` is skipped"))),
         }
@@ -166,37 +165,33 @@ fn add_event(clip: &mut Clip, event: &Statement, frames: Frames, diagnostics: &m
     };
     let cue =
         Cue { name, args: event.tokens.iter().skip(usize::from(event.frame().is_some())).map(argument).collect() };
-    clip.markers.push((time, marker(Deed::Cue(cue), event.strings().next().unwrap_or(name), Some(name))));
+    clip.markers.push((time, marker(MarkerAction::Cue(cue), event.strings().next().unwrap_or(name), Some(name))));
 }
 
-fn marker(deed: Deed, event: &str, name: Option<&str>) -> Marker {
-    Marker { deed, event: Event::built_in(&["animation_event", event]), name: name.map(Symbol::new) }
+fn marker(action: MarkerAction, event: &str, name: Option<&str>) -> Marker {
+    Marker { action, event: Event::built_in(&["animation_event", event]), name: name.map(Symbol::new) }
 }
 
 fn add_tag(clip: &mut Clip, event: &Statement, time: f64, rate: f64, diagnostics: &mut Diagnostics) {
-    use ItemDeed::*;
+    use ItemAction::*;
 
     let Some(tag) = event.strings().next() else {
         return diagnostics.push(event.warning("bad-argument", "this tag lacks its name"));
     };
     let params: Vec<_> = event.strings().skip(1).map(Symbol::new).collect();
     let param = |index: usize| params.get(index).copied().unwrap_or_default();
-    let numbers = || {
-        params
-            .iter()
-            .flat_map(|text| text.as_str().split_whitespace())
-            .filter_map(|word| parse_number(&word.replace(',', ".")))
-    };
+    let numbers = || params.iter().flat_map(|text| text.as_str().split_whitespace()).filter_map(parse_german_number);
     // Unlike an event's own frame, these count from the clip's start.
     let times: Vec<_> = numbers().take(2 * MAX_BLOWS).map(|frame| (frame / rate).clamp(0.0, clip.length)).collect();
-    let mut for_each_blow = |deed: fn(usize) -> Deed| {
-        clip.markers
-            .extend(times.iter().take(MAX_BLOWS).enumerate().map(|(blow, &time)| (time, marker(deed(blow), tag, None))))
+    let mut for_each_blow = |action: fn(usize) -> MarkerAction| {
+        clip.markers.extend(
+            times.iter().take(MAX_BLOWS).enumerate().map(|(blow, &time)| (time, marker(action(blow), tag, None))),
+        )
     };
     let (slot, item) = (param(0), param(1));
-    let (deed, needs) = match &*tag.to_uppercase() {
-        "DEF_OPT_FRAME" => return for_each_blow(Deed::Blow),
-        "DEF_HIT_END" => return for_each_blow(Deed::ComboEnd),
+    let (action, needs) = match &*tag.to_uppercase() {
+        "DEF_OPT_FRAME" => return for_each_blow(MarkerAction::Blow),
+        "DEF_HIT_END" => return for_each_blow(MarkerAction::ComboEnd),
         "DEF_WINDOW" => return clip.melee.windows = times.as_chunks().0.to_vec(),
         "DEF_HIT_LIMB" => return clip.melee.limbs = params.iter().copied().filter(|limb| !limb.is_empty()).collect(),
         "DEF_HIT_DIR" | "DEF_DIR" => return clip.melee.directions = param(0),
@@ -234,6 +229,6 @@ fn add_tag(clip: &mut Clip, event: &Statement, time: f64, rate: f64, diagnostics
             event.warning("bad-argument", format!("`{tag}` lacks a slot or an item, so it only reaches the rules")),
         );
     }
-    let deed = deed.filter(|_| is_whole).map_or(Deed::Nothing, Deed::Item);
-    clip.markers.push((time, marker(deed, tag, params.first().map(|param| param.as_str()))));
+    let action = action.filter(|_| is_whole).map_or(MarkerAction::Nothing, MarkerAction::Item);
+    clip.markers.push((time, marker(action, tag, params.first().map(|param| param.as_str()))));
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use encoding_rs::WINDOWS_1252;
+use brisance_rules::source::{decimal_comma, decode_western};
 
 const MAX_NESTING: usize = 64;
 const KEY_TAG: u8 = 0x12;
@@ -82,12 +82,6 @@ pub fn read(bytes: &[u8]) -> Result<Archive, Flaw> {
     }
 }
 
-/// In UTF-8 if it can be, since an editor may have saved it so.
-pub fn text(bytes: &[u8]) -> String {
-    std::str::from_utf8(bytes)
-        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned(), str::to_owned)
-}
-
 pub fn floats(bytes: &[u8]) -> Vec<f32> {
     bytes.as_chunks().0.iter().map(|&bits| f32::from_le_bytes(bits)).collect()
 }
@@ -118,7 +112,7 @@ impl<'b> Cursor<'b> {
     fn line(&mut self) -> String {
         let line = self.bytes[self.at..].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
         self.at += line.len();
-        text(line).trim().to_owned()
+        decode_western(line).trim().to_owned()
     }
 
     /// Returns whether the archive is text.
@@ -148,7 +142,7 @@ impl<'b> Cursor<'b> {
         for _ in 0..table.u32()? {
             let (length, index, _hash) = (table.u16()?, table.u16()?, table.u32()?);
             keys.resize(keys.len().max(index + 1), String::new());
-            keys[index] = text(table.take(length)?);
+            keys[index] = decode_western(table.take(length)?);
         }
         self.bytes = &self.bytes[..end];
         Ok(keys)
@@ -172,8 +166,8 @@ impl<'b> Cursor<'b> {
             _ if self.at == self.bytes.len() && !is_outermost => Err(self.cut_off()),
             Some((key, (sort, value))) => match Value::parse(&sort.trim().to_lowercase(), value) {
                 Some(value) => Ok(Some(Entry::Field(key.trim().to_owned(), value))),
-                None if value.contains(',') => {
-                    Err(Flaw(offset, format!("`{key}` has a decimal comma, not a decimal point")))
+                None if let Some(hint) = value.split_whitespace().find_map(decimal_comma) => {
+                    Err(Flaw(offset, format!("in `{key}`, {hint}")))
                 }
                 None => Err(Flaw(offset, format!("the value of `{key}` is no `{sort}`"))),
             },
@@ -200,7 +194,7 @@ impl<'b> Cursor<'b> {
         let (offset, [tag]) = (self.at, self.array()?);
         let sized = |cursor: &mut Self| cursor.u16().and_then(|length| cursor.take(length));
         Ok(match tag {
-            1 => Value::Text(text(sized(self)?).trim().to_owned()),
+            1 => Value::Text(decode_western(sized(self)?).trim().to_owned()),
             2 | 0x11 => Value::Whole(i32::from_le_bytes(self.array()?).into()),
             3 => Value::Floats(floats(self.take(4)?)),
             4 => Value::Whole(self.take(1)?[0].into()),

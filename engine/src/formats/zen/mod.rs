@@ -7,7 +7,7 @@ mod vob;
 
 use std::collections::BTreeMap;
 
-use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, Text, decode, odd_character_in};
+use brisance_rules::source::{Diagnostic, Diagnostics, File, Place, Text, decode_western, odd_character_in};
 use brisance_rules::vocabulary::VolumeFlags;
 use brisance_rules::{Symbol, Tags};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,8 +36,11 @@ impl Lines {
     fn new(file: &File, name: &str, bytes: &[u8]) -> Self {
         let lines = bytes.split_inclusive(|&byte| byte == b'\n');
         let starts = lines.clone().map(|line| line.as_ptr().addr() - bytes.as_ptr().addr()).collect();
-        let text: String =
-            lines.map(|line| format!("{}\n", archive::text(&line[..line.len().min(200)]).trim_end())).collect();
+        let text: String = lines
+            .map(|line| {
+                format!("{}\n", brisance_rules::source::decode_western(&line[..line.len().min(200)]).trim_end())
+            })
+            .collect();
         Self {
             starts,
             places: Text::new(file.clone(), name.to_owned(), &text).lines().map(|(_, place)| place).collect(),
@@ -53,7 +56,7 @@ pub fn read(file: &File, bytes: &[u8], catalog: &mut Catalog, diagnostics: &mut 
     let name = file.name(&catalog.reader().resources);
     // A text editor may have saved it as UTF-16, or with the line ends of an old Mac.
     let is_resaved = bytes.iter().take(4).any(|&byte| byte == 0) || bytes.starts_with(b"ZenGin Archive\rv");
-    let resaved = is_resaved.then(|| decode(bytes));
+    let resaved = is_resaved.then(|| decode_western(bytes));
     let bytes = resaved.as_ref().map_or(bytes, String::as_bytes);
     let archive = archive::read(bytes);
     let is_text = archive.as_ref().map_or_else(

@@ -30,7 +30,7 @@ pub static ACTIONS: Vocabulary<Action> = words! {
     "send" "S [now]" OWN Scene Chosen "Sends that [message](logic.md#messages): at the end of the tick, or with `now` at once." => send;
 
     // Marks on the entity.
-    "set" "S B" LATER State Documented "Sets a flag, which a quoted condition tests." => |a| Set(crate::Flag::named(a.string()), a.switch());
+    "set" "S B" LATER State Documented "Sets a flag, which a quoted condition tests." => |a| Set(a.string(), a.switch());
     "tags" "add/remove [S]" LATER State Documented "Adds or removes tags for `tagged`. They don't change which patterns apply."
         => |a| Tag(a.tags(), a.has("add"));
     "able" "(W B)+" ALL State Documented "Switches abilities, such as `select` or `examine`." => able;

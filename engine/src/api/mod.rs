@@ -1,0 +1,12 @@
+//! What a game that embeds a world calls.
+
+mod commands;
+mod host;
+mod level;
+mod observe;
+mod queries;
+mod view;
+
+pub use commands::{EventDef, Shot, SpawnDef};
+pub use level::LayerRef;
+pub use view::{EntityRef, VolumeRef};

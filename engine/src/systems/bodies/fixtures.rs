@@ -1,0 +1,102 @@
+//! Lending fixed volumes to rapier only while a body is near them.
+//!
+//! Each of rapier's steps visits every collider that it has. With a town's walls in it, one
+//! rolling barrel would cost as much as the town.
+
+use brisance_rules::vocabulary::VolumeFlags;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use super::colliders::collider_plan;
+use crate::entity::{Entities, EntityId};
+use crate::geometry::{Aabb, Scene, Vector};
+use crate::model::Vec3;
+use crate::physics::Physics;
+use crate::systems::space::Space;
+
+/// Rapier needs what is within this distance of a body, in metres. The sweep finds the rest of its way by itself.
+const NEEDED_MARGIN: f32 = 0.05;
+/// It is given so much more, so that a body needn't ask in every step.
+const SPARE_MARGIN: f32 = 0.75;
+/// The number of steps between two searches for fixtures that nothing needs any more.
+const RECALL_INTERVAL: u32 = 120;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Fixtures {
+    lent: Vec<(EntityId, u32)>,
+    covered: FxHashMap<EntityId, CoveredBall>,
+    /// Counts up to void every covered ball.
+    epoch: u32,
+    steps: u32,
+}
+
+/// A ball round a body, in which rapier has all fixed volumes.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct CoveredBall {
+    centre: Vec3,
+    radius: f32,
+    epoch: u32,
+}
+
+impl Fixtures {
+    /// A fixed volume has appeared, perhaps near a body.
+    pub fn note_new(&mut self) {
+        self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    pub(super) fn forget(&mut self, id: EntityId) {
+        self.covered.remove(&id);
+    }
+
+    /// Comes before each step of the physics.
+    pub(super) fn lend(&mut self, physics: &mut Physics, entities: &mut Entities, space: &Space) {
+        self.steps = (self.steps + 1) % RECALL_INTERVAL;
+        let recalls = self.steps == 0 && !self.lent.is_empty();
+        if recalls {
+            self.note_new();
+        }
+        let mut needed = self.find_needed(physics, entities, &space.scene);
+        if recalls {
+            self.recall(physics, entities, &needed.iter().copied().collect());
+        }
+        needed.retain(|&(id, volume)| entities[id].volumes[volume as usize].collider.is_none());
+        needed.sort_unstable();
+        needed.dedup();
+        for &(id, volume) in &needed {
+            let plan = space.solid(&entities[id], volume as usize).map(|solid| collider_plan(&entities[id], solid));
+            entities[id].volumes[volume as usize].collider = plan.map(|plan| physics.add_collider(plan));
+        }
+        self.lent.append(&mut needed);
+    }
+
+    /// The fixed volumes round each body that has left its covered ball.
+    fn find_needed(&mut self, physics: &Physics, entities: &Entities, scene: &Scene) -> Vec<(EntityId, u32)> {
+        let is_fixed = |(id, _): &(EntityId, u32)| entities[*id].body.is_none() && entities[*id].link.is_none();
+        let mut needed = Vec::new();
+        for (owner, centre) in physics.places() {
+            let id = EntityId::from_bits(owner);
+            let Some(entity) = entities.get(id) else { continue };
+            let radius = entity.blueprint.reach + NEEDED_MARGIN;
+            let ball = self.covered.entry(id).or_default();
+            if ball.epoch == self.epoch && (centre - ball.centre).norm() + radius <= ball.radius {
+                continue;
+            }
+            *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch };
+            let bounds = Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius));
+            let near = scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner);
+            needed.extend(near.map(|solid| (EntityId::from_bits(solid.owner), solid.volume)).filter(is_fixed));
+        }
+        needed
+    }
+
+    /// Takes back what isn't needed. A fixture on which a sleeping body rests has to stay.
+    fn recall(&mut self, physics: &mut Physics, entities: &mut Entities, needed: &FxHashSet<(EntityId, u32)>) {
+        self.lent.retain(|&(id, volume)| {
+            let fixed = entities.get_mut(id).filter(|entity| entity.body.is_none());
+            let Some(state) = fixed.and_then(|entity| entity.volumes.get_mut(volume as usize)) else { return false };
+            let is_idle = |collider: &mut _| !needed.contains(&(id, volume)) && !physics.is_touched(*collider);
+            state.collider.take_if(is_idle).into_iter().for_each(|collider| physics.remove_collider(collider));
+            state.collider.is_some()
+        });
+    }
+}

@@ -1,0 +1,137 @@
+//! One step of all bodies, and keeping the debris among them within its budget.
+
+use brisance_rules::vocabulary::VolumeFlags;
+
+use super::colliders::collider_plan;
+use super::state::{Bodies, BodiesMut};
+use crate::entity::{Clock, Entities, Entity, EntityId, Marks};
+use crate::geometry::Solid;
+use crate::model::{MAX_LENGTH, Vec3};
+use crate::physics::Mobility;
+
+/// A piece that is no deeper in its family than this, in metres, can be pushed out gently.
+const CLEAR_DEPTH: f32 = 0.02;
+/// A piece that was kicked passes through its family for so many seconds at least.
+const KICK_TIME: f64 = 0.1;
+/// Debris that is slower than this, in m/s, can be frozen where it is without anyone noticing.
+const RESTING_SPEED: f32 = 1.0;
+const ROLLING_DAMPING: f32 = 3.0;
+
+impl BodiesMut<'_> {
+    /// Steps the physics, and moves the entities to where it has their bodies.
+    pub fn step(&mut self, parallel: bool) {
+        self.bodies.physics.forget_paths();
+        self.apply_drives();
+        self.release_clear_pieces();
+        let mut awake = std::mem::take(&mut self.bodies.awake);
+        // Those that fall asleep in this step have to be read once more.
+        let is_moving = |entity: &Entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros();
+        awake.retain(|&(id, _)| self.entities.get(id).is_some_and(is_moving));
+        if !self.bodies.physics.is_still() {
+            self.step_physics(parallel);
+            awake.extend(self.bodies.physics.awake().map(|owner| (EntityId::from_bits(owner), Vec3::zeros())));
+            awake.sort_unstable_by_key(|&(id, _)| id);
+            awake.dedup_by_key(|&mut (id, _)| id);
+        }
+        awake.retain(|&(id, _)| self.entities.get(id).is_some_and(|entity| entity.body.is_some()));
+        for (id, velocity) in &mut awake {
+            *velocity = self.entities[*id].state.velocity;
+            self.follow_body(*id);
+        }
+        self.space.flush_moves();
+        self.bodies.awake = awake;
+    }
+
+    fn step_physics(&mut self, parallel: bool) {
+        let Bodies { physics, fixtures, touches, .. } = self.bodies;
+        fixtures.lend(physics, self.entities, self.space);
+        let collider_of = |solid: &Solid| collider_plan(&self.entities[EntityId::from_bits(solid.owner)], solid);
+        let terrains = self.space.terrains.clone();
+        physics.step(&mut self.space.scene, &collider_of, move |point| terrains.grip_at(point), parallel, touches);
+    }
+
+    fn apply_drives(&mut self) {
+        let Bodies { driving, settings, .. } = self.bodies;
+        driving.retain(|&id| settings.get(id).is_some_and(|settings| settings.drive.is_some()));
+        for &id in &self.bodies.driving {
+            if let Some((velocity, body)) = self.bodies.driven_velocity(self.entities, id).zip(self.entities[id].body) {
+                self.bodies.physics.drive(body, velocity);
+            }
+        }
+    }
+
+    fn follow_body(&mut self, id: EntityId) {
+        let Some(body) = self.entities[id].body else { return };
+        let mut state = self.bodies.physics.state(body);
+        let is_lost =
+            !state.pose.translation.vector.iter().chain(&state.pose.rotation.coords).all(|x| x.abs() <= MAX_LENGTH);
+        if is_lost {
+            // Falling on for ever would cost time, and at last precision.
+            return self.set_mobility(id, Mobility::Frozen);
+        }
+        if let Some(limit) = self.bodies.speed_limit(id).filter(|&limit| state.velocity.norm() > limit) {
+            state.velocity = state.velocity.cap_magnitude(limit);
+            self.bodies.physics.set_state(body, &state);
+        }
+        self.space.queue_move(self.entities, self.journal, id, state);
+    }
+
+    /// Lets the pieces that have got clear of their families collide with them again.
+    fn release_clear_pieces(&mut self) {
+        let mut emerging = std::mem::take(&mut self.bodies.emerging);
+        emerging.retain(|&piece| {
+            let Some((family, entity)) = self.bodies.family(piece).zip(self.entities.get(piece)) else { return false };
+            let Some(body) = entity.body else { return false };
+            let is_leaving =
+                entity.is(Marks::KICKED) && ((self.clock.now - entity.born) as f64) < KICK_TIME * self.clock.rate;
+            let is_held = is_leaving || !self.bodies.physics.is_awake(body) || self.overlaps_family(piece, family);
+            if !is_held {
+                self.bodies.settings.entry(piece).family = None;
+                self.bodies.physics.set_family(body, None);
+            }
+            is_held
+        });
+        self.bodies.emerging = emerging;
+    }
+
+    fn overlaps_family(&self, piece: EntityId, family: EntityId) -> bool {
+        let is_member =
+            |other: EntityId| other != piece && (other == family || self.bodies.family(other) == Some(family));
+        self.space.solids(&self.entities[piece]).filter(|own| own.flags.contains(VolumeFlags::CONTACT)).any(|own| {
+            let mut near = self.space.scene.within(own.bounds(), VolumeFlags::CONTACT);
+            near.any(|other| is_member(EntityId::from_bits(other.owner)) && own.overlaps(other, CLEAR_DEPTH))
+        })
+    }
+}
+
+impl Bodies {
+    /// The debris that is awake beyond the budget. The lightest for its age goes first.
+    pub fn surplus_debris(&self, entities: &Entities, budget: usize, clock: Clock) -> Vec<EntityId> {
+        if self.awake.len() <= budget {
+            return Vec::new();
+        }
+        let rank = |&(id, _): &(EntityId, Vec3)| {
+            let entity = Some(&entities[id]).filter(|entity| entity.is(Marks::DEBRIS) && self.is_awake(entity))?;
+            let worth = entity.mass?.mass() / (clock.now - entity.born + 1) as f32;
+            Some((worth.to_bits(), entity.serial, id))
+        };
+        let mut debris: Vec<_> = self.awake.iter().filter_map(rank).collect();
+        debris.sort_unstable();
+        debris.truncate(debris.len().saturating_sub(budget));
+        debris.into_iter().map(|(.., id)| id).collect()
+    }
+
+    /// Whether anyone would notice if an entity were frozen where it is.
+    pub fn is_under_way(&self, entity: &Entity) -> bool {
+        entity.body.is_some_and(|body| !self.physics.is_supported(body)) || entity.state.velocity.norm() > RESTING_SPEED
+    }
+
+    /// A wheel that has come down would roll, and count against the budget, for a long time.
+    pub fn slow_rolling(&mut self, entity: &Entity) {
+        if let Some(body) = entity.body
+            && entity.is(Marks::DEBRIS)
+        {
+            self.physics.set_angular_damping(body, ROLLING_DAMPING);
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! All the blasts that are under way, and the detection of those that set themselves off.
+
+use std::sync::Arc;
+
+use brisance_rules::source::Diagnostic;
+use brisance_rules::vm::Site;
+
+use super::front::{Burst, Front};
+use super::stance::spared_by_stance;
+use crate::blast::{Absorption, Arrival, Blast, Cover, kernel, trace};
+use crate::entity::{BlastChain, Clock, Context, Entities, EntityId, LOOP_REPEATS, PerEntity, describe_lap};
+use crate::error::Outcome;
+use crate::geometry::Vector;
+use crate::journal::{BlastLines, Change, Journal, Reason, Record, Stance};
+use crate::model::{ArmorLaw, Laws, Round, Settings};
+use crate::systems::armor::ArmorCover;
+use crate::systems::space::Space;
+
+/// With more blasts than this under way, one that has set itself off even once is a loop that
+/// doubles, and would fill the memory long before its 64th lap.
+const MANY_BLASTS: usize = 4_096;
+const MAX_BLASTS: usize = 200_000;
+
+#[derive(Clone, Default)]
+pub struct Fronts {
+    pub pending: Vec<PendingBlast>,
+    pub fronts: Vec<Front>,
+    /// How many blasts each entity has set off.
+    pub counts: PerEntity<u32>,
+}
+
+/// A charge that has gone off, and whose shielding has yet to be worked out.
+#[derive(Clone)]
+pub struct PendingBlast {
+    pub burst: Burst,
+    /// When it went off, in ticks.
+    pub start: u64,
+    pub reason: Reason,
+}
+
+/// All that decides what a blast reaches, and when.
+#[derive(Clone, Copy)]
+pub struct BlastField<'a> {
+    pub entities: &'a Entities,
+    pub space: &'a Space,
+    pub laws: &'a Laws,
+    pub settings: &'a Settings,
+}
+
+impl BlastField<'_> {
+    fn front_speed(&self) -> f32 {
+        self.settings.front_speed.unwrap_or(self.laws.front_speed)
+    }
+
+    fn spared(&self, blast: &Blast, arrival: &Arrival) -> Option<(Stance, f32)> {
+        if self.laws.posture_shelters { spared_by_stance(self.entities, blast, arrival) } else { None }
+    }
+
+    /// Tells the journal what becomes of a blast, on each line if anyone wants to know.
+    fn explain(&self, pending: &PendingBlast, cover: &impl Cover, journal: &mut Journal) {
+        let Space { scene, surface, .. } = self.space;
+        let blast = pending.burst.blast;
+        let accounts =
+            if journal.wants_blast_lines() { trace::accounts(scene, surface, &blast, cover) } else { Vec::new() };
+        let energy_above = |[x, y]: [f32; 2], height: f32| {
+            let z = surface.height(Vector::new(x, y, 0.0)).map_or(blast.centre.z, |ground| ground + height);
+            trace::energy_at(Vector::new(x, y, z), scene, surface, &blast, cover)
+        };
+        let lines = BlastLines {
+            blast,
+            tick: pending.start,
+            speed: self.front_speed(),
+            accounts: &accounts,
+            spared: &|account| self.spared(&blast, &account.arrival?),
+            energy_above: &energy_above,
+        };
+        journal.follow(pending.reason);
+        journal.write(self.entities, Record::BlastResolved(&lines));
+    }
+}
+
+impl Fronts {
+    pub fn is_idle(&self) -> bool {
+        self.pending.is_empty() && self.fronts.is_empty()
+    }
+
+    pub fn set_off(&mut self, burst: Burst, entities: &Entities, journal: &mut Journal, clock: Clock) {
+        let burst = Burst { stuff: burst.stuff.map(Round::as_source_of_blast), ..burst };
+        let reason =
+            journal.write(entities, Change::Blast { centre: burst.blast.centre.into(), charge: burst.blast.charge });
+        self.pending.push(PendingBlast { burst, start: clock.now, reason });
+    }
+
+    /// Adds the line at `site` to the context's chain of blasts, unless that shows an endless loop.
+    pub fn extend_chain(&mut self, entities: &Entities, site: Site, context: &Context) -> Outcome<Arc<BlastChain>> {
+        let link = BlastChain::new(context.target, site, context.chain.clone());
+        let count = self.counts.entry(context.target);
+        *count = count.saturating_add(1);
+        let under_way = self.pending.len() + self.fronts.len();
+        let allowed = if under_way > MANY_BLASTS { 1 } else { LOOP_REPEATS };
+        if *count as usize > allowed
+            && link.ancestors().filter(|earlier| earlier.repeats(&link)).nth(allowed - 1).is_some()
+        {
+            return Err(describe_loop(&link, entities).into());
+        }
+        if under_way >= MAX_BLASTS {
+            return Err(Diagnostic::error("limit", format!("more than {MAX_BLASTS} blasts are under way")).into());
+        }
+        Ok(Arc::new(link))
+    }
+
+    /// Works out what each new blast reaches, as one batch.
+    pub fn resolve(&mut self, field: BlastField, journal: &mut Journal) {
+        match field.laws.armor {
+            _ if self.pending.is_empty() => {}
+            ArmorLaw::Absorbs => self.resolve_behind(&Absorption, field, journal),
+            _ => self.resolve_behind(&ArmorCover { entities: field.entities, laws: field.laws }, field, journal),
+        }
+    }
+
+    fn resolve_behind(&mut self, cover: &impl Cover, field: BlastField, journal: &mut Journal) {
+        if journal.is_observed() {
+            self.pending.iter().for_each(|pending| field.explain(pending, cover, journal));
+        }
+        let blasts: Vec<_> = self.pending.iter().map(|pending| pending.burst.blast).collect();
+        let reached =
+            kernel::resolve_all(&field.space.scene, &field.space.surface, &blasts, cover, field.settings.parallel);
+        for (PendingBlast { burst, start, reason }, mut arrivals) in self.pending.drain(..).zip(reached) {
+            if field.laws.posture_shelters {
+                arrivals.retain_mut(|arrival| {
+                    arrival.energy -= field.spared(&burst.blast, arrival).map_or(0.0, |(_, energy)| energy);
+                    arrival.energy > 0.0
+                });
+            }
+            self.fronts.push(Front::new(burst, start, arrivals, reason));
+        }
+    }
+
+    /// The arrivals that are due, earliest first and as far as the budget goes: each one's front, and its index in that.
+    pub fn due(&self, field: BlastField, clock: Clock) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let ticks_per_metre = clock.rate / f64::from(field.front_speed());
+        let budget = field.settings.event_budget;
+        let mut due = Vec::new();
+        for (number, front) in self.fronts.iter().enumerate() {
+            let time = |index: usize| front.start as f64 + f64::from(front.arrivals[index].distance) * ticks_per_metre;
+            let timed = (front.delivered..front.arrivals.len()).map(|index| (time(index), number as u32, index as u32));
+            due.extend(timed.take_while(|(time, ..)| *time <= clock.now as f64 + 1e-4).take(budget));
+        }
+        due.sort_by(|a, b| a.0.total_cmp(&b.0));
+        due.into_iter().take(budget).map(|(_, front, index)| (front as usize, index as usize))
+    }
+
+    pub fn drop_finished(&mut self) {
+        self.fronts.retain(|front| front.delivered < front.arrivals.len());
+    }
+
+    /// Points the arrivals on an entity at the volumes of its new model.
+    pub fn renumber_volumes(&mut self, id: EntityId, renumber: impl Fn(u32) -> Option<usize>) {
+        let arrivals = self.fronts.iter_mut().flat_map(|front| &mut front.arrivals[front.delivered..]);
+        for arrival in arrivals.filter(|arrival| arrival.owner == id.to_bits()) {
+            arrival.volume = renumber(arrival.volume).map_or(u32::MAX, |index| index as u32);
+        }
+    }
+}
+
+fn describe_loop(repeated: &BlastChain, entities: &Entities) -> Diagnostic {
+    const SHOWN: usize = 6;
+    let name = |link: &BlastChain| {
+        format!("`{}` at {}", entities.get(link.entity()).map_or("?", |entity| &entity.name), link.place())
+    };
+    let between = repeated.ancestors().take_while(|earlier| !earlier.repeats(repeated)).map(name);
+    let help = "an entity gets its own blast too: guard it with a flag, as in `{if not \"gone\" {set \"gone\"} ...}`";
+    let message =
+        format!("an endless loop: a blast sets itself off: {}", describe_lap(&name(repeated), between, SHOWN));
+    Diagnostic::error("endless-loop", message).help(help.to_owned())
+}

@@ -1,0 +1,43 @@
+//! Level logic: messages, layers, and the state and decisions of the objects that answer messages.
+
+mod actors;
+mod blockers;
+mod code_masters;
+mod cutscenes;
+mod damage;
+mod devices;
+mod filters;
+mod gliders;
+mod layers;
+mod letter;
+mod level;
+mod mail;
+mod mounts;
+mod movers;
+mod pending;
+mod poses;
+mod shows;
+mod triggers;
+mod usables;
+mod zones;
+
+pub use actors::{can_touch, is_character};
+pub use blockers::find_blockers;
+pub use code_masters::{CodeMasterState, CodeResult, slave_of};
+pub use cutscenes::{CutsceneState, has_audience};
+pub use damage::loss_after_protection;
+pub use devices::{Device, Devices};
+pub use filters::{Activations, admits, admits_damage};
+pub use gliders::Glider;
+pub use layers::Layers;
+pub use letter::{Addressee, Instigator, Letter, Origin, Signal, bad_message};
+pub use level::Level;
+pub use mail::Mail;
+pub use mounts::Mount;
+pub use movers::{MoverCommand, MoverResponse, MoverSound, MoverStart, MoverState, MoverStatus};
+pub use pending::PendingAction;
+pub use poses::{is_in_the_world, place_named, predicted_pose};
+pub use shows::{ShowSequel, name_at_hour, sequel_of};
+pub use triggers::{TriggerState, targets_of};
+pub use usables::{UsableState, UseResponse, user_of};
+pub use zones::Ambience;

@@ -1,0 +1,7 @@
+//! Entities entering and leaving volumes that have the `overlap` flag.
+
+mod sensing;
+#[cfg(test)]
+mod tests;
+
+pub use sensing::{Overlap, Overlaps};

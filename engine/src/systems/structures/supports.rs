@@ -1,0 +1,160 @@
+//! The bonds of each structure, and which of its blocks come loose.
+
+use brisance_rules::compile::Parameter;
+use brisance_rules::source::Diagnostic;
+use brisance_rules::vocabulary::VolumeFlags;
+
+use crate::entity::{Entities, Entity, EntityId, PerEntity};
+use crate::geometry::{Surface, Vector};
+use crate::journal::Findings;
+use crate::model::Vec3;
+use crate::physics::{Touch, Toucher};
+use crate::structure::{Support, TOUCHING};
+
+/// A piece that strikes something is stopped within this time, in seconds.
+const IMPACT_TIME: f32 = 0.05;
+
+#[derive(Clone, Default)]
+pub struct Structures {
+    pub supports: PerEntity<Support>,
+    /// The structures of which something may have come loose.
+    pub unsettled: Vec<EntityId>,
+}
+
+impl Structures {
+    /// Bonds the volumes of an entity that is new, or has a new model. Warns of what is wrong with it as it is built.
+    pub fn erect(&mut self, id: EntityId, entity: &Entity, ground: &Surface, gravity: f32, findings: &mut Findings) {
+        let Some(frame) = entity.blueprint.frame.clone() else {
+            self.supports.remove(id);
+            return;
+        };
+        let blocks = 0..entity.volumes.len();
+        let anchors = blocks.clone().map(|index| stands(entity) && is_anchor(entity, index, ground)).collect();
+        let mut support = Support::new(frame, blocks.map(|index| is_bearing(entity, index)).collect(), anchors);
+        if stands(entity) {
+            for warning in inspect(entity, &mut support, gravity) {
+                findings.warn(warning.code, entity.kind().name, || warning.at(entity.kind().place.clone()));
+            }
+        }
+        self.unsettled.extend(support.is_unsettled.then_some(id));
+        self.supports.insert(id, support);
+    }
+
+    /// A volume may have come or gone, or its `contact` flag changed.
+    pub fn review_block(&mut self, id: EntityId, entity: &Entity, index: usize) {
+        let Some(support) = self.supports.get_mut(id) else { return };
+        let bears = is_bearing(entity, index);
+        if support.bears(index) != bears {
+            let was_unsettled = support.is_unsettled;
+            support.set_bearing(index, bears, if entity.mass.is_none() { strength(entity) } else { None });
+            self.unsettled.extend((support.is_unsettled && !was_unsettled).then_some(id));
+        }
+    }
+
+    /// Breaks the bonds of the fallen pieces that have struck something too hard.
+    pub fn land(&mut self, touches: &[Touch], entities: &Entities) {
+        let sides = touches.iter().flat_map(|touch| {
+            [(touch, Some(touch.first), touch.second, 1.0), (touch, touch.second, Some(touch.first), -1.0)]
+        });
+        let entity = |toucher: Toucher| entities.get(EntityId::from_bits(toucher.owner));
+        let blow = |(touch, own, other, sign): (&Touch, Option<Toucher>, Option<Toucher>, f32)| {
+            let own = own?;
+            let id = EntityId::from_bits(own.owner);
+            self.supports.get(id)?;
+            let mass = entity(own).filter(|piece| (own.volume as usize) < piece.volumes.len())?.mass?.mass();
+            let other_mass = other.and_then(entity).filter(|other| other.body.is_some()).and_then(|other| other.mass);
+            let share = other_mass.map_or(1.0, |other| other.mass() / (other.mass() + mass));
+            Some((id, own.volume, touch.normal * (sign * share * touch.closing_speed)))
+        };
+        let mut blows: Vec<_> = sides.filter_map(blow).collect();
+        blows.sort_by_key(|&(id, ..)| id);
+        for own in blows.chunk_by(|a, b| a.0 == b.0) {
+            let id = own[0].0;
+            let Some((strength, support)) = strength(&entities[id]).zip(self.supports.get_mut(id)) else { continue };
+            let struck: Vec<_> = own.iter().map(|&(_, volume, _)| volume).collect();
+            let hardest =
+                own.iter().map(|&(.., blow)| blow).max_by(|a, b| a.norm().total_cmp(&b.norm())).unwrap_or_default();
+            support.land(
+                &struck,
+                (entities[id].state.pose.rotation.inverse() * hardest / IMPACT_TIME).into(),
+                strength,
+            );
+            self.unsettled.extend(support.is_unsettled.then_some(id));
+        }
+    }
+
+    pub fn is_unsettled(&self, id: EntityId, entities: &Entities) -> bool {
+        entities.is_live(id) && self.supports.get(id).is_some_and(|support| support.is_unsettled)
+    }
+
+    /// The groups of volumes that nothing holds any more.
+    pub fn loose_parts(&self, id: EntityId, entity: &Entity) -> Vec<Vec<usize>> {
+        let Some(support) = self.supports.get(id) else { return Vec::new() };
+        let mut parts = support.loose_parts();
+        // A piece has no anchor. Its largest part is what it goes on as.
+        if !stands(entity) {
+            parts.sort_by_key(Vec::len);
+            parts.pop();
+        }
+        let is_fitting = |index: &usize| entity.has_volume(*index) && !entity.volumes[*index].flags.is_empty();
+        parts.iter_mut().for_each(|part| part.extend(support.fittings(part).into_iter().filter(is_fitting)));
+        parts
+    }
+
+    /// Settles a structure that bears its loads. One that doesn't gives way in one place, and the crushed blocks are returned.
+    pub fn test_loads(&mut self, id: EntityId, entity: &Entity, gravity: f32) -> Vec<usize> {
+        let Some(support) = self.supports.get_mut(id) else { return Vec::new() };
+        let crushed = strength(entity).and_then(|strength| support.give_way(local_gravity(entity, gravity), strength));
+        support.is_unsettled = crushed.is_some();
+        crushed.unwrap_or_default()
+    }
+}
+
+/// Whether it is fixed, and not a piece that has fallen.
+fn stands(entity: &Entity) -> bool {
+    entity.mass.is_none() && entity.body.is_none()
+}
+
+fn is_bearing(entity: &Entity, index: usize) -> bool {
+    entity.has_volume(index) && entity.volumes[index].flags.contains(VolumeFlags::CONTACT)
+}
+
+fn is_anchor(entity: &Entity, index: usize, ground: &Surface) -> bool {
+    let lowest = entity.blueprint.forms[index].furthest(&entity.volume_pose(index).into(), -Vector::Z);
+    let is_grounded = |corner: Vector| ground.height(corner).is_some_and(|height| corner.z < height + 2.0 * TOUCHING);
+    entity.kind().volumes[index].traits.is_anchor || lowest.into_iter().any(is_grounded)
+}
+
+/// The strength of its bonds, in pascals.
+fn strength(entity: &Entity) -> Option<f64> {
+    entity.linkage.parameter(Parameter::Strength).map(|kilopascals| 1e3 * f64::from(kilopascals))
+}
+
+fn local_gravity(entity: &Entity, gravity: f32) -> Vector {
+    (entity.state.pose.rotation.inverse() * Vec3::z() * -gravity).into()
+}
+
+/// Weighs a structure as it is built, and returns what is wrong with it.
+fn inspect(entity: &Entity, support: &mut Support, gravity: f32) -> Vec<Diagnostic> {
+    let name = &entity.name;
+    let mut faults = Vec::new();
+    if let Some(part) = support.loose_parts().first() {
+        support.is_unsettled = true;
+        let message = match support.anchors().next() {
+            None => format!("the structure `{name}` has no anchor, so it falls"),
+            Some(_) => format!(
+                "nothing bonds the volume \"{}\" of `{name}` to an anchor, so it falls",
+                entity.kind().volumes[part[0]].name
+            ),
+        };
+        let help = "volumes that share a face are bonded, and those on the ground or marked `{anchor}` hold them up";
+        faults.push(Diagnostic::error("no-anchor", message).help(help.to_owned()));
+    }
+    if let Some(stress) = strength(entity).and_then(|strength| support.weigh(local_gravity(entity, gravity), strength))
+    {
+        let message = format!("`{name}` needs a `strength` of {} to bear its own weight", (stress / 1e3).ceil());
+        let help = "it stands as it is built, and gives way at the first change";
+        faults.push(Diagnostic::error("overloaded", message).help(help.to_owned()));
+    }
+    faults
+}
