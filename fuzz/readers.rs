@@ -18,6 +18,8 @@ pub fn named(name: &str) -> Option<Reader> {
         "zen" => |bytes| in_scene(bytes, "x.zen", r#"{world "/x.zen"} {at 0 {send "*.trigger"} {send "*.use"}}"#),
         "mds" => |bytes| in_scene(bytes, "x.mds", FENCERS),
         "pmd" => |bytes| in_scene(bytes, "x.pmd", r#"{maze "/x.pmd"} {at 0 {send "*.trigger"}}"#),
+        "anm" => |bytes| model(bytes, "x.anm"),
+        "ply" => |bytes| model(bytes, "x.ply"),
         "messages" => messages,
         "snapshot" => snapshot,
         _ => return None,
@@ -29,10 +31,14 @@ const MESH: &str = r#"{patterns {"rock" {on blast {shatter 3}}}} {round "ap" {pe
     {place "a" "rock"} {place "b" "cliff"} {at 0 {shoot "ap" from -9 0.1 0.1 to 0 0.1 0.1} {blast c4 1 r0 9 r1 9 position 1 1 1}}"#;
 const FENCERS: &str = r#"{entity "man" {health 9} {animations "/x.mds"} {volume "v" {sphere 1}}} {place "man" "man" {repeat 2 1 0 0}}
     {every 0.4 times 3 {with "man_1" {ani_play "s_1hAttack"} {combo} {ani_play "t_draw"}} {with "man_2" {parry} {ani_play "s_1h" -1}}}"#;
+const MODEL: &str = r#"{skeleton {animation {sequence "x"}} {bone revolute "base" {bone "lid" {VolumeView "x.ply"}}}}
+    {volume "v" {box 9 9 9} {bone "lid"}} {volume "w" {box 9 9 9}}"#;
+const PLAYER: &str = r#"{scenario {patterns} {rate 5} {entity "it" {mass 9} {extension "/x.mdl"}} {place "it" "it"}
+    {at 0 {with "it" {ani_play "x" loop} {turn "base" 40}}}}"#;
 const LEVEL: &str = r#"{scenario {patterns} {duration 9} {rate 5} {place "man" "soldier"}
     {mover "gate" {box 1 1 2} {key 0 0 3} {key 3 0 3}} {switch "lever" {target "gate"}} {trigger "plate" {box 2 2 2} {target "gate"}}}"#;
 
-fn play(mut run: Run) -> Result<(), Error> {
+fn play(run: &mut Run) -> Result<(), Error> {
     for _ in 0..TICKS {
         if run.world().entities().nth(CROWD).is_none() {
             run.step()?;
@@ -54,14 +60,22 @@ fn scenario(bytes: &[u8]) -> Result<(), Error> {
     if ["resources", "..", "\"/"].iter().any(|word| text.to_lowercase().contains(word)) {
         return Content::builder().file("set/interaction.set", bytes).annotated().load().map(drop);
     }
-    play(load(&text, &Content::builder().annotated())?.start(1))
+    play(&mut load(&text, &Content::builder().annotated())?.start(1))
 }
 
 fn in_scene(bytes: &[u8], name: &str, blocks: &str) -> Result<(), Error> {
     play(
-        load(&format!("{{scenario {{patterns}} {{rate 5}} {blocks}}}"), &Content::builder().file(name, bytes))?
+        &mut load(&format!("{{scenario {{patterns}} {{rate 5}} {blocks}}}"), &Content::builder().file(name, bytes))?
             .start(1),
     )
+}
+
+/// A mesh is read only for a replay.
+fn model(bytes: &[u8], name: &str) -> Result<(), Error> {
+    let mut run = load(PLAYER, &Content::builder().file("x.mdl", MODEL.as_bytes()).file(name, bytes))?.start(1);
+    run.world_mut().start_replay();
+    play(&mut run)?;
+    run.world_mut().take_replay().and_then(|replay| replay.error).map_or(Ok(()), Err)
 }
 
 fn messages(bytes: &[u8]) -> Result<(), Error> {
@@ -70,7 +84,7 @@ fn messages(bytes: &[u8]) -> Result<(), Error> {
     for line in String::from_utf8_lossy(bytes).lines().take(TICKS) {
         _ = run.world_mut().send(line).and(run.step());
     }
-    play(run)
+    play(&mut run)
 }
 
 /// A checksum would stop the fuzzer at the door, so the bytes are tried as the state inside a sound envelope too.
@@ -83,5 +97,5 @@ fn snapshot(bytes: &[u8]) -> Result<(), Error> {
     while run.world().tick() < 75 && run.world().entities().nth(CROWD).is_none() {
         run.step()?;
     }
-    play(run)
+    play(&mut run)
 }

@@ -2,7 +2,7 @@
 # Fuzzes each reader that is named for so many seconds, starting from the project's own files.
 # Needs a nightly Rust and cargo-fuzz. Finds land in target/fuzz/READER/finds.
 #
-#     fuzz/run.sh 600 sdl vol zen mds pmd messages snapshot
+#     fuzz/run.sh 600 sdl vol anm ply zen mds pmd messages snapshot
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -17,6 +17,7 @@ mod gothic;
 mod limits;
 mod manual;
 mod mazes;
+mod motion;
 mod oracle;
 mod properties;
 mod riding;

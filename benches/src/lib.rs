@@ -3,6 +3,7 @@
 pub mod blast;
 pub mod load;
 mod scenes;
+pub mod skeletons;
 pub mod snapshot;
 pub mod structure;
 pub mod study;
@@ -26,10 +27,11 @@ pub struct Race {
 }
 
 /// Each group is set up only when its turn comes, and dropped after it.
-pub const GROUPS: [(&str, SetUp); 7] = [
+pub const GROUPS: [(&str, SetUp); 8] = [
     ("blast", blast::races),
     ("vm", vm::races),
     ("tick", tick::races),
+    ("bones", skeletons::races),
     ("load", load::races),
     ("detach", structure::races),
     ("study", study::races),

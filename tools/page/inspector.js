@@ -1,10 +1,17 @@
 // One entity: its state now, its events with the lines that they ran, and the blasts that came its way.
 import { figure, html, link, remark } from "./dom.js";
-import { asOf, IS, isThere } from "./replay.js";
+import { asOf, IS, isThere, SIDES } from "./replay.js";
 
 /** @typedef {import("./replay.js").Actor} Actor */
 
 const MAX_SUGGESTIONS = 50;
+
+/** @type {(part: import("./replay.js").Part) => string} */
+function describePart({ name, thickness }) {
+  if (!thickness) return `bone "${name}"`;
+  const sides = thickness.map((side, index) => `${SIDES[index]} ${side}`).join(", ");
+  return `volume "${name}"${thickness.some((side) => side > 0) ? `; armour in mm: ${sides}` : ""}`;
+}
 
 export class Inspector {
   /** @type {Actor | undefined} */
@@ -45,15 +52,15 @@ export class Inspector {
 
   /**
    * @param {Actor} actor
-   * @param {string} [volume] The one that was clicked.
+   * @param {import("./replay.js").Part} [part] The one that was clicked.
    */
-  show(actor, volume) {
+  show(actor, part) {
     this.actor = actor;
     this.timed = [];
     const exposures = actor.exposures.map((exposure) => this.exposure(exposure));
     this.body.replaceChildren(
       html("h2", { id: "selected" }, actor.name),
-      remark(`Kind: ${actor.kind}${volume === undefined ? "" : `; volume "${volume}"`}`),
+      remark(`Kind: ${actor.kind}${part ? `; ${describePart(part)}` : ""}`),
       this.state,
       ...(exposures.length
         ? [html("h3", {}, "Blasts, in kg of TNT"), html("div", { class: "scroll" }, ...exposures)]
@@ -135,7 +142,7 @@ export class Inspector {
       return hitPoints === null ? [] : [`${name} has ${hitPoints} hit points`];
     });
     const [atFirst, now] = [actor.conditions[0]?.[0] ?? 0, tick].map(
-      (when) => actor.parts.filter((part) => isThere(part, when)).length,
+      (when) => actor.parts.filter((part) => part.thickness && isThere(part, when)).length,
     );
     const isThereNow = bits > 0 && bits & IS.there;
     const standing =

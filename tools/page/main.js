@@ -48,14 +48,14 @@ function runPage(run) {
   const replay = new Replay(run.replay);
   const player = new Player(replay);
   /**
-   * With no volume, it wasn't clicked in the picture, and may be out of sight.
-   * @type {(actor: import("./replay.js").Actor, volume?: string) => void}
+   * With no part, it wasn't clicked in the picture, and may be out of sight.
+   * @type {(actor: import("./replay.js").Actor, part?: import("./replay.js").Part) => void}
    */
-  const choose = (actor, volume) => {
+  const choose = (actor, part) => {
     viewer.selected = actor;
-    if (volume === undefined) viewer.frame(actor);
+    if (part === undefined) viewer.frame(actor);
     viewer.redraw();
-    inspector.show(actor, volume);
+    inspector.show(actor, part);
   };
   const [viewer, inspector] = [new Viewer(replay, player, choose), new Inspector(replay, player, choose)];
   const actors = new Map(replay.actors.map((actor) => [actor.name, actor]));

@@ -78,8 +78,8 @@ export class Renderer {
     const tableSize = (entries) => 4 * TABLE_WIDTH * Math.max(1, Math.ceil(entries / TABLE_WIDTH));
     this.gl = gl;
     this.replay = replay;
-    /** Eight numbers for each entity. */
-    this.poses = new Float32Array(tableSize(2 * replay.actors.length));
+    /** Eight numbers for each frame. */
+    this.poses = new Float32Array(tableSize(2 * replay.frameCount));
     /** For each part: red, green, blue, and how it is shown. */
     this.paints = new Uint8Array(tableSize(replay.parts.length));
     this.parts = this.program(PART_VERTEX, PART_FRAGMENT);
@@ -90,8 +90,8 @@ export class Renderer {
     this.ground = ground === "none" ? [] : [this.batch(unfolded(ground === "plane" ? PLANE : ground), [0])];
 
     const places = new Float32Array(tableSize(3 * replay.parts.length));
-    replay.parts.forEach(({ actor, position, rotation, scale }, index) =>
-      places.set([...position, actor.number, ...rotation, ...scale], 12 * index),
+    replay.parts.forEach(({ frame, position, rotation, scale }, index) =>
+      places.set([...position, frame.number, ...rotation, ...scale], 12 * index),
     );
     const textures = [gl.NEAREST, gl.NEAREST, gl.NEAREST, gl.LINEAR].map((filter, unit) => {
       const texture = gl.createTexture();

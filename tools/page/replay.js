@@ -10,7 +10,7 @@
 /**
  * @typedef {[name: string, kind: number, bits: number, track: PackedTrack, conditions: Condition[],
  *   components: Component[], parts: PackedPart[], moments: number[][], momentsLeftOut: number,
- *   exposures: Exposure[], layer: number | null]} PackedActor
+ *   exposures: Exposure[], layer: number | null, bones: PackedTrack[]]} PackedActor
  */
 /**
  * @typedef {object} Recording
@@ -18,7 +18,8 @@
  * @property {number} ticks
  * @property {PackedActor[]} actors
  * @property {Mesh[]} meshes
- * @property {[component: number | null, mesh: number, scale: Vector, position: Vector, rotation: Vector][]} volumes
+ * @property {[component: number | null, mesh: number, scale: Vector, position: Vector, rotation: Vector,
+ *   bone: number | null, thickness: number[] | null][]} volumes
  * @property {string[]} texts
  * @property {[line: number, hasFailed: number][][]} paths Through `lines`.
  * @property {[place: string, text: string][]} lines
@@ -37,6 +38,8 @@
 /**
  * @typedef {object} Part
  * @property {Actor} actor
+ * @property {Frame} frame What its position and its rotation count from.
+ * @property {number[] | null} thickness A volume's armour, in the order of `SIDES`. A model's mesh has none.
  * @property {string} name
  * @property {Component | undefined} component
  * @property {number} mesh
@@ -50,6 +53,8 @@
 
 /** The bits of a condition. */
 export const IS = { there: 1, dead: 2, knockedOut: 4, hurt: 8, burning: 16, inside: 32 };
+
+export const SIDES = ["front", "top", "left", "right", "rear", "bottom"];
 
 const KEY_BYTES = 18;
 
@@ -76,61 +81,34 @@ function rotated({ 0: x, 1: y, 2: z, 3: w }, [a, b, c]) {
   return [a + w * p + y * r - z * q, b + w * q + z * p - x * r, c + w * r + x * q - y * p];
 }
 
-export class Actor {
+/**
+ * Takes a pose in the frame `outer` out of it.
+ * @type {(outer: Float32Array, pose: Float32Array) => void}
+ */
+function compose(outer, pose) {
+  const [[x, y, z, w], [a, b, c, d]] = [outer.subarray(4), pose.subarray(4)];
+  pose.set(rotated([x, y, z, w], [pose[0], pose[1], pose[2]]).map((offset, axis) => offset + outer[axis]));
+  pose.set([w * a + x * d + y * c - z * b, w * b + y * d + z * a - x * c, w * c + z * d + x * b - y * a], 4);
+  pose[7] = w * d - x * a - y * b - z * c;
+}
+
+/** An entity's own frame, or that of one of its bones that moves. */
+export class Frame {
   /**
-   * @param {PackedActor} packed
-   * @param {number} number
+   * @param {PackedTrack} track
    * @param {DataView} keys
-   * @param {Recording} recording
+   * @param {number} number
+   * @param {Frame} [parent]
    */
-  constructor(
-    [name, kind, bits, track, conditions, components, parts, moments, momentsLeftOut, exposures, layer],
-    number,
-    keys,
-    { texts, volumes },
-  ) {
-    this.name = name;
-    this.number = number;
-    this.kind = texts[kind];
-    this.isPerson = (bits & 1) !== 0;
-    this.isPiece = (bits & 2) !== 0;
-    this.isField = (bits & 4) !== 0;
-    this.layer = layer === null ? undefined : texts[layer];
+  constructor(track, keys, number, parent) {
     this.track = track;
     this.keys = keys;
-    this.conditions = conditions;
-    this.components = components;
-    this.moments = moments;
-    this.momentsLeftOut = momentsLeftOut;
-    this.exposures = exposures;
-    /** @type {Part[]} */
-    this.parts = parts.map(([name, volume, from, until, energies]) => {
-      const [component, mesh, scale, position, rotation] = volumes[volume];
-      return {
-        actor: this,
-        name: texts[name],
-        component: components[component ?? -1],
-        mesh,
-        scale,
-        position,
-        rotation,
-        from,
-        until: until ?? Infinity,
-        energies,
-      };
-    });
+    this.number = number;
+    this.parent = parent;
   }
 
   /**
-   * @param {number} tick
-   * @returns {number}
-   */
-  bitsAt(tick) {
-    return asOf(this.conditions, tick)?.[1] ?? 0;
-  }
-
-  /**
-   * Writes its position, a spare number and its rotation into eight places of `pose`.
+   * Writes its position in the world, a spare number and its rotation into eight places of `pose`.
    * @param {number} tick
    * @param {Float32Array} pose
    * @param {number} start
@@ -160,7 +138,62 @@ export class Actor {
       squares += pose[index] ** 2;
     }
     for (let index = start + 4; index < start + 8; index++) pose[index] /= Math.sqrt(squares);
+    if (this.parent) compose(this.parent.poseAt(tick), pose.subarray(start, start + 8));
     return pose;
+  }
+}
+
+export class Actor {
+  /**
+   * @param {PackedActor} packed
+   * @param {(track: PackedTrack, parent?: Frame) => Frame} nextFrame
+   * @param {Recording} recording
+   */
+  constructor(
+    [name, kind, bits, track, conditions, components, parts, moments, momentsLeftOut, exposures, layer, bones],
+    nextFrame,
+    { texts, volumes },
+  ) {
+    this.name = name;
+    this.kind = texts[kind];
+    this.isPerson = (bits & 1) !== 0;
+    this.isPiece = (bits & 2) !== 0;
+    this.isField = (bits & 4) !== 0;
+    this.layer = layer === null ? undefined : texts[layer];
+    this.frame = nextFrame(track);
+    this.bones = bones.map((bone) => nextFrame(bone, this.frame));
+    this.conditions = conditions;
+    this.components = components;
+    this.moments = moments;
+    this.momentsLeftOut = momentsLeftOut;
+    this.exposures = exposures;
+    /** @type {Part[]} */
+    this.parts = parts.map(([name, volume, from, until, energies]) => {
+      const [component, mesh, scale, position, rotation, bone, thickness] = volumes[volume];
+      return {
+        actor: this,
+        frame: this.bones[bone ?? -1] ?? this.frame,
+        thickness,
+        name: texts[name],
+        component: components[component ?? -1],
+        mesh,
+        scale,
+        position,
+        rotation,
+        from,
+        until: until ?? Infinity,
+        energies,
+      };
+    });
+    this.hasModel = this.parts.some(({ thickness }) => !thickness);
+  }
+
+  /**
+   * @param {number} tick
+   * @returns {number}
+   */
+  bitsAt(tick) {
+    return asOf(this.conditions, tick)?.[1] ?? 0;
   }
 }
 
@@ -170,13 +203,18 @@ export class Replay {
     const { buffer } = fromBase64(recording.keys);
     let end = 0;
     this.recording = recording;
-    this.actors = recording.actors.map((packed, number) => {
-      const length = packed[3][0] * KEY_BYTES;
-      return new Actor(packed, number, new DataView(buffer, (end += length) - length, length), recording);
-    });
+    this.frameCount = 0;
+    /** @type {(track: PackedTrack, parent?: Frame) => Frame} */
+    const nextFrame = (track, parent) => {
+      const length = track[0] * KEY_BYTES;
+      return new Frame(track, new DataView(buffer, (end += length) - length, length), this.frameCount++, parent);
+    };
+    this.actors = recording.actors.map((packed) => new Actor(packed, nextFrame, recording));
     this.parts = this.actors.flatMap((actor) => actor.parts);
     this.hasFields = this.parts.some(({ actor }) => actor.isField);
     this.peakEnergy = this.parts.reduce((peak, { energies }) => Math.max(peak, energies.at(-1)?.[1] ?? 0), 0);
+    this.hasModels = this.actors.some(({ hasModel }) => hasModel);
+    this.peakThickness = this.parts.reduce((peak, { thickness }) => Math.max(peak, ...(thickness ?? [])), 1);
     this.boxes = recording.meshes.map(([coordinates]) => boundsOf(pointsOf(coordinates)));
   }
 
@@ -186,8 +224,8 @@ export class Replay {
    * @param {number} tick
    * @returns {Vector[]}
    */
-  corners({ actor, mesh, scale, position, rotation }, tick) {
-    const pose = actor.poseAt(tick);
+  corners({ frame, mesh, scale, position, rotation }, tick) {
+    const pose = frame.poseAt(tick);
     return Array.from({ length: 8 }, (_, corner) => {
       const local = scale.map((factor, axis) => factor * this.boxes[mesh][(corner >> axis) & 1][axis]);
       const inActor = rotated(rotation, local).map((offset, axis) => offset + position[axis]);
@@ -204,7 +242,7 @@ export class Replay {
   bounds(actor, tick) {
     const present = actor.parts.filter((part) => isThere(part, tick));
     const corners = (present.length ? present : actor.parts).flatMap((part) => this.corners(part, tick));
-    return boundsOf(corners.length ? corners : [[...actor.poseAt(tick).subarray(0, 3)]]);
+    return boundsOf(corners.length ? corners : [[...actor.frame.poseAt(tick).subarray(0, 3)]]);
   }
 }
 

@@ -56,9 +56,9 @@ void main() {
   int number = int(part);
   vec4 place = entry(places, 3 * number);
   paint = entry(paints, number);
-  int shown = int(paint.a * 255.0 + 0.5), actor = int(place.w);
+  int shown = int(paint.a * 255.0 + 0.5), frame = int(place.w);
   vec3 local = place.xyz + turned(entry(places, 3 * number + 1), corner * entry(places, 3 * number + 2).xyz);
-  world = entry(poses, 2 * actor).xyz + turned(entry(poses, 2 * actor + 1), local);
+  world = entry(poses, 2 * frame).xyz + turned(entry(poses, 2 * frame + 1), local);
   edges = toEdges;
   if ((shown & ${SHOWN.selected}) != 0) paint.a = -1.0;
   if (pass >= ${PASS.pickSolid}) paint = vec4(((ivec3(number + 1) >> ivec3(0, 8, 16)) & 255), 255) / 255.0;

@@ -12,8 +12,9 @@ import { SHOWN } from "./shaders.js";
 
 /** What the x-ray leaves solid, beside people. */
 const VITALS = /engine|ammo|fuel|transmission|crew|driver|internal/i;
+const MODES = { state: "state", energy: "blast energy", thickness: "armour" };
 const KEY_HELP =
-  "Drag or arrows: orbit. With Shift: pan. Wheel, + and -: zoom. F: frame the selection.  X: x-ray. C: colours.";
+  "Drag or arrows: orbit. With Shift: pan. Wheel, + and -: zoom. F: frame the selection. X: x-ray. V: volumes. C: colours.";
 
 /** @type {(part: Part, bits: number, tick: number) => import("./colors.js").Color} */
 function stateColor({ actor, component }, bits, tick) {
@@ -40,7 +41,7 @@ export class Viewer {
   /**
    * @param {import("./replay.js").Replay} replay
    * @param {import("./player.js").Player} player
-   * @param {(actor: Actor, volume: string) => void} choose
+   * @param {(actor: Actor, part: Part) => void} choose
    */
   constructor(replay, player, choose) {
     const [picture, overlay] = [html("canvas", { id: "picture" }), html("canvas")];
@@ -57,12 +58,14 @@ export class Viewer {
       overlay,
     );
     this.xray = html("input", { id: "xray", type: "checkbox", change: () => this.redraw() });
-    const modes = [html("option", { value: "state" }, "state"), html("option", { value: "energy" }, "blast energy")];
+    this.volumes = html("input", { id: "volumes", type: "checkbox", change: () => this.redraw() });
+    const modes = Object.entries(MODES).map(([value, label]) => html("option", { value }, label));
     this.mode = html("select", { id: "colors", change: () => this.redraw() }, ...modes);
     this.legend = html("div", { class: "row legend" });
     const switches = [
       html("label", {}, "Colour by ", this.mode),
       html("label", {}, this.xray, " X-ray"),
+      ...(replay.hasModels ? [html("label", {}, this.volumes, " Volumes and armour")] : []),
       html("button", { click: () => (this.frameAll(false), this.redraw()) }, "Frame all"),
     ];
     const lack = html("p", { class: "alarm" }, "This browser has no WebGL2, so there is no picture of the run.");
@@ -137,7 +140,7 @@ export class Viewer {
     this.redraw();
   }
 
-  /** @param {(actor: Actor, volume: string) => void} choose */
+  /** @param {(actor: Actor, part: Part) => void} choose */
   followPointer(choose) {
     const { stage, camera } = this;
     /** @type {Map<number, number[]>} */
@@ -170,7 +173,7 @@ export class Viewer {
     stage.addEventListener("lostpointercapture", ({ pointerId }) => pointers.delete(pointerId));
     stage.addEventListener("click", ({ offsetX, offsetY }) => {
       const part = travel < 5 && this.renderer?.pick(camera, offsetX, offsetY);
-      if (part) choose(part.actor, part.name);
+      if (part) choose(part.actor, part);
     });
     stage.addEventListener("dblclick", () => this.selected && this.frame(this.selected));
     stage.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -197,7 +200,8 @@ export class Viewer {
       "=": () => camera.zoom(0.85),
       "-": () => camera.zoom(1 / 0.85),
       x: () => (this.xray.checked = !this.xray.checked),
-      c: () => (this.mode.selectedIndex = 1 - this.mode.selectedIndex),
+      c: () => (this.mode.selectedIndex = (this.mode.selectedIndex + 1) % this.mode.length),
+      v: () => (this.volumes.checked = !this.volumes.checked),
       f: () => this.selected && this.frame(this.selected),
     };
     // The controls need the other keys themselves.
@@ -232,45 +236,56 @@ export class Viewer {
     } = this;
     this.isDrawDue = false;
     if (!renderer) return;
-    const [isXray, showsEnergy] = [this.xray.checked, this.mode.value === "energy"];
+    const isXray = this.xray.checked;
+    const showsVolumes = this.volumes.checked && replay.hasModels;
+    const mode = showsVolumes && this.mode.value === "state" ? "thickness" : this.mode.value;
+    // A model's meshes have neither armour nor energy to show, so they make way for its volumes.
+    const isOpened = isXray || mode !== "state";
     let index = 0;
     for (const actor of replay.actors) {
       const bits = actor.bitsAt(tick);
-      if (bits & IS.there) actor.poseAt(tick, renderer.poses, 8 * actor.number);
+      if (bits & IS.there)
+        for (const frame of [actor.frame, ...actor.bones]) frame.poseAt(tick, renderer.poses, 8 * frame.number);
       for (const part of actor.parts) {
-        const isShown = isThere(part, tick) && (isXray || !(bits & IS.inside)) && !this.hiddenLayers.has(actor.layer);
-        const isGhost = actor.isField || (isXray && !this.isVital[index]);
+        const isMesh = !part.thickness;
+        const isCovered = (bits & IS.inside && !isXray) || (actor.hasModel && !isMesh && !isOpened);
+        const isShown = isThere(part, tick) && !isCovered && !this.hiddenLayers.has(actor.layer);
+        const isGhost = actor.isField || (isMesh ? isOpened : isXray && !this.isVital[index]);
         const shown = !isShown ? SHOWN.not : isGhost ? SHOWN.ghost : SHOWN.solid;
-        if (isShown)
-          renderer.paints.set(showsEnergy ? this.energyColor(part, tick) : stateColor(part, bits, tick), 4 * index);
-        renderer.paints[4 * index++ + 3] = shown | (actor === this.selected ? SHOWN.selected : 0);
+        if (isShown) renderer.paints.set(this.colorOf(part, mode, bits, tick), 4 * index);
+        renderer.paints[4 * index++ + 3] = shown | (actor === this.selected && !isMesh ? SHOWN.selected : 0);
       }
     }
-    renderer.draw(camera, isXray || replay.hasFields);
+    renderer.draw(camera, isXray || replay.hasFields || (isOpened && replay.hasModels));
     this.effects.draw(camera, tick, this.selected);
-    this.showLegend(showsEnergy, isXray);
+    this.showLegend(mode, isXray);
   }
 
   /**
    * @param {Part} part
+   * @param {string} mode
+   * @param {number} bits
    * @param {number} tick
    * @returns {import("./colors.js").Color}
    */
-  energyColor({ energies }, tick) {
+  colorOf(part, mode, bits, tick) {
+    const { thickness, energies } = part;
+    if (mode === "state") return stateColor(part, bits, tick);
+    if (mode === "thickness" && thickness) return viridis(Math.max(...thickness) / this.replay.peakThickness);
     const energy = asOf(energies, tick)?.[1];
     return energy ? viridis(Math.sqrt(energy / this.replay.peakEnergy)) : STATE_COLORS.whole;
   }
 
   /**
-   * @param {boolean} showsEnergy
+   * @param {string} mode
    * @param {boolean} isXray
    */
-  showLegend(showsEnergy, isXray) {
+  showLegend(mode, isXray) {
     const {
       legend,
-      replay: { peakEnergy, recording },
+      replay: { peakEnergy, peakThickness, recording },
     } = this;
-    const [cell, key] = [gridCell(this.camera), `${showsEnergy} ${isXray} ${gridCell(this.camera)}`];
+    const [cell, key] = [gridCell(this.camera), `${mode} ${isXray} ${gridCell(this.camera)}`];
     if (legend.dataset.shows === key) return;
     legend.dataset.shows = key;
     const energies = () => [
@@ -278,6 +293,7 @@ export class Viewer {
       ...(peakEnergy ? ramp("kg of TNT, the strongest so far", (share) => share * share * peakEnergy) : []),
     ];
     const states = () => Object.entries(STATE_COLORS).map(([name, color]) => swatch(css(color), name));
+    const thicknesses = () => ramp("mm, on a volume's thickest side", (share) => share * peakThickness);
     const hits = HIT_MARKS.map(({ name, sign, color }) =>
       html("span", {}, html("span", { style: `color: ${color}` }, `${sign} `), name),
     );
@@ -286,7 +302,7 @@ export class Viewer {
       isXray && "hidden crews have no places of their own, and are drawn in rows",
     ];
     legend.replaceChildren(
-      ...(showsEnergy ? energies() : states()),
+      ...(mode === "energy" ? energies() : mode === "thickness" ? thicknesses() : states()),
       ...(recording.marks.length ? hits : []),
       ...notes.map((note) => html("span", {}, note)),
     );

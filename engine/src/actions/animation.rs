@@ -5,6 +5,7 @@ use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::{Animation, AnimationControl, Event};
 
 use super::dispatch::Dispatch;
+use super::postures;
 use super::sim::{Job, Sim};
 use super::{creation, definitions, items, melee, states, timers};
 use crate::entity::{Context, EntityId, Marks};
@@ -38,12 +39,11 @@ pub fn control(world: &mut impl Dispatch, id: EntityId, Animation { name, key, c
         return Ok(());
     };
     let now = world.clock.seconds();
-    world
-        .animations
-        .0
-        .entry(id)
-        .control(clip, control, now)
-        .map_or(Ok(()), |transition| carry_out(world, id, &transition))
+    let Some(transition) = world.animations.0.entry(id).control(clip, control, now) else { return Ok(()) };
+    if !matches!(control, AnimationControl::Stop) {
+        postures::follow_clip(world, id, name);
+    }
+    carry_out(world, id, &transition)
 }
 
 fn carry_out(world: &mut impl Dispatch, id: EntityId, transition: &Transition) -> Outcome {
@@ -119,6 +119,7 @@ fn end_clip(world: &mut impl Dispatch, id: EntityId, ClipEnd { ended, next }: &C
     }
     if let Some(next) = next {
         show(world, id, next);
+        postures::follow_clip(world, id, next.name);
         next.interrupted.as_ref().map_or(Ok(()), |exit| items::break_off(world, id, exit))?;
     }
     items::leave_clip(world, id, ended)?;

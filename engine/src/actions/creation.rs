@@ -9,6 +9,7 @@ use brisance_rules::vocabulary::Event;
 use super::dispatch::Dispatch;
 use super::sim::Sim;
 use super::{crew, definitions, items, motion, states, volumes};
+use super::{joints, postures};
 use crate::actions::logic::objects;
 use crate::content::Blueprint;
 use crate::entity::{Birth, Context, EntityId, KEYS, Marks};
@@ -25,6 +26,11 @@ const BURIAL: f32 = 0.5;
 
 /// Puts an entity into the world, with its parts. No rule runs until it is announced.
 pub fn create(sim: &mut Sim, birth: Birth) -> Outcome<EntityId> {
+    create_prepared(sim, birth, |_, _| {})
+}
+
+/// The same, but `prepare` has the entity before it gets a body and its volumes are in the scene.
+fn create_prepared(sim: &mut Sim, birth: Birth, prepare: impl FnOnce(&mut Sim, EntityId)) -> Outcome<EntityId> {
     let parent = birth.parent;
     let blueprint = birth.blueprint.clone();
     let kind = &blueprint.kind;
@@ -33,6 +39,8 @@ pub fn create(sim: &mut Sim, birth: Birth) -> Outcome<EntityId> {
     sim.write(Change::Spawned { entity: id, kind: kind.name.as_str(), pose: Pose::of(&pose), parent });
     sim.write(Record::Velocity(id, velocity, spin));
     sim.write(Record::SetMoving(id));
+    postures::review_stance(sim, id);
+    prepare(sim, id);
     sim.bodies_mut().add_body(id, true);
     volumes::install(sim, id);
     objects::install(sim, id);
@@ -40,7 +48,7 @@ pub fn create(sim: &mut Sim, birth: Birth) -> Outcome<EntityId> {
     kind.repertoire.slots.iter().for_each(|&(slot, item)| states::store(sim, id, slot_key(slot), Some(item.into())));
     for part in &kind.parts {
         let Some((bone, model)) = kind.bone(part.bone).zip(definitions::find_kind(sim, part.kind)) else { continue };
-        let state = BodyState::at(sim.entities[id].state.pose * kind.bones[bone].pose);
+        let state = BodyState::at(sim.entities[id].state.pose * sim.entities[id].local_bone_pose(bone));
         let part = create_member(sim, id, part_name(&sim.entities[id], part.bone), model, state)?;
         states::store(sim, part, KEYS.structure, Some(PartState::Standing.value()));
     }
@@ -164,12 +172,26 @@ fn place_copies(sim: &mut Sim, placement: &Placement) -> Outcome<Vec<EntityId>> 
             velocity: placement.velocity,
             ..BodyState::at(sim.space.placed_pose(placement, &blueprint, pose))
         };
-        let id = create(sim, Birth { marks: Marks::PLACED, ..Birth::new(name, blueprint.clone(), state) })?;
+        let id = create_prepared(
+            sim,
+            Birth { marks: Marks::PLACED, ..Birth::new(name, blueprint.clone(), state) },
+            |sim, id| arrange(sim, id, placement),
+        )?;
         warn_if_buried(sim, id, placement);
-        placement.facts.iter().for_each(|&(name, value)| volumes::state_fact(sim, Some(id), name, value));
         fill_seats(sim, id, placement.crew.as_deref()).map(|()| id)
     };
     placement.copies().map(place_one).collect()
+}
+
+/// Gives an entity the facts, the poses and the angles of its placement.
+fn arrange(sim: &mut Sim, id: EntityId, placement: &Placement) {
+    placement.facts.iter().for_each(|&(name, value)| volumes::state_fact(sim, Some(id), name, value));
+    let posed = placement.poses.iter().try_for_each(|&(name, frame, _)| postures::pose(sim, id, name, frame));
+    let turned = placement.joints.iter().try_for_each(|&(joint, angle, _)| joints::set(sim, id, joint, angle));
+    // Loading has refused these, unless it was told to keep going.
+    if let Err(fault) = posed.and(turned) {
+        sim.warn_with_help(placement.name, fault.at(placement.place.clone()));
+    }
 }
 
 fn warn_if_buried(sim: &mut Sim, id: EntityId, placement: &Placement) {

@@ -5,6 +5,7 @@ use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::Event;
 
 use super::dispatch::Dispatch;
+use super::postures;
 use super::sim::Sim;
 use super::{riding, states, volumes};
 use crate::entity::{Context, Entities, EntityId, Link, Marks};
@@ -103,6 +104,9 @@ fn release(world: &mut impl Dispatch, rider: EntityId, pose: Option<Isometry>) -
         bodies.refresh_volumes(rider);
         bodies.join_family(rider, link.carrier);
         world.write(Change::Seated { entity: rider, carrier: None, seat: None });
+        if world.entities[rider].is(Marks::DEAD) {
+            postures::fall(world, rider);
+        }
     }
     if let Some([own, carriers]) = &contexts {
         call_on_the_live(

@@ -4,6 +4,7 @@ use brisance_rules::Symbol;
 use brisance_rules::vocabulary::Event;
 
 use super::dispatch::Dispatch;
+use super::postures;
 use super::sim::Sim;
 use super::{blame, crew, items, riding, states, volumes};
 use crate::entity::{Context, EntityId, FACTS, Health, KEYS, Marks};
@@ -26,6 +27,7 @@ pub fn die(world: &mut impl Dispatch, id: EntityId) -> Outcome {
     while let Some(exit) = world.animations.0.get_mut(id).and_then(Animator::interrupt_one) {
         items::break_off(world, id, &exit)?;
     }
+    postures::fall(world, id);
     crew::review_operatable(world, id)?;
     let carrier = world.entities[id].link.as_ref().map(|link| link.carrier);
     carrier.map_or(Ok(()), |carrier| crew::review_operatable(world, carrier))

@@ -13,6 +13,10 @@ pub mod timers;
 
 pub mod states;
 
+pub mod postures;
+
+pub mod joints;
+
 pub mod volumes;
 
 pub mod riding;

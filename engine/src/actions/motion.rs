@@ -5,6 +5,7 @@ use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::{Event, FactValue, Impulse, Spread, Throw};
 
 use super::dispatch::Dispatch;
+use super::postures;
 use super::sim::{Job, Sim};
 use super::{blame, crew, endings, states, timers, volumes};
 use crate::entity::{Context, EntityId, FACTS, KEYS, Marks, Switch};
@@ -140,12 +141,14 @@ pub fn knock_down(sim: &mut Sim, id: EntityId, time: Spread) {
     let seconds = sim.entities[id].dice.draw(time);
     sim.entities[id].marks.insert(Marks::KNOCKED_DOWN);
     states::switch(sim, id, Switch::KnockedDown, true);
+    postures::review_stance(sim, id);
     timers::start(sim, id, seconds, TimerKey::GetUp, None, Job::GetUp);
 }
 
 pub fn get_up(sim: &mut Sim, id: EntityId) {
     sim.entities[id].marks.remove(Marks::KNOCKED_DOWN);
     states::store(sim, id, Switch::KnockedDown.key(), None);
+    postures::review_stance(sim, id);
 }
 
 pub fn set_gait(sim: &mut Sim, id: EntityId, gait: Symbol) {

@@ -8,6 +8,7 @@ use super::{
     animation, blame, components, crew, endings, fire, health, items, motion, ordnance, pieces, spawning, states,
     timeline, timers, volumes,
 };
+use super::{joints, postures};
 use crate::actions::logic::devices;
 use crate::entity::{Context, Marks, Value};
 use crate::error::Outcome;
@@ -134,6 +135,9 @@ pub fn perform(world: &mut impl Dispatch, action: &Action, site: Site, context: 
         Action::PillarFall => motion::fell_pillar(world, context)?,
         Action::PillarUp => world.bodies_mut().stand_up(id),
         Action::Drive(velocity) => motion::drive(world, id, *velocity, site),
+        Action::Turn(joint, angle) => joints::turn(world, id, *joint, *angle, Some(site.place()))?,
+        Action::Lay(mark) => timeline::lay(world, id, *mark, site)?,
+        Action::Pose(name, frame) => postures::pose(world, id, *name, *frame)?,
 
         Action::Blast { charge, aim } => timeline::blast(world, *charge, aim, site, context)?,
         Action::Shoot(shoot) => timeline::shoot(world, shoot, id)?,

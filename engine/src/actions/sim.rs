@@ -20,6 +20,7 @@ use crate::systems::logic::{Letter, Level, PendingAction};
 use crate::systems::overlaps::Overlaps;
 use crate::systems::pieces::Tears;
 use crate::systems::rounds::Rounds;
+use crate::systems::skeletons::Skeletons;
 use crate::systems::space::Space;
 use crate::systems::structures::Structures;
 use crate::systems::timers::Timers;
@@ -46,6 +47,7 @@ pub struct Sim {
     pub overlaps: Overlaps,
     pub level: Level,
     pub animations: Animations,
+    pub skeletons: Skeletons,
     pub items: Items,
     pub verdicts: Vec<Verdict>,
 }
@@ -99,6 +101,7 @@ impl Sim {
             overlaps: Overlaps::default(),
             level: Level::default(),
             animations: Animations::default(),
+            skeletons: Skeletons::default(),
             items: Items::default(),
             verdicts: Vec::new(),
             settings: Arc::new(settings),
@@ -114,6 +117,7 @@ impl Sim {
             && self.fires.spheres.is_empty()
             && self.tears.requests.is_empty()
             && self.structures.unsettled.is_empty()
+            && self.skeletons.0.is_empty()
             && self.level.is_idle();
         if is_idle { self.timers.next_due() } else { Some(self.clock.tick) }
     }
@@ -129,6 +133,7 @@ impl Sim {
         self.overlaps.0.remove(id);
         self.level.forget(id);
         self.animations.0.remove(id);
+        self.skeletons.0.remove(&id);
         self.items.0.remove(id);
     }
 

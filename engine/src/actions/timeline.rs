@@ -1,18 +1,23 @@
 //! The actions of a scenario's steps, and its questions.
 
+use std::sync::Arc;
+
 use brisance_rules::Symbol;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Aim, Charge, Condition, Event, Quantity, Query, Raise, RoundName, Shoot};
+use brisance_rules::vocabulary::{Aim, Charge, Condition, Event, Mark, Quantity, Query, Raise, RoundName, Shoot};
 use smallvec::SmallVec;
 
 use super::dispatch::Dispatch;
+use super::joints;
 use super::sim::Sim;
 use super::{conditions, definitions, melee, ordnance};
+use crate::ballistics::launch_velocity;
 use crate::dice::Dice;
 use crate::entity::{Clock, Context, Entity, EntityId, Impact, within_reach};
 use crate::error::Outcome;
 use crate::journal::{Cause, Source};
+use crate::model::Round;
 use crate::model::Vec3;
 use crate::systems::rounds::Flight;
 use crate::systems::verdicts::Verdict;
@@ -86,18 +91,53 @@ pub fn detonate(world: &mut impl Dispatch, name: &RoundName, aim: &Aim, id: Enti
 
 pub fn shoot(sim: &mut Sim, action: &Shoot, id: EntityId) -> Outcome {
     let round = definitions::find_round(sim, &action.round)?;
-    let to = aimed_point(&action.aim, &mut sim.entities[id].dice)?;
+    let to = action.aim.map(|aim| aimed_point(&aim, &mut sim.entities[id].dice)).transpose()?;
     let shooter =
         action.shooter.map(|name| sim.entities.one_named(name)).transpose()?.or(sim.entities.unless_hidden(id));
     let dice = sim.entities[id].dice.split();
-    let from = within_reach(action.from)?;
-    let ends = sim
-        .rounds
-        .approach
-        .filter(|approach| approach.concerns(action))
-        .map_or([from, to], |approach| approach.redirect(from, to));
-    ordnance::launch(sim, Flight::aimed(round, ends, action.uses_accuracy, shooter, dice)?);
+    let flight = match (action.from.zip(to), shooter) {
+        (Some((from, to)), _) => {
+            let from = within_reach(from)?;
+            let approach = sim.rounds.approach.filter(|approach| approach.concerns(action));
+            let ends = approach.map_or([from, to], |approach| approach.redirect(from, to));
+            Flight::aimed(round, ends, action.uses_accuracy, shooter, dice)?
+        }
+        (None, Some(shooter)) => flight_from_muzzle(sim, shooter, round, to, action.uses_accuracy, dice)?,
+        (None, None) => {
+            return Err(Diagnostic::error("bad-argument", "`from muzzle` needs a shooter: `by \"NAME\"`").into());
+        }
+    };
+    ordnance::launch(sim, flight);
     Ok(())
+}
+
+/// A round that leaves the shooter's own muzzle. The gun is laid at once so that it passes through `to`, if there is one.
+pub fn flight_from_muzzle(
+    sim: &mut Sim,
+    shooter: EntityId,
+    round: Arc<Round>,
+    to: Option<Vec3>,
+    spreads: bool,
+    dice: Dice,
+) -> Outcome<Flight> {
+    if let Some(to) = to {
+        let lead = |muzzle: Vec3| launch_velocity(to - muzzle, round.speed, round.gravity).unwrap_or(to - muzzle);
+        joints::lay_at_once(sim, shooter, |muzzle| muzzle + lead(muzzle).normalize() * (to - muzzle).norm())?;
+    }
+    let muzzle = joints::muzzle_pose(&sim.entities[shooter])?;
+    let from = muzzle.translation.vector;
+    match to {
+        Some(to) => Flight::aimed(round, [from, to], spreads, Some(shooter), dice),
+        None => Ok(Flight::along(round, from, muzzle.rotation * Vec3::x(), spreads, Some(shooter), dice)),
+    }
+}
+
+pub fn lay(sim: &mut Sim, id: EntityId, mark: Mark, site: Site) -> Outcome {
+    let point = match mark {
+        Mark::Entity(name) => sim.entities[sim.entities.one_named(name)?].middle(),
+        Mark::Point(point) => within_reach(point)?,
+    };
+    joints::lay_on(sim, id, point, Some(site.place()))
 }
 
 /// The answer of each entity that a query names. Asking changes nothing, not even the dice of a `rand`.

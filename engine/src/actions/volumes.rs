@@ -5,6 +5,7 @@ use brisance_rules::vocabulary::{ComponentState, Event, FactValue, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
 
 use super::dispatch::Dispatch;
+use super::postures;
 use super::sim::Sim;
 use super::{definitions, states};
 use crate::entity::{Context, EntityId, FACTS, Marks, Switch, VolumeState, assign};
@@ -105,7 +106,7 @@ pub fn switch_areas(sim: &mut Sim, id: EntityId, tags: &Tags, on: bool) {
     sim.write(Change::Obstacles { entity: id });
 }
 
-/// States a fact of one entity, or of the world. Being `impregnable` takes flags from volumes.
+/// States a fact of one entity, or of the world. Being `impregnable` takes flags from volumes, and a stance brings its pose.
 pub fn state_fact(sim: &mut Sim, entity: Option<EntityId>, name: Symbol, value: FactValue) {
     sim.write(Record::Fact { entity, name, value });
     let facts = match entity {
@@ -113,10 +114,13 @@ pub fn state_fact(sim: &mut Sim, entity: Option<EntityId>, name: Symbol, value: 
         None => &mut sim.entities.facts,
     };
     assign(facts, name, Some(value));
-    if name == FACTS.impregnable {
-        let concerned: Vec<_> = entity.map_or_else(|| sim.entities.iter().map(|(id, _)| id).collect(), |id| vec![id]);
-        concerned.into_iter().for_each(|id| refresh_all(sim, id));
-    }
+    let consequence = match name {
+        _ if name == FACTS.impregnable => refresh_all,
+        _ if [FACTS.lying, FACTS.squatting, FACTS.standing].contains(&name) => postures::review_stance,
+        _ => return,
+    };
+    let concerned: Vec<_> = entity.map_or_else(|| sim.entities.iter().map(|(id, _)| id).collect(), |id| vec![id]);
+    concerned.into_iter().for_each(|id| consequence(sim, id));
 }
 
 /// Gives an entity the model of the kind whose name is its own with that ending.
@@ -139,7 +143,8 @@ pub fn set_skeleton(sim: &mut Sim, id: EntityId, ending: Symbol, site: Site) {
     }
     let entity = &mut sim.entities[id];
     let new = definitions::blueprint_of(&sim.content, entity.kind().with_model_of(&model.kind));
-    let old = std::mem::replace(&mut entity.blueprint, new.clone());
+    let old = entity.remodel(new.clone());
+    sim.skeletons.0.entry(id).and_modify(|motion| motion.slews.clear());
     entity.volumes = VolumeState::all_of(&new.kind);
     entity.components.iter_mut().for_each(|component| component.look = ComponentState::Work);
     entity.outfit_mut().lost_bones = Tags::default();

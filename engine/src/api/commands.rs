@@ -49,7 +49,7 @@ pub struct Shot<'a> {
     pub round: &'a str,
     /// For a weapon: the tags of its ammunition.
     pub ammo: Option<&'a str>,
-    /// The muzzle.
+    /// Where it starts, unless it `leaves_muzzle`.
     pub from: [f32; 3],
     /// It passes exactly through this point, allowing for drop, and flies on.
     pub to: [f32; 3],
@@ -57,6 +57,9 @@ pub struct Shot<'a> {
     pub shooter: Option<EntityId>,
     /// Whether the weapon's own spread moves `to`.
     pub uses_accuracy: bool,
+    /// Whether it starts at the shooter's own muzzle. Its turret and its gun are then laid on `to` at once, and it is an
+    /// error if they can't be.
+    pub leaves_muzzle: bool,
 }
 
 /// An event to raise, with its context. A `&str` converts to one with none.
@@ -87,7 +90,12 @@ impl<'a> SpawnDef<'a> {
 impl<'a> Shot<'a> {
     /// By nobody, and without spread.
     pub fn new(round: &'a str, from: [f32; 3], to: [f32; 3]) -> Self {
-        Self { round, ammo: None, from, to, shooter: None, uses_accuracy: false }
+        Self { round, ammo: None, from, to, shooter: None, uses_accuracy: false, leaves_muzzle: false }
+    }
+
+    /// From the shooter's own muzzle.
+    pub fn from_muzzle(round: &'a str, shooter: EntityId, to: [f32; 3]) -> Self {
+        Self { shooter: Some(shooter), leaves_muzzle: true, ..Self::new(round, [0.0; 3], to) }
     }
 }
 
@@ -211,7 +219,13 @@ impl World {
         let ends = [within_reach(shot.from)?, within_reach(shot.to)?];
         let entities = &mut self.sim.entities;
         let roller = shot.shooter.filter(|&shooter| entities.contains(shooter)).unwrap_or(entities.stage);
-        let flight = Flight::aimed(round, ends, shot.uses_accuracy, shot.shooter, entities[roller].dice.split())?;
+        let dice = entities[roller].dice.split();
+        let flight = if shot.leaves_muzzle {
+            self.require_live(roller)?;
+            timeline::flight_from_muzzle(&mut self.sim, roller, round, Some(ends[1]), shot.uses_accuracy, dice)?
+        } else {
+            Flight::aimed(round, ends, shot.uses_accuracy, shot.shooter, dice)?
+        };
         ordnance::launch(&mut self.sim, flight);
         Ok(())
     }
@@ -349,7 +363,7 @@ impl World {
         definitions::preload(sim);
     }
 
-    fn require_live(&self, entity: EntityId) -> Result<(), Error> {
+    pub(super) fn require_live(&self, entity: EntityId) -> Result<(), Error> {
         if self.entity(entity).is_some_and(|view| view.exists()) {
             return Ok(());
         }

@@ -5,8 +5,10 @@ mod host;
 mod level;
 mod observe;
 mod queries;
+mod skeleton;
 mod view;
 
 pub use commands::{EventDef, Shot, SpawnDef};
 pub use level::LayerRef;
+pub use skeleton::Joint;
 pub use view::{EntityRef, VolumeRef};

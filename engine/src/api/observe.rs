@@ -77,11 +77,11 @@ impl World {
         sim.journal.change_observers(|observers| observers.recorder = Some(recorder));
     }
 
-    /// Ends the recording, if one was started.
+    /// Ends the recording, if one was started, and reads the meshes of a game's models for it.
     pub fn take_replay(&mut self) -> Option<Replay> {
         let sim = &mut self.sim;
         let recorder = sim.journal.change_observers(|observers| observers.recorder.take())?;
-        Some(recorder.finish(&sim.entities, &sim.settings.ground, &sim.space.surface, sim.clock))
+        Some(recorder.finish(&sim.entities, &sim.content.0, &sim.settings.ground, &sim.space.surface, sim.clock))
     }
 
     /// From now on adds the time of each phase and each instruction to `profile`.

@@ -12,7 +12,7 @@ use crate::world::World;
 pub struct EntityRef<'w> {
     world: &'w World,
     id: EntityId,
-    entity: &'w Entity,
+    pub(super) entity: &'w Entity,
 }
 
 /// One volume of an entity, as it is now.

@@ -1,10 +1,11 @@
 //! A kind, with its geometry made ready for a world.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::ComponentState;
 
+use super::armature::Armature;
 use crate::geometry::{Convex, Form};
 use crate::model::{Build, Kind, Volume};
 use crate::physics::{MassProperties, mass};
@@ -29,6 +30,7 @@ pub struct Blueprint {
     pub is_vehicle: bool,
     /// Whether any pattern but `generic` applies to it.
     pub has_own_rules: bool,
+    armature: OnceLock<Armature>,
 }
 
 impl Blueprint {
@@ -87,7 +89,17 @@ impl Blueprint {
             reach,
             is_human,
             is_vehicle,
+            armature: OnceLock::new(),
         }
+    }
+
+    pub fn with_frame(self, frame: Option<Arc<Frame>>) -> Self {
+        Self { frame, ..self }
+    }
+
+    #[inline]
+    pub fn armature(&self) -> &Armature {
+        self.armature.get_or_init(|| Armature::new(&self.kind, &self.forms))
     }
 
     /// The model whose volumes a component in that state has: the worst one that isn't worse, and has some.

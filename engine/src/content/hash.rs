@@ -53,6 +53,7 @@ impl Loaded {
         self.knobs.iter().for_each(|turned| hasher.update(turned.knob.to_string().as_bytes()));
         let partial = hasher.digest();
 
+        named.extend(resources.under("").into_iter().filter(|path| path.ends_with(".anm")).map(str::to_owned));
         let mut done = BTreeSet::new();
         while let Some(path) = named.pop_first() {
             if done.insert(path.clone()) {
@@ -77,7 +78,7 @@ fn hash_file(path: &str, resources: &Resources, hasher: &mut Xxh3, named: &mut B
     let file = File::resource(path);
     hasher.update(path.as_bytes());
     let bytes = file.bytes(resources).unwrap_or_default();
-    if path.ends_with(".vol") || bytes.starts_with(b"EVLM") {
+    if path.ends_with(".vol") || path.ends_with(".anm") || bytes.starts_with(b"EVLM") {
         return hasher.update(&bytes);
     }
     let text = brisance_rules::source::decode(&bytes);

@@ -10,8 +10,9 @@ use brisance_rules::{Symbol, Tags};
 
 use super::{Blueprint, Loaded};
 use crate::model::{
-    ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Target, word_matches,
+    ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Placement, Target, word_matches,
 };
+use brisance_rules::vocabulary::JointName;
 
 /// Where a knob's value would be written and what; or else why it turns nothing, and some help.
 type Site = Result<(Option<Place>, String), (String, Option<String>)>;
@@ -39,12 +40,22 @@ impl Turned {
             Target::Armor(ArmorKnob { kinds, .. }) | Target::HitPoints(HitPointsKnob { kinds, .. }) => {
                 kinds.resolve(placed)
             }
+            Target::Joint(knob) => knob.is_placed = placed.iter().any(|&(name, kind)| knob.is_for(name, kind)),
             Target::Parameter { props, .. } if !rules.patterns.iter().any(|pattern| is_named(pattern, props)) => {
                 if let Some(&(_, kind)) = placed.iter().find(|(name, _)| props.is_only(*name)) {
                     *props = Tags::from_iter([kind]);
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Gives the placements that a joint's knob names its angle.
+    pub fn set_joint(&self, placements: &mut [Placement]) {
+        let Target::Joint(knob) = &self.knob.target else { return };
+        for placement in placements.iter_mut().filter(|placement| knob.is_for(placement.name, placement.kind)) {
+            placement.joints.retain(|(joint, ..)| *joint != knob.joint);
+            placement.joints.push((knob.joint, knob.angle, placement.place.clone()));
         }
     }
 
@@ -124,6 +135,17 @@ impl Loaded {
                 let pattern = pattern
                     .ok_or_else(|| refuse("names no pattern".to_owned(), did_you_mean(name, patterns().map(spelt))))?;
                 Ok((written_at(pattern, *parameter).cloned(), format!("{{{} {value}}}", parameter.name())))
+            }
+            Target::Joint(knob) if !knob.is_placed => {
+                Err(refuse("names nothing that the scenario places".to_owned(), None))
+            }
+            Target::Joint(knob) => {
+                let word = match knob.joint {
+                    JointName::Turret => "turret".to_owned(),
+                    JointName::Gun => "gun".to_owned(),
+                    JointName::Bone(bone) => format!("turn \"{bone}\""),
+                };
+                Ok((None, format!("{{{word} {value}}} in the `place` of \"{}\"", knob.placed)))
             }
             Target::Armor(knob) => self.armor_site(knob, value).map_err(|(why, help)| refuse(why, help)),
             Target::HitPoints(knob) => self.hit_points_site(knob).map_err(|(why, help)| refuse(why, help)),

@@ -1,5 +1,6 @@
 //! Rules, kinds and rounds: loaded once, and shared by any number of worlds.
 
+mod armature;
 mod blueprint;
 mod builder;
 mod census;
@@ -9,6 +10,7 @@ mod hash;
 mod kinds;
 mod knobs;
 mod reach;
+mod views;
 
 use std::any::Any;
 use std::hash::Hash;
@@ -27,6 +29,7 @@ pub use kinds::bare_hull;
 pub use knobs::Turned;
 pub use reach::Reach;
 use rustc_hash::FxHashMap;
+pub use views::ViewReader;
 
 use crate::formats::Catalog;
 use crate::model::{Laws, Round, Script, Target};

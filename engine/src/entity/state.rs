@@ -1,5 +1,6 @@
 //! One entity's state.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use brisance_rules::compile::Linkage;
@@ -7,6 +8,7 @@ use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{FlagTable, Flags, Symbol, Tags};
 
 use super::arena::EntityId;
+use super::posture::Posture;
 use super::variables::{Switch, Value, Variables, lookup};
 use crate::content::Blueprint;
 use crate::dice::Dice;
@@ -97,6 +99,7 @@ pub struct Entity {
     // These are boxed, since few entities ever need them.
     variables: Option<Box<Variables>>,
     outfit: Option<Box<Outfit>>,
+    posture: Option<Box<Posture>>,
 }
 
 /// What ties an entity to the one that carries it.
@@ -204,6 +207,7 @@ impl Entity {
             riders: Vec::new(),
             variables: None,
             outfit: None,
+            posture: None,
             blueprint,
         }
     }
@@ -331,14 +335,84 @@ impl Entity {
         1.0 - self.volumes.iter().filter(|volume| volume.is_lost).count() as f32 / self.volumes.len().max(1) as f32
     }
 
+    /// `None` while no bone has ever moved.
+    #[inline]
+    pub fn posture(&self) -> Option<&Posture> {
+        self.posture.as_deref()
+    }
+
+    pub fn posture_mut(&mut self) -> (&mut Posture, &Blueprint) {
+        (self.posture.get_or_insert_with(|| Box::new(Posture::at_rest(&self.blueprint))), &self.blueprint)
+    }
+
+    /// Gives it another model. Bones that both have stay as they are turned.
+    pub fn remodel(&mut self, blueprint: Arc<Blueprint>) -> Arc<Blueprint> {
+        let old = std::mem::replace(&mut self.blueprint, blueprint);
+        if let Some(before) = self.posture.take() {
+            let (posture, blueprint) = self.posture_mut();
+            for (bone, state) in blueprint.kind.bones.iter().zip(&mut posture.bones) {
+                *state = old.kind.bone(bone.name).map(|index| before.bones[index]).unwrap_or_default();
+            }
+            posture.stance = before.stance;
+            posture.settle(blueprint, |_| {});
+        }
+        old
+    }
+
+    /// Its kind, with the bones and the volumes where they are now.
+    pub fn posed_kind(&self) -> Cow<'_, Kind> {
+        let mut kind = Cow::Borrowed(self.kind());
+        if self.posture.is_some() {
+            let Kind { bones, volumes, .. } = kind.to_mut();
+            bones.iter_mut().enumerate().for_each(|(index, bone)| bone.pose = self.local_bone_pose(index));
+            volumes.iter_mut().enumerate().for_each(|(index, volume)| volume.pose = self.local_volume_pose(index));
+        }
+        kind
+    }
+
+    /// A man whose bones move meets the ground with his origin, as in the games. His volumes would lift him off it, or
+    /// drop him, with each step of an animation.
+    pub fn stands_on_origin(&self) -> bool {
+        self.posture.is_some() && self.kind().motion.stays_upright && self.mobility == Mobility::Free
+    }
+
+    /// How far its volumes reach from its origin.
+    #[inline]
+    pub fn reach(&self) -> f32 {
+        self.posture().map_or(self.blueprint.reach, Posture::reach)
+    }
+
+    /// A bone's pose in the entity's frame.
+    pub fn local_bone_pose(&self, index: usize) -> Isometry {
+        self.posture().and_then(|posture| posture.bone_pose(index)).unwrap_or(self.kind().bones[index].pose)
+    }
+
+    /// A volume's pose in the entity's frame.
+    #[inline]
+    pub fn local_volume_pose(&self, index: usize) -> Isometry {
+        self.posture().map_or_else(|| self.kind().volumes[index].pose, |posture| posture.volume_pose(index))
+    }
+
+    #[inline]
     pub fn volume_pose(&self, index: usize) -> Isometry {
-        self.state.pose * self.kind().volumes[index].pose
+        self.state.pose * self.local_volume_pose(index)
+    }
+
+    /// The bone that its main gun fires from, unless that is gone.
+    pub fn muzzle(&self) -> Option<usize> {
+        self.bone(self.kind().bones[self.kind().skeleton().muzzle()?].name)
+    }
+
+    /// Whether no rule has locked that bone with `ik_enable`.
+    pub fn can_turn(&self, bone: usize) -> bool {
+        let key = Symbol::new(&format!("ik_enable {}", self.kind().bones[bone].name));
+        self.stored(key) != Some(Value::Switch(false))
     }
 
     /// The corners of the box round its volumes, in its own frame.
     pub fn extent(&self) -> Option<[Vec3; 2]> {
         let bounds =
-            |index: usize| self.blueprint.forms[index].bounds().transform_by(&self.kind().volumes[index].pose.into());
+            |index: usize| self.blueprint.forms[index].bounds().transform_by(&self.local_volume_pose(index).into());
         let boxes =
             self.present_volumes().filter(|&index| !self.kind().volumes[index].traits.flags.is_empty()).map(bounds);
         boxes.map(|bounds| [bounds.mins, bounds.maxs].map(Vec3::from)).reduce(|[a, b], [c, d]| [a.inf(&c), b.sup(&d)])
@@ -355,7 +429,7 @@ impl Entity {
     }
 
     pub fn bone_pose(&self, name: Symbol) -> Option<Isometry> {
-        Some(self.state.pose * self.kind().bones[self.bone(name)?].pose)
+        Some(self.state.pose * self.local_bone_pose(self.bone(name)?))
     }
 
     pub fn health_at(&self, now: f64) -> Option<f32> {

@@ -1,6 +1,6 @@
 //! Everything that has a name: kinds and rounds, from a scenario, a game or the library.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use brisance_rules::sdl::{Node, Reader, Tree};
 use brisance_rules::source::{Diagnostic, Diagnostics, File, FileError, Place, did_you_mean};
@@ -9,9 +9,10 @@ use brisance_rules::{Message, Symbol, Tags};
 use rustc_hash::FxHashMap;
 
 use super::ledger::Ledger;
+use super::ply;
 use super::stuff::Stuff;
 use super::{Fields, Sets, breed, entity, level, omissions, round, sets};
-use crate::model::{Class, Kind, Logic, Placement, Round, Toughness, Worn};
+use crate::model::{Class, Kind, Logic, Mesh, Placement, Round, Toughness, View, Worn};
 
 const BREEDS: &str = "set/breed/";
 const HUMAN_TEMPLATE: &str = "properties/human.ext";
@@ -28,6 +29,7 @@ pub struct Catalog {
     pub classes: FxHashMap<Symbol, Arc<[Placement]>>,
     pub states: FxHashMap<Symbol, Vec<(Arc<Message>, Place)>>,
     ledger: Ledger,
+    human_model: OnceLock<Option<Kind>>,
     /// The errors of each `{entity}` and `{round}`, in the order of reading. They harm only what uses it.
     definitions: Vec<Vec<Diagnostic>>,
     /// By whether it is a round, and its name: the index of the one that counts.
@@ -54,6 +56,7 @@ impl Catalog {
             classes: FxHashMap::default(),
             states: FxHashMap::default(),
             ledger: Ledger::default(),
+            human_model: OnceLock::new(),
             definitions: Vec::new(),
             latest_definitions: FxHashMap::default(),
         }
@@ -177,6 +180,19 @@ impl Catalog {
         self.reader.read_with_gaps(&[], file, diagnostics).inspect(|tree| self.ledger.note_tree(tree))
     }
 
+    /// Reads the mesh of a view. `None` if its file is missing, as the files of looks often are, or has no triangles.
+    pub fn view(&self, view: &View) -> Result<Option<Mesh>, Box<Diagnostic>> {
+        let resources = &self.reader.resources;
+        if !view.file.exists(resources) {
+            return Ok(None);
+        }
+        let damaged =
+            |damage| Diagnostic::error("bad-mesh", format!("\"{}\" is damaged: {damage}", view.file.name(resources)));
+        let bytes = view.file.bytes(resources).map_err(Diagnostic::from);
+        let mesh = bytes.and_then(|bytes| ply::read(&bytes, view).map_err(damaged));
+        Ok(Some(mesh.map_err(|fault| fault.at(view.place.clone()))?).filter(|mesh| !mesh.triangles().is_empty()))
+    }
+
     pub fn ledger(&self) -> &Ledger {
         &self.ledger
     }
@@ -266,7 +282,19 @@ impl Catalog {
         diagnostics.accept(tree)
     }
 
-    /// The game's template for a human, on the stand-in's model.
+    /// The game's own model of a man, if the resources have it whole.
+    fn human_model(&self) -> Option<&Kind> {
+        let read = || {
+            let name = Symbol::new("human");
+            let mut faults = Diagnostics::default();
+            let is_games = matches!(self.kinds.get(&name), Some(Definition::Def(_)));
+            let model = if is_games { self.model(name, &mut faults) } else { None };
+            model.filter(|model| !faults.has_errors() && !model.volumes.is_empty())
+        };
+        self.human_model.get_or_init(read).as_ref()
+    }
+
+    /// The game's template for a human, on the game's model of one or else on the stand-in's.
     fn breed(&self, name: Symbol, tree: &Tree, diagnostics: &mut Diagnostics) -> Kind {
         let stand_in = match self.kinds.get(&"soldier".into()) {
             Some(Definition::Read(kind)) => (**kind).clone(),
@@ -275,7 +303,8 @@ impl Catalog {
         let template = File::resource(HUMAN_TEMPLATE);
         let human = template.exists(&self.reader.resources).then(|| self.read(&template, diagnostics)).flatten();
         let mut soldier = match human {
-            Some(human) => entity::read_game(name, &template, &human, self, diagnostics).with_model_of(&stand_in),
+            Some(human) => entity::read_game(name, &template, &human, self, diagnostics)
+                .with_model_of(self.human_model().unwrap_or(&stand_in)),
             None => Kind { name, ..stand_in },
         };
         soldier.props.insert(name);
@@ -359,7 +388,11 @@ impl Catalog {
         let is_def = |name: &Symbol| matches!(self.kinds[name], Definition::Def(_));
         let is_breed = |name: &Symbol| matches!(self.kinds[name], Definition::Breed(_)) && name.as_str().contains('/');
         let names = self.kind_names();
-        names.iter().filter(|name| is_def(name) || is_breed(name)).for_each(|&name| _ = self.model(name, &mut faults));
+        for &name in names.iter().filter(|name| is_def(name) || is_breed(name)) {
+            let views =
+                self.model(name, &mut faults).filter(|_| is_def(&name)).map(|kind| kind.views).unwrap_or_default();
+            faults.extend(views.iter().filter_map(|view| Some(*self.view(view).err()?)));
+        }
         let items = self.stuff.check(&self.sets, &mut faults);
         // Few users have all of a game's files, and a fault here harms only what uses it.
         diagnostics.extend(faults.into_iter().map(Diagnostic::demoted));

@@ -1,5 +1,7 @@
 //! Readers: files in, the model out. Only a reader knows its format's units and axes.
 
+mod anm;
+mod binary;
 mod breed;
 mod catalog;
 mod entity;
@@ -12,6 +14,7 @@ pub mod library;
 pub mod maze;
 pub mod mds;
 mod omissions;
+mod ply;
 mod round;
 mod rulebook;
 pub mod scenario;

@@ -38,6 +38,9 @@ pub enum Change {
     /// It has moved.
     #[non_exhaustive]
     Moved { entity: EntityId, from: Pose, to: Pose },
+    /// Some of its [bones](crate::EntityRef::bones) have moved, and the volumes on them.
+    #[non_exhaustive]
+    Posed { entity: EntityId },
     /// A component is in another state, and has the look of that.
     #[non_exhaustive]
     Look { entity: EntityId, component: &'static str, state: ComponentState, cause: Cause },

@@ -81,6 +81,7 @@ impl Digest {
             Record::Fact { entity, name, value: FactValue::Text(value) } => mix!(mixer, sort(10), entity, name, value),
             Record::Velocity(entity, velocity, spin) => mix!(mixer, sort(21), entity, velocity.data.0, spin.data.0),
             Record::Steered(entity, pose) => mix!(mixer, sort(22), entity, Pose::of(&pose)),
+            Record::BonePosed { entity, bone, pose } => mix!(mixer, sort(23), entity, bone as u64, Pose::of(&pose)),
             Record::Roll(roll) => mix!(mixer, roll),
             Record::TimerStarted { entity, due } => mix!(mixer, sort(11), entity, due),
             Record::TimerCancelled { entity, due } => mix!(mixer, sort(12), entity, due),
@@ -116,6 +117,7 @@ impl Ingredient for &Change {
             Change::Torn { entity, piece, is_copy, .. } => mix!(mixer, 3, entity, piece, is_copy),
             Change::Shattered { entity, volume, .. } => mix!(mixer, 4, entity, volume),
             Change::Moved { entity, to, .. } => mix!(mixer, 5, entity, to),
+            Change::Posed { entity } => mix!(mixer, 6, entity),
             Change::Model { entity, kind } => mix!(mixer, 7, entity, kind),
             Change::Bone { entity, bone, is_shown } => mix!(mixer, 8, entity, bone, is_shown),
             Change::Volume { entity, volume_index, flags, .. } => {
@@ -232,7 +234,12 @@ fn hash_entity(entity: &Entity, hasher: &mut Xxh3) {
     }
     let BodyState { pose, velocity, spin } = &entity.state;
     let motion = pose.translation.vector.iter().chain(&pose.rotation.coords).chain(velocity).chain(spin).copied();
-    let floats = motion.chain(entity.health.map(|health| health.value)).chain([entity.strongest_blast]);
+    let keys = entity
+        .posture()
+        .into_iter()
+        .flat_map(|posture| (0..posture.bones.len()).filter_map(|bone| posture.bone_pose(bone)));
+    let bones = keys.map(|pose| Pose::of(&pose)).flat_map(|pose| pose.position.into_iter().chain(pose.rotation));
+    let floats = motion.chain(bones).chain(entity.health.map(|health| health.value)).chain([entity.strongest_blast]);
     let volumes =
         entity.volumes.iter().flat_map(|volume| [volume.flags.bits(), volume.wear.to_bits(), volume.is_lost.into()]);
     let components =

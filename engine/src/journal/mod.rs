@@ -29,6 +29,6 @@ pub(crate) use digest::hash_with_state;
 pub use happening::Happening;
 pub use profile::Profile;
 pub use record::Phase;
-pub(crate) use record::{BlastLines, PlateTest, Property, Reason, Record, Stance};
+pub(crate) use record::{BlastLines, Ducking, PlateTest, Property, Reason, Record};
 pub use trace::TraceLine;
 pub(crate) use writer::Journal;

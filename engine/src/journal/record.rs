@@ -61,6 +61,12 @@ pub enum Record<'a> {
     Velocity(EntityId, Vec3, Vec3),
     /// A kinematic body is to be there after the next step.
     Steered(EntityId, Isometry),
+    /// The host has given a bone that pose in its parent's frame.
+    BonePosed {
+        entity: EntityId,
+        bone: usize,
+        pose: Isometry,
+    },
     /// A `rand` has drawn that number.
     Roll(f32),
     TimerStarted {
@@ -173,7 +179,7 @@ pub struct BlastLines<'a> {
     /// Nearest first.
     pub accounts: &'a [Account],
     /// For a soldier who ducks: how, and the energy that this spares the volume of an account.
-    pub spared: &'a dyn Fn(&Account) -> Option<(Stance, f32)>,
+    pub spared: &'a dyn Fn(&Account) -> Option<(Ducking, f32)>,
     /// The energy that a speck would get, that high above the ground at that X and Y.
     pub energy_above: &'a (dyn Fn([f32; 2], f32) -> f32 + Sync),
 }
@@ -199,7 +205,7 @@ impl BlastLines<'_> {
 
 /// A way in which a soldier makes himself small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
+pub enum Ducking {
     Squatting,
     Lying,
     InCover,

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::cause::{Cause, Source};
 use super::change::{HitResult, PlateFigures};
 use super::happening::Happening;
-use super::record::{BlastLines, PlateTest, Stance};
+use super::record::{BlastLines, Ducking, PlateTest};
 use crate::blast::{Account, Arrival};
 use crate::entity::{Entities, EntityId, Marks};
 
@@ -62,7 +62,7 @@ pub fn describe_hit(test: &PlateTest, result: HitResult) -> String {
     format!("{} meets {test}: the round {}", test.round, result.verb())
 }
 
-impl Stance {
+impl Ducking {
     pub(super) fn words(self) -> &'static str {
         match self {
             Self::Squatting => "squatting",

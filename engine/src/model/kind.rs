@@ -7,7 +7,9 @@ use brisance_rules::source::Place;
 use brisance_rules::vocabulary::{ComponentFlags, ComponentState, VolumeFlags};
 use brisance_rules::{Symbol, Tags};
 
-use super::{Armor, ArmorSetting, Isometry, Logic, Material, Repertoire, Round, Shape, Sides, isometry};
+use super::{
+    Armor, ArmorSetting, Bone, Isometry, Logic, Material, Repertoire, Round, Sequences, Shape, Sides, View, isometry,
+};
 
 /// A gun on a truck on a barge is three deep. A kind that seats itself would never end.
 pub const MAX_SEAT_NESTING: usize = 4;
@@ -26,6 +28,12 @@ pub struct Kind {
     pub vitality: Option<Vitality>,
     /// Parents come before their children.
     pub bones: Vec<Bone>,
+    /// The bone that its main gun fires from, if its definition names one.
+    pub muzzle: Option<Symbol>,
+    pub sequences: Arc<Sequences>,
+    pub views: Arc<[View]>,
+    /// The kind whose files have those sequences and views, if there are any.
+    pub model: Option<Symbol>,
     pub volumes: Vec<Volume>,
     pub components: Vec<Component>,
     pub seats: Vec<Seat>,
@@ -98,14 +106,6 @@ pub struct Vitality {
     pub blast_factor: f32,
     /// Factors for harm to the volumes of these names.
     pub volume_factors: Vec<(Symbol, f32)>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Bone {
-    pub name: Symbol,
-    pub parent: Option<usize>,
-    /// In the entity's frame.
-    pub pose: Isometry,
 }
 
 #[derive(Clone, Debug)]
@@ -348,7 +348,8 @@ impl Kind {
     pub fn with_model_of(&self, model: &Kind) -> Kind {
         let own_look = model.volumes.iter().filter(|volume| volume.look == ComponentState::Work);
         let volumes = own_look.map(|v| self.dress(v.name, v.shape.clone(), v.pose, v.bone, &v.traits)).collect();
-        Kind { bones: model.bones.clone(), volumes, ..self.clone() }
+        let (sequences, views) = (model.sequences.clone(), model.views.clone());
+        Kind { bones: model.bones.clone(), sequences, views, model: model.model, volumes, ..self.clone() }
     }
 
     /// Gives `piece` those of this kind's volumes, and the bone `root` with its children, about the
@@ -362,6 +363,9 @@ impl Kind {
         piece.bones = bones
             .map(|bone| Bone { parent: renumber(bone.parent), pose: origin.inv_mul(&bone.pose), ..*bone })
             .collect();
+        piece.sequences = Arc::default();
+        piece.views = self.views.clone();
+        piece.model = self.model;
         piece.volumes = (volumes.iter().map(|&index| &self.volumes[index]))
             .map(|volume| Volume {
                 pose: origin.inv_mul(&volume.pose),

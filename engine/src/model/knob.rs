@@ -4,7 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use brisance_rules::compile::Parameter;
+use brisance_rules::sdl::parse_number;
 use brisance_rules::source::{decimal_comma, did_you_mean};
+use brisance_rules::vocabulary::JointName;
 use brisance_rules::vocabulary::Side;
 use brisance_rules::{Symbol, Tags};
 
@@ -35,6 +37,18 @@ pub enum Target {
     Armor(ArmorKnob),
     HitPoints(HitPointsKnob),
     Penetration(PenetrationKnob),
+    Joint(JointKnob),
+}
+
+/// The angle that placed entities start with.
+#[derive(Clone, Debug)]
+pub struct JointKnob {
+    /// It matches the name of a placement, or of its kind.
+    pub placed: Symbol,
+    pub joint: JointName,
+    pub angle: f32,
+    /// Whether the scenario places any such thing.
+    pub is_placed: bool,
 }
 
 /// The kinds that a knob names.
@@ -77,7 +91,7 @@ pub enum ArmorFigure {
 
 impl Knob {
     pub fn new(name: &str, value: &str) -> Result<Self, String> {
-        let number = || match brisance_rules::sdl::parse_number(value) {
+        let number = || match parse_number(value) {
             Some(number) if number >= 0.0 => Ok(number as f32),
             _ if let Some(hint) = decimal_comma(value) => Err(format!("for the knob `{name}`, {hint}")),
             _ => Err(format!("the knob `{name}` takes a number of 0 or more, and `{value}` is none")),
@@ -86,6 +100,11 @@ impl Knob {
         let armor = |kinds, volumes, figure| {
             let (kinds, volumes) = (Kinds::new(kinds), Symbol::new(volumes));
             number().map(|value| Target::Armor(ArmorKnob { kinds, volumes, figure, value }))
+        };
+        let joint = |placed, joint| {
+            let refusal = || decimal_comma(value).unwrap_or_else(|| format!("`{value}` is no angle"));
+            let angle = parse_number(value).ok_or_else(|| format!("for the knob `{name}`, {}", refusal()))? as f32;
+            Ok::<_, String>(Target::Joint(JointKnob { placed: Symbol::new(placed), joint, angle, is_placed: false }))
         };
         let target = match (name.split_once(':'), &*lower.split('.').collect::<Vec<_>>()) {
             (_, [""]) => return Err("a knob's name is missing".to_owned()),
@@ -99,6 +118,9 @@ impl Knob {
                     value: number()?,
                 }
             }
+            (_, [placed, "turret"]) => joint(placed, JointName::Turret)?,
+            (_, [placed, "gun"]) => joint(placed, JointName::Gun)?,
+            (_, [placed, bone, "turn"]) => joint(placed, JointName::Bone(Symbol::new(bone)))?,
             (_, [kinds, volumes, "thickness"]) => armor(kinds, volumes, ArmorFigure::Thickness(None))?,
             (_, [kinds, volumes, "thickness", side]) if let Some(side) = Side::named(side) => {
                 armor(kinds, volumes, ArmorFigure::Thickness(Some(side)))?
@@ -136,10 +158,19 @@ impl Knob {
 
     fn misspelt(name: &str, last_word: &str) -> String {
         const FORMS: &str = "a knob is MACRO, MACRO:ARGUMENT, PATTERN.PARAMETER, WEAPON.penetration, \
-            WEAPON.AMMO.penetration, KIND.COMPONENT.hit_points, or KIND.VOLUME. and one of \
+            WEAPON.AMMO.penetration, KIND.COMPONENT.hit_points, NAME.turret, NAME.gun, NAME.BONE.turn, or KIND.VOLUME. and one of \
             thickness, thickness.SIDE, blast_threshold and blast_durability";
         let words = Parameter::ALL.map(Parameter::name).into_iter().chain(Side::ALL.map(Side::name));
-        let words = words.chain(["thickness", "blast_threshold", "blast_durability", "hit_points", "penetration"]);
+        let words = words.chain([
+            "thickness",
+            "blast_threshold",
+            "blast_durability",
+            "hit_points",
+            "penetration",
+            "turret",
+            "gun",
+            "turn",
+        ]);
         let slip = did_you_mean(last_word, words.clone()).filter(|_| !words.clone().any(|word| word == last_word));
         format!("`{name}` is no knob: {}", slip.as_deref().unwrap_or(FORMS))
     }
@@ -196,6 +227,12 @@ impl Kinds {
         let copied = written.trim_end_matches(|last: char| last.is_ascii_digit() || last == '*').strip_suffix('_');
         let is_named = |name: &str| word_matches(self.pattern.as_str(), name) || copied == Some(name);
         self.of_placed = placed.iter().filter(|(name, _)| is_named(name.folded())).map(|(_, kind)| *kind).collect();
+    }
+}
+
+impl JointKnob {
+    pub fn is_for(&self, name: Symbol, kind: Symbol) -> bool {
+        [name, kind].iter().any(|known| word_matches(self.placed.as_str(), known.folded()))
     }
 }
 

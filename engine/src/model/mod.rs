@@ -11,9 +11,12 @@ mod logic;
 mod material;
 mod path;
 mod pose;
+mod posing;
 mod round;
 mod scenario;
+mod sequence;
 mod shape;
+mod skeleton;
 
 pub use animation::*;
 pub use armor::*;
@@ -28,7 +31,9 @@ pub use path::*;
 pub use pose::*;
 pub use round::*;
 pub use scenario::*;
+pub use sequence::*;
 pub use shape::*;
+pub use skeleton::*;
 
 pub type Vec3 = nalgebra::Vector3<f32>;
 pub type Rotation = nalgebra::UnitQuaternion<f32>;
@@ -50,6 +55,13 @@ pub fn rotation_from_degrees(angles: [f32; 3]) -> Rotation {
 
 pub fn isometry(position: Vec3, rotation: Rotation) -> Isometry {
     Isometry::from_parts(position.into(), rotation)
+}
+
+/// The rotation with exactly that Z axis, and its X axis as near to `x` as it can be.
+pub fn rotation_with_axes(x: Vec3, z: Vec3) -> Rotation {
+    let z = z.try_normalize(1e-12).unwrap_or(Vec3::z());
+    let y = [x, Vec3::x(), Vec3::z()].iter().find_map(|x| z.cross(x).try_normalize(1e-6)).unwrap_or(Vec3::y());
+    nalgebra::Rotation3::from_basis_unchecked(&[y.cross(&z), y, z]).into()
 }
 
 /// Where the point `local` of a frame lies.

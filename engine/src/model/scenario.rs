@@ -5,7 +5,7 @@ use std::sync::Arc;
 use brisance_rules::Symbol;
 use brisance_rules::source::Place;
 use brisance_rules::vm::{Address, Program};
-use brisance_rules::vocabulary::{FactValue, Query};
+use brisance_rules::vocabulary::{FactValue, JointName, Query};
 
 use super::{Ground, Isometry, Vec3};
 
@@ -95,6 +95,9 @@ pub struct Placement {
     /// Each makes that many copies, that far apart. The first runs fastest.
     pub repeats: Vec<(usize, Vec3)>,
     pub facts: Vec<(Symbol, FactValue)>,
+    /// The poses that it is put in, one over the other: each one's name and frame.
+    pub poses: Vec<(Symbol, Option<f32>, Place)>,
+    pub joints: Vec<(JointName, f32, Place)>,
     /// The seats or groups to fill; all, if it isn't given.
     pub crew: Option<Vec<Symbol>>,
     pub parent: Option<Parent>,
@@ -159,6 +162,8 @@ impl Placement {
             velocity,
             repeats,
             facts,
+            poses: Vec::new(),
+            joints: Vec::new(),
             crew: None,
             parent: None,
             layer: None,

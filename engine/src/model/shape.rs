@@ -91,6 +91,11 @@ impl Mesh {
         Ok(Self { vertices, triangles, sides })
     }
 
+    /// A mesh that is only for the eye, so it needn't be closed and has no sides.
+    pub(crate) fn as_drawn(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, sides: vec![Side::Front; triangles.len()], triangles }
+    }
+
     /// One that has been deserialised hasn't been through `new`.
     fn check(&self) -> Result<(), String> {
         if self.triangles.is_empty() || self.triangles.len() != self.sides.len() {

@@ -220,6 +220,18 @@ impl Physics {
         self.doomed.0.push(collider);
     }
 
+    /// Puts a collider elsewhere: in its body's frame if it has one. That body's colliders then have that `reach`.
+    pub fn move_collider(&mut self, collider: ColliderHandle, pose: Pose, reach: f32) {
+        self.is_stirred = true;
+        let collider = &mut self.world.colliders[collider];
+        let Some(body) = collider.parent() else { return collider.set_position(pose) };
+        collider.set_position_wrt_parent(pose);
+        self.bodies[body].reach = self.bodies[body].reach.max(reach);
+        if self.world.bodies[body].is_sleeping() {
+            self.wake(body);
+        }
+    }
+
     pub fn update_collider(&mut self, collider: ColliderHandle, grip: Grip, meets: Meets) {
         let known = &self.world.colliders[collider];
         if (known.friction(), known.restitution(), known.collision_groups())

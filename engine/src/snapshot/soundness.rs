@@ -2,10 +2,11 @@
 
 use crate::actions::{Job, Sim};
 use crate::entity::{Context, EntityId, Marks};
-use crate::model::{Class, Isometry, Kind, MAX_LENGTH, Mover, Vec3, Volume};
+use crate::model::{Bone, Class, Isometry, Kind, MAX_LENGTH, Mover, Vec3, Volume};
 use crate::physics::SavedBody;
 use crate::structure::Support;
 use crate::systems::fronts::Front;
+use crate::systems::skeletons::{BoneMotion, Slew};
 use crate::systems::timers::Timer;
 
 /// No chain of carriers or parents is longer.
@@ -26,8 +27,23 @@ pub fn is_possible(kind: &Kind) -> bool {
     has_path
         && kind.vitality.as_ref().is_none_or(|vitality| vitality.max >= 0.0)
         && kind.mass.is_none_or(|mass| mass > 0.0 && mass.is_finite())
-        && kind.bones.iter().enumerate().all(|(index, bone)| is_below(bone.parent, index) && is_pose(&bone.pose))
+        && kind.bones.iter().enumerate().all(|(index, bone)| is_below(bone.parent, index) && is_sound_bone(bone))
         && kind.volumes.iter().all(is_sound_volume)
+}
+
+fn is_sound_bone(bone: &Bone) -> bool {
+    is_pose(&bone.pose) && (bone.axis.norm() - 1.0).abs() < 0.01 && bone.limits().is_none_or(|[low, high]| low <= high)
+}
+
+fn has_sound_posture(sim: &Sim, id: EntityId) -> bool {
+    let entity = &sim.entities[id];
+    let bones = 0..entity.kind().bones.len();
+    let is_sound_slew = |slew: &Slew| bones.contains(&slew.bone) && slew.goal.is_finite() && slew.speed > 0.0;
+    let is_sound_motion = |motion: &BoneMotion| {
+        motion.slews.iter().all(is_sound_slew) && motion.fall.is_none_or(|fall| fall.since.is_finite())
+    };
+    bones.clone().all(|bone| is_pose(&entity.local_bone_pose(bone)))
+        && sim.skeletons.0.get(&id).is_none_or(is_sound_motion)
 }
 
 pub fn check(sim: &Sim, bodies: &[(EntityId, SavedBody)]) -> Result<(), String> {
@@ -84,6 +100,7 @@ fn is_whole(sim: &Sim, id: EntityId) -> bool {
         entity.link.as_ref().map(|link| link.offset),
     ];
     is_on_path
+        && has_sound_posture(sim, id)
         && [entity.volumes.len(), entity.components.len()] == [kind.volumes.len(), kind.components.len()]
         && poses.iter().flatten().all(is_pose)
         && is_near(&entity.state.velocity)

@@ -118,6 +118,7 @@ impl Scenario {
             level::read_states(files, &mut loaded.catalog, diagnostics);
         }
         loaded.seal();
+        loaded.knobs.iter().for_each(|turned| turned.set_joint(&mut script.placements));
         soundness::check(&script, &loaded, diagnostics);
         if loaded.keeps_going {
             leave_out_unknown_rounds(&mut script, &loaded);

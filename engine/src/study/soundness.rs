@@ -2,7 +2,7 @@
 
 use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
 use brisance_rules::vm::{Address, Op, Program};
-use brisance_rules::vocabulary::{Action, Condition, Query, RoundName, Status};
+use brisance_rules::vocabulary::{Action, Condition, Mark, Query, RoundName, Status};
 use brisance_rules::{Message, Symbol};
 
 use crate::content::Loaded;
@@ -44,7 +44,9 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
                 inspector.round(round, true, place);
                 None
             }
-            Some(Action::With(names) | Action::Board { carrier: names, .. }) => Some(*names),
+            Some(Action::With(names) | Action::Board { carrier: names, .. } | Action::Lay(Mark::Entity(names))) => {
+                Some(*names)
+            }
             Some(Action::Raise(raise)) => raise.effector,
             _ => None,
         };
@@ -114,6 +116,12 @@ impl<'a> Inspector<'a> {
             return self.diagnostics.extend(self.content.why_no_kind(placement.kind, Some(placement.place.clone())));
         };
         self.diagnostics.extend(found.faults.iter().cloned());
+        for (joint, angle, place) in &placement.joints {
+            self.diagnostics.accept(blueprint.kind.angle_for(*joint, *angle).map_err(|fault| fault.at(place.clone())));
+        }
+        for (name, frame, place) in &placement.poses {
+            self.diagnostics.accept(blueprint.kind.pose(*name, *frame).map_err(|fault| fault.at(place.clone())));
+        }
         let mut refuse = |code, message: String, help| {
             self.diagnostics.push(Diagnostic::error(code, message).at(placement.place.clone()).help(help))
         };

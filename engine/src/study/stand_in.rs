@@ -113,7 +113,7 @@ fn add_part(kind: &mut Kind, tags: Tags) {
     };
     let (index, flags) = (kind.bones.len(), ComponentFlags::WORK | ComponentFlags::REPAIR);
     let pose = isometry(Vec3::new(0.5 * (index % 8) as f32, 0.5 * (index / 8) as f32, 0.25), Default::default());
-    kind.bones.push(Bone { name, parent: None, pose });
+    kind.bones.push(Bone { name, parent: None, pose, axis: Vec3::z(), joint: None });
     kind.components.push(Component { name, tags: tags.clone(), flags, toughness: Default::default() });
     let mut traits = Traits { tags, ..Traits::default() };
     traits.armor.thickness = [10.0; 6];

@@ -150,7 +150,7 @@ impl Trials {
         };
         let approach = Approach::new(target.pose(), bearing, range);
         let shot_from = |action: &Action| match action {
-            Action::Shoot(shoot) if approach.concerns(shoot) => Some(Vec3::from(shoot.from)),
+            Action::Shoot(shoot) if approach.concerns(shoot) => shoot.from.map(Vec3::from),
             _ => None,
         };
         let from = scenario.script.program.actions().iter().find_map(shot_from);

@@ -15,6 +15,7 @@ pub mod logic;
 pub mod overlaps;
 pub mod pieces;
 pub mod rounds;
+pub mod skeletons;
 pub mod space;
 pub mod structures;
 #[cfg(test)]

@@ -3,7 +3,9 @@
 use super::runner::Runner;
 use super::state::World;
 use crate::actions::logic::objects;
-use crate::actions::{contacts, endings, fire, fronts, jobs, messages, motion, pieces, riding, rounds, structures};
+use crate::actions::{
+    contacts, endings, fire, fronts, jobs, messages, motion, pieces, postures, riding, rounds, structures,
+};
 use crate::entity::Clock;
 use crate::error::Error;
 use crate::journal::{Phase, Reason, Record};
@@ -38,6 +40,7 @@ fn run_tick(world: &mut Runner) {
     world.set_clock(Clock { now: start.tick + 1, ..start });
     phase(world, Phase::Physics, |world| {
         objects::advance_movers(world);
+        postures::advance_all(world);
         motion::move_bodies(world);
         riding::carry_children(world);
     });

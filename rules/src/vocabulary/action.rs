@@ -164,6 +164,10 @@ pub enum Action {
     PillarFall,
     PillarUp,
     Drive([f32; 2]),
+    Turn(JointName, f32),
+    Lay(Mark),
+    /// The name of an animation, and one of its frames.
+    Pose(Symbol, Option<f32>),
 
     Blast {
         charge: Charge,
@@ -473,6 +477,34 @@ pub struct Impulse {
     pub at_centre: bool,
 }
 
+/// A joint, as a scenario names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JointName {
+    /// Its angles count to the left.
+    Turret,
+    /// Its angles count upward.
+    Gun,
+    Bone(Symbol),
+}
+
+impl std::fmt::Display for JointName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Turret => f.write_str("the turret"),
+            Self::Gun => f.write_str("the gun"),
+            Self::Bone(name) => write!(f, "the bone \"{name}\""),
+        }
+    }
+}
+
+/// What a gun is laid on.
+#[derive(Clone, Copy, Debug)]
+pub enum Mark {
+    /// The middle of the entity of that name.
+    Entity(Symbol),
+    Point([f32; 3]),
+}
+
 /// A point in the world, give or take.
 #[derive(Clone, Copy, Debug)]
 pub struct Aim {
@@ -499,8 +531,10 @@ impl std::fmt::Display for RoundName {
 #[derive(Clone, Debug)]
 pub struct Shoot {
     pub round: RoundName,
-    pub from: [f32; 3],
-    pub aim: Aim,
+    /// `None` is the shooter's muzzle.
+    pub from: Option<[f32; 3]>,
+    /// `None` is straight along the shooter's barrel.
+    pub aim: Option<Aim>,
     pub uses_accuracy: bool,
     pub shooter: Option<Symbol>,
 }

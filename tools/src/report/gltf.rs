@@ -1,19 +1,30 @@
 //! `--gltf`: a run as an animated scene, in glTF's binary container.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use brisance::journal::replay::{Actor, Floor, Replay, ShownVolume};
-use brisance::{Pose, Shape};
+use brisance::journal::replay::{Actor, Floor, Key, Replay, ShownVolume};
+use brisance::{Pose, Shape, Side};
 use gltf_json::accessor::{ComponentType, GenericComponentType, Type};
 use gltf_json::animation::{Channel, Interpolation, Property, Sampler, Target};
-use gltf_json::material::{PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use gltf_json::material::{AlphaMode, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::scene::UnitQuaternion;
 use gltf_json::validation::Checked::Valid;
 use gltf_json::{Accessor, Animation, Buffer, Index, Material, Mesh, Node, Root, buffer};
 
 use super::shapes::Meshes;
+
+/// Armour of this many millimetres has the overlay's strongest colour.
+const THICKEST: f32 = 150.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Look {
+    /// By the name of a material.
+    Plain(&'static str),
+    /// A volume over a model, by the millimetres of its thickest side.
+    Armor(u32),
+}
 
 #[derive(Default)]
 struct Scene {
@@ -25,9 +36,9 @@ struct Scene {
     shapes: Meshes,
     /// Beside `shapes.all`: the accessors of each one's vertices and indices.
     geometries: Vec<[Index<Accessor>; 2]>,
-    materials: HashMap<&'static str, Index<Material>>,
-    /// By the number of the shape and the name of the material.
-    meshes: HashMap<(usize, &'static str), Index<Mesh>>,
+    materials: HashMap<Look, Index<Material>>,
+    /// By the number of the shape and the material.
+    meshes: HashMap<(usize, Look), Index<Mesh>>,
 }
 
 /// Each entity is a node with its volumes under it. A volume that isn't there has a scale of 0.
@@ -52,9 +63,34 @@ fn node(name: &str, pose: Pose, children: Vec<Index<Node>>) -> Node {
 
 impl Scene {
     fn actor(&mut self, actor: &Actor) -> Index<Node> {
-        let children = actor.volumes.iter().map(|volume| self.volume(actor, volume)).collect();
-        let track = &actor.track;
-        let node = self.root.push(node(&actor.name, track[0].pose, children));
+        let (meshes, volumes): (Vec<_>, Vec<_>) = actor.volumes.iter().partition(|shown| shown.thickness.is_none());
+        let children = if meshes.is_empty() {
+            self.on_bones(actor, &volumes, false)
+        } else {
+            // Each is a node of its own, so that a viewer can hide either.
+            let groups =
+                [("model", self.on_bones(actor, &meshes, false)), ("volumes", self.on_bones(actor, &volumes, true))];
+            groups.into_iter().map(|(name, children)| self.root.push(node(name, Pose::default(), children))).collect()
+        };
+        self.moving_node(&actor.name, &actor.track, children)
+    }
+
+    /// The nodes of those volumes. The ones on a bone that moves are under a node for that bone.
+    fn on_bones(&mut self, actor: &Actor, volumes: &[&ShownVolume], is_overlay: bool) -> Vec<Index<Node>> {
+        let mut by_bone = BTreeMap::<_, Vec<_>>::new();
+        for volume in volumes {
+            let bone = volume.bone.filter(|&bone| !actor.bones[bone].track.is_empty());
+            by_bone.entry(bone).or_default().push(self.volume(actor, volume, is_overlay));
+        }
+        let mut nodes = by_bone.remove(&None).unwrap_or_default();
+        for (bone, children) in by_bone {
+            nodes.extend(bone.map(|bone| self.moving_node(actor.bones[bone].name, &actor.bones[bone].track, children)));
+        }
+        nodes
+    }
+
+    fn moving_node(&mut self, name: &str, track: &[Key], children: Vec<Index<Node>>) -> Index<Node> {
+        let node = self.root.push(node(name, track[0].pose, children));
         if track.len() > 1 {
             let times = self.times(track.iter().map(|key| key.tick));
             let positions = self.floats(None, &track.iter().map(|key| key.pose.position).collect::<Vec<_>>());
@@ -65,13 +101,21 @@ impl Scene {
         node
     }
 
-    fn volume(&mut self, actor: &Actor, volume: &ShownVolume) -> Index<Node> {
-        let material = volume.material.unwrap_or(if actor.is_person { "person" } else { "plain" });
+    fn volume(&mut self, actor: &Actor, volume: &ShownVolume, is_overlay: bool) -> Index<Node> {
+        let material = match volume.thickness {
+            Some(sides) if is_overlay => Look::Armor(sides.into_iter().fold(0.0, f32::max).round() as u32),
+            _ => Look::Plain(volume.material.unwrap_or(if actor.is_person { "person" } else { "plain" })),
+        };
         let (mesh, scale) = self.mesh(&volume.shape, material);
         let is_there = |tick: u64| tick >= volume.from && volume.until.is_none_or(|until| tick < until);
         let scale_at = |tick| if is_there(tick) { scale } else { [0.0; 3] };
         let bare = node(volume.name, volume.pose, Vec::new());
-        let node = self.root.push(Node { mesh: Some(mesh), scale: Some(scale_at(0)), ..bare });
+        let node = self.root.push(Node {
+            mesh: Some(mesh),
+            scale: Some(scale_at(0)),
+            extras: volume.thickness.and_then(thickness_by_side),
+            ..bare
+        });
         let mut ticks: Vec<_> = [0, volume.from].into_iter().chain(volume.until).collect();
         ticks.dedup();
         if ticks.len() > 1 {
@@ -90,13 +134,13 @@ impl Scene {
             Floor::Plane => (Shape::Box { size: [width, width, 0.1] }, -0.05),
             Floor::Mesh(mesh) => (Shape::Mesh(mesh.clone()), 0.0),
         };
-        let (mesh, scale) = self.mesh(&shape, "ground");
+        let (mesh, scale) = self.mesh(&shape, Look::Plain("ground"));
         let bare = node("ground", Pose::at([0.0, 0.0, depth]), Vec::new());
         Some(self.root.push(Node { mesh: Some(mesh), scale: Some(scale), ..bare }))
     }
 
     /// The mesh that shows a shape in that material, and the scale at which it does.
-    fn mesh(&mut self, shape: &Shape, material: &'static str) -> (Index<Mesh>, [f32; 3]) {
+    fn mesh(&mut self, shape: &Shape, material: Look) -> (Index<Mesh>, [f32; 3]) {
         let (number, scale) = self.shapes.add(shape);
         if number == self.geometries.len() {
             let geometry = self.geometry(&self.shapes.all[number].clone());
@@ -225,14 +269,32 @@ fn accessor(view: Index<buffer::View>, count: usize, component: ComponentType, s
     }
 }
 
-fn matte(name: &str) -> Material {
+fn thickness_by_side(sides: [f32; 6]) -> gltf_json::Extras {
+    let named = Side::ALL.into_iter().map(|side| (format!("thickness_{}", side.name()), sides[side as usize].into()));
+    serde_json::value::to_raw_value(&serde_json::Map::from_iter(named)).ok()
+}
+
+fn matte(look: Look) -> Material {
+    let (name, colour, alpha_mode) = match look {
+        Look::Plain(name) => (name.to_owned(), colour(name), AlphaMode::Opaque),
+        Look::Armor(thickness) => {
+            let share = (thickness as f32 / THICKEST).min(1.0);
+            (format!("armour {thickness} mm"), [share, 0.3, 1.0 - share, 0.35], AlphaMode::Blend)
+        }
+    };
     let pbr_metallic_roughness = PbrMetallicRoughness {
-        base_color_factor: PbrBaseColorFactor(colour(name)),
+        base_color_factor: PbrBaseColorFactor(colour),
         metallic_factor: StrengthFactor(0.0),
         roughness_factor: StrengthFactor(0.85),
         ..Default::default()
     };
-    Material { name: Some(name.to_owned()), pbr_metallic_roughness, double_sided: true, ..Default::default() }
+    Material {
+        name: Some(name),
+        pbr_metallic_roughness,
+        alpha_mode: Valid(alpha_mode),
+        double_sided: true,
+        ..Default::default()
+    }
 }
 
 fn unit(rotation: [f32; 4]) -> [f32; 4] {

@@ -6,7 +6,7 @@ use base64::prelude::*;
 use brisance::journal::replay::{
     Actor, Condition, EnergyMap, Exposure, Floor, Key, Moment, Occasion, Replay, ShownVolume,
 };
-use brisance::{HitResult, Mesh};
+use brisance::{HitResult, Mesh, Pose};
 use serde_json::{Value, json};
 
 use super::shapes::Meshes;
@@ -88,6 +88,7 @@ impl Writer {
                 health.map(|health| health.round() as i64)
             ])
         };
+        let moving_bones: Vec<_> = (0..actor.bones.len()).filter(|&bone| !actor.bones[bone].track.is_empty()).collect();
         json!([
             &*actor.name,
             self.texts.number(actor.kind),
@@ -98,11 +99,12 @@ impl Writer {
                 name,
                 list(states, |(tick, status)| json!([tick, status.state.as_str(), status.hit_points.map(f32::round)]))
             ])),
-            list(&actor.volumes, |volume| self.volume(volume)),
+            list(&actor.volumes, |volume| self.volume(volume, &moving_bones)),
             list(&actor.moments, |moment| self.moment(moment)),
             actor.moments_left_out,
             list(&actor.exposures, |exposure| self.exposure(exposure)),
             actor.layer.map(|layer| self.texts.number(layer)),
+            list(&moving_bones, |&bone| self.track(&actor.bones[bone].track)),
         ])
     }
 
@@ -121,10 +123,19 @@ impl Writer {
         json!([track.len(), rounded(corner), rounded([size])[0]])
     }
 
-    fn volume(&mut self, shown: &ShownVolume) -> Value {
+    fn volume(&mut self, shown: &ShownVolume, moving_bones: &[usize]) -> Value {
         let (mesh, scale) = self.meshes.add(&shown.shape);
-        let volume =
-            json!([shown.component, mesh, rounded(scale), rounded(shown.pose.position), rounded(shown.pose.rotation)]);
+        let bone = shown.bone.and_then(|bone| moving_bones.binary_search(&bone).ok());
+        let Pose { position, rotation } = shown.pose;
+        let volume = json!([
+            shown.component,
+            mesh,
+            rounded(scale),
+            rounded(position),
+            rounded(rotation),
+            bone,
+            shown.thickness.map(rounded)
+        ]);
         let energies = list(&shown.energies, |&(tick, energy)| json!([tick, rounded([energy])[0]]));
         json!([self.texts.number(shown.name), self.volumes.number(volume), shown.from, shown.until, energies])
     }

@@ -108,6 +108,7 @@ fn run_once(args: &Args, common: &Common) -> Result<(Status, String), Failure> {
     if let Some(replay) = &replay {
         let page = args.report.write(Heading::new("run", &args.file, seed, &basis), || page::page(&report, replay));
         page.and(args.gltf.iter().try_for_each(|path| files::save(path, &report::gltf::glb(replay))))?;
+        replay.error.clone().map_or(Ok(()), Err)?;
     }
     let why = args.why.as_ref().map(|names| Why::new(names, story, &report)).transpose();
     let (status, timing) = (Status::fine_if(failures.is_empty()), pace.timing(report.world()));

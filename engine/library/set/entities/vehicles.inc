@@ -74,8 +74,9 @@
   {carries "he_75" 40} {carries "ap_75" 35}
   {animation "roll" 1}
   {bone "engine" {position -1.9 0 1.05}}
-  {bone "turret" {position 0.4 0 1.6}
-    {bone "gun" {position 1 0 0.4}}}
+  {bone "turret" {position 0.4 0 1.6} {speed 24}
+    {bone "gun" {position 1 0 0.4} {limits -8 25} {speed 8}
+      {bone "muzzle" {position 2.6 0 0}}}}
   {component "body"}
   {component "engine" {able work repair break_by_pierce}}
   {component "turret"}

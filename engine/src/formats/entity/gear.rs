@@ -52,6 +52,9 @@ impl KindReader<'_> {
             }
             "perks" => self.perks(item),
             "weaponry" => {
+                let main = item.rest().keyed("place").filter(|&place| Args::of(place).string().folded() == "gun");
+                self.kind.muzzle =
+                    main.filter_map(|place| first_string(place, "foresight")).last().or(self.kind.muzzle);
                 self.kind.weapons.extend(item.rest().keyed("place").filter_map(|place| first_string(place, "weapon")))
             }
             "extender" => match self.fields.title(item)?.folded() {

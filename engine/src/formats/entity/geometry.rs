@@ -6,16 +6,16 @@
 use std::sync::Arc;
 
 use brisance_rules::Tags;
-use brisance_rules::sdl::{Node, Nodes};
+use brisance_rules::sdl::Node;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vocabulary::UNITS_PER_METRE;
-use nalgebra::{Matrix3, Rotation3};
+use nalgebra::Matrix3;
 
 use super::KindReader;
 use crate::formats::fields::body;
 use crate::formats::round::words;
 use crate::formats::vol::{self, RawMesh};
-use crate::model::{Area, Bone, Isometry, Mesh, Shape, Sides, Vec3, isometry, rotation_from_degrees};
+use crate::model::{Area, Isometry, Mesh, Shape, Sides, Vec3, isometry, rotation_from_degrees, rotation_with_axes};
 
 const MIRROR: Vec3 = Vec3::new(1.0, -1.0, 1.0);
 /// In model units.
@@ -49,11 +49,25 @@ impl Affine {
         self.axes.column(index).into()
     }
 
-    /// The rigid frame at the origin with exactly that Z axis, and its X axis as near to `x` as it can be.
-    fn rigid(&self, x: Vec3, z: Vec3) -> Isometry {
-        let z = z.try_normalize(1e-12).unwrap_or(Vec3::z());
-        let y = [x, Vec3::x(), Vec3::z()].iter().find_map(|x| z.cross(x).try_normalize(1e-6)).unwrap_or(Vec3::y());
-        isometry(self.origin, Rotation3::from_basis_unchecked(&[y.cross(&z), y, z]).into())
+    /// The largest figure in it.
+    pub fn extent(&self) -> f32 {
+        self.origin.amax().max(self.axes.amax())
+    }
+
+    /// The rigid frame that has its origin, and its X and Z axes.
+    pub fn rigid(&self) -> Isometry {
+        isometry(self.origin, rotation_with_axes(self.axis(0), self.axis(2)))
+    }
+
+    /// Takes a game's coordinates in this frame to metres in the rigid one.
+    pub fn to_rigid(self) -> Matrix3<f32> {
+        self.rigid().rotation.inverse().to_rotation_matrix() * self.axes * Matrix3::from_diagonal(&MIRROR)
+            / UNITS_PER_METRE
+    }
+
+    /// The same as a factor for each axis, which is all there is to it unless the frame is sheared.
+    pub fn key_scale(&self) -> Vec3 {
+        self.to_rigid().diagonal()
     }
 
     /// How the faces of a game's shape in this frame get their sides.
@@ -70,7 +84,7 @@ impl Affine {
     pub fn bake(&self, shape: RawShape, is_game: bool) -> Result<(Shape, Isometry), String> {
         let stretch = |axis: usize| self.axis(axis).norm();
         let width = (stretch(0) + stretch(1)) / 2.0;
-        let pose = self.rigid(self.axis(0), self.axis(2));
+        let pose = self.rigid();
         let shape = match shape {
             RawShape::Solid(Shape::Box { size }) if is_game => {
                 Shape::Box { size: [0, 1, 2].map(|axis| size[axis] * stretch(axis)) }
@@ -125,33 +139,11 @@ impl KindReader<'_> {
         Some(())
     }
 
-    pub(super) fn bones(&mut self, items: Nodes, parent: Option<usize>) {
-        for item in items {
-            if item.has_key("bone") {
-                self.bone(item, parent);
-            } else if item.has_key("extension") {
-                self.extend(item, |reader, items| reader.bones(items, parent));
-            }
-        }
-    }
-
-    pub(super) fn bone(&mut self, block: Node, parent: Option<usize>) -> Option<()> {
-        // In a model, the kind of joint may stand before the name.
-        let name = block.rest().strings().next().map(Into::into).or_else(|| self.fields.title(block))?;
-        self.fields.require(
-            self.fields.is_game || self.kind.bone(name).is_none(),
-            block,
-            &format!("\"{name}\" is defined twice"),
-        )?;
-        self.fields.only(body(block), "a bone", "position rotation bone");
-        let mut local = Affine::default();
-        block.rest().filter(|item| Self::is_placement(*item)).for_each(|item| _ = self.place(&mut local, item));
-        let frame = parent.map_or(local, |parent| self.frames[parent].then(&local));
-        self.fields.within_reach(block, frame.origin.amax().max(frame.axes.amax()))?;
-        self.frames.push(frame);
-        self.kind.bones.push(Bone { name, parent, pose: frame.rigid(frame.axis(0), frame.axis(2)) });
-        self.bones(block.rest(), Some(self.frames.len() - 1));
-        Some(())
+    /// The frame that the items of a block give it.
+    pub(super) fn placement(&mut self, block: Node) -> Affine {
+        let mut frame = Affine::default();
+        block.rest().filter(|item| Self::is_placement(*item)).for_each(|item| _ = self.place(&mut frame, item));
+        frame
     }
 
     pub(super) fn shape(&mut self, item: Node) -> Option<RawShape> {

@@ -7,6 +7,8 @@ mod gear;
 mod geometry;
 mod ignored;
 mod repertoire;
+mod sequences;
+mod skeleton;
 mod volume;
 
 use brisance_rules::sdl::{Node, Nodes, Recipe, Tree};
@@ -20,12 +22,12 @@ use super::fields::body;
 use super::omissions::{self, Bearing};
 use super::round::words;
 use super::{Catalog, Fields};
-use crate::model::{Build, Component, Kind, Toughness, Vitality};
+use crate::model::{Build, Component, Kind, Toughness, View, Vitality};
 
 pub use volume::KEYS as VOLUME_KEYS;
 
 pub const KEYS: &str = "props mass health filling bone component volume armor seat area able carries item inventory protection \
-    animation animations overlay limb weapon slot \
+    animation pose animations overlay limb weapon slot \
     frozen upright structure chassis extension placer extender perks simulation";
 const MAX_EXTENSION_DEPTH: usize = 8;
 const MAX_MASS: f32 = 1e9;
@@ -36,6 +38,9 @@ struct KindReader<'a> {
     kind: Kind,
     /// Beside `kind.bones`, with the scale and the mirrors that those leave out.
     frames: Vec<Affine>,
+    joint_settings: Vec<(Symbol, skeleton::JointSettings)>,
+    declarations: Vec<sequences::Declaration>,
+    views: Vec<View>,
     drafts: Vec<Draft>,
     /// The files being read, outermost first.
     files: Vec<File>,
@@ -112,6 +117,9 @@ impl<'a> KindReader<'a> {
             fields,
             kind,
             frames: Vec::new(),
+            joint_settings: Vec::new(),
+            declarations: Vec::new(),
+            views: Vec::new(),
             drafts: Vec::new(),
             files: Vec::new(),
             may_move: None,
@@ -155,8 +163,9 @@ impl<'a> KindReader<'a> {
             },
             "health" if !fields.is_game => kind.vitality = Some(Vitality::new(fields.positive(item)?)),
             key if !fields.is_game && repertoire::KEYS.contains(&key) => self.repertoire(item)?,
-            // A definition's own `{bone}` only tunes one that the skeleton has.
             "bone" if !fields.is_game => self.bone(item, None)?,
+            "bone" => self.tune_joint(item),
+            "pose" if !fields.is_game => self.own_pose(item)?,
             "skeleton" => self.bones(item.rest(), None),
             "volume" => self.volume(item)?,
             "obstacle" | "area" => self.area(item)?,
@@ -238,6 +247,10 @@ impl<'a> KindReader<'a> {
         for draft in std::mem::take(&mut self.drafts) {
             self.add_volume(draft);
         }
+        self.apply_joint_settings();
+        self.kind.sequences = self.bind_sequences().into();
+        self.kind.views = std::mem::take(&mut self.views).into();
+        self.kind.model = (!self.kind.sequences.0.is_empty() || !self.kind.views.is_empty()).then_some(self.kind.name);
         self.check_seats();
         self.grant_perks();
         self.check_parts();

@@ -15,9 +15,10 @@ impl KindReader<'_> {
     pub(super) fn repertoire(&mut self, item: Node) -> Option<()> {
         match &*item.key() {
             "animation" => {
-                let args = self.fields.args(item, "S N")?;
+                let args = self.fields.args(item, "S N {..}")?;
                 self.fields.require(args.number() > 0.0, item, "needs a length above 0, in seconds")?;
                 let clip = Clip { name: args.string(), length: args.number().into(), ..Clip::default() };
+                self.own_keys(clip.name, args.number(), item)?;
                 let entries = [(clip.name, Entry::Clip(Arc::new(clip)))].into_iter().collect();
                 self.kind.repertoire.scripts.push(Arc::new(ModelScript { entries }));
             }

@@ -7,7 +7,7 @@ use brisance_rules::vocabulary::{ACTIONS, Action, FactValue};
 use crate::formats::Fields;
 use crate::model::{Parent, Placement, Vec3, rotation_from_degrees};
 
-pub const KEYS: &str = "position rotation on_ground velocity repeat fact crew parent";
+pub const KEYS: &str = "position rotation on_ground velocity repeat fact crew parent turret gun turn pose";
 
 pub fn read(block: Node, fields: &mut Fields) -> Option<Placement> {
     let kind = fields.args(block, "S S {..}")?.leading(1)?;
@@ -33,6 +33,11 @@ pub fn read_item(placement: &mut Placement, item: Node, fields: &mut Fields) -> 
         "on_ground" => placement.is_on_ground = fields.switch(item)?,
         "velocity" => placement.velocity = fields.vector(item)?,
         "fact" => placement.facts.push(fact(item, fields)?),
+        "turret" | "gun" | "turn" | "pose" => match ACTIONS.build(item, fields.diagnostics)? {
+            Action::Turn(joint, angle) => placement.joints.push((joint, angle, item.place())),
+            Action::Pose(name, frame) => placement.poses.push((name, frame, item.place())),
+            _ => {}
+        },
         "parent" => placement.parent = Some(Parent::Named(fields.name(item)?)),
         "repeat" => {
             let args = fields.args(item, "N N N N")?;

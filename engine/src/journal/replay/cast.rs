@@ -1,12 +1,9 @@
 //! The entities of a replay: what they are made of, where they are, and how they fare.
 
-use std::sync::Arc;
-
 use brisance_rules::Symbol;
-use brisance_rules::vocabulary::VolumeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::data::{Actor, ComponentStatus, Condition, Key, Replay, ShownVolume};
+use super::data::{Actor, ComponentStatus, Condition, Key, Replay};
 use super::track::Thinner;
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks, Switch};
 use crate::journal::change::Change;
@@ -15,19 +12,13 @@ use crate::model::{Isometry, Pose, Vec3};
 
 /// Beyond so many, entities that the scenario didn't place are left out.
 const MAX_ACTORS: usize = 15_000;
-/// A volume with none of these is a trigger or a marker.
-const TANGIBLE: VolumeFlags = VolumeFlags::VISIBLE
-    .union(VolumeFlags::BULLET)
-    .union(VolumeFlags::BLAST)
-    .union(VolumeFlags::CONTACT)
-    .union(VolumeFlags::CONTACT_GROUND);
-
 /// Which actor stands for which entity, and which entities have to be looked at again.
 #[derive(Clone, Default)]
 pub(super) struct Cast {
     /// The index in [`Replay::actors`] of each entity.
     indices: FxHashMap<EntityId, usize>,
     moved: Vec<EntityId>,
+    posed: Vec<EntityId>,
     altered: Vec<EntityId>,
     reshaped: FxHashSet<EntityId>,
     pub thinner: Thinner,
@@ -38,6 +29,7 @@ impl Cast {
     pub fn note_reshaped(&mut self, id: EntityId) {
         self.reshaped.insert(id);
         self.altered.push(id);
+        self.posed.push(id);
     }
 
     pub fn read(&mut self, record: &Record) {
@@ -51,6 +43,7 @@ impl Cast {
         };
         match *change {
             Change::Moved { entity, .. } => self.moved.push(entity),
+            Change::Posed { entity } => self.posed.push(entity),
             Change::Seated { entity, .. } => {
                 self.moved.push(entity);
                 self.altered.push(entity);
@@ -74,12 +67,17 @@ impl Cast {
             let Some((index, entity)) = self.index(id, replay, entities, clock).zip(entities.get(id)) else { continue };
             replay.actors[index].note_condition(entity, clock);
             if self.reshaped.remove(&id) {
-                replay.actors[index].note_volumes(clock.now, entity);
+                replay.actors[index].note_looks(clock.now, entity);
             }
         }
         for id in self.moved.drain(..) {
             if let Some((&index, entity)) = self.indices.get(&id).zip(entities.get(id)) {
                 self.thinner.add(&mut replay.actors[index].track, clock.now, shown_pose(entity, entities));
+            }
+        }
+        for id in self.posed.drain(..) {
+            if let Some((&index, entity)) = self.indices.get(&id).zip(entities.get(id)) {
+                replay.actors[index].note_posture(clock.now, entity, &mut self.thinner);
             }
         }
         self.thinner.keep_within_bounds(&mut replay.actors);
@@ -129,6 +127,7 @@ impl Actor {
             born,
             volumes: Vec::new(),
             track: vec![Key { tick: born, pose }],
+            bones: Vec::new(),
             conditions: Vec::new(),
             components: kind.components.iter().map(|component| (component.name.as_str(), Vec::new())).collect(),
             moments: Vec::new(),
@@ -137,8 +136,11 @@ impl Actor {
             reach: entity.blueprint.reach,
             model: entity.blueprint.clone(),
             shown: Vec::new(),
+            shown_views: Vec::new(),
+            first_bone: 0,
+            meshes: Vec::new(),
         };
-        actor.note_volumes(born, entity);
+        actor.note_looks(born, entity);
         actor
     }
 
@@ -157,33 +159,6 @@ impl Actor {
         for (index, ((_, history), component)) in self.components.iter_mut().zip(&entity.components).enumerate() {
             let hit_points = (component.damage > 0.0).then(|| entity.hit_points(index));
             note(history, clock.now, ComponentStatus { state: component.flags.state(), hit_points });
-        }
-    }
-
-    fn note_volumes(&mut self, tick: u64, entity: &Entity) {
-        if !Arc::ptr_eq(&self.model, &entity.blueprint) {
-            self.shown.drain(..).flatten().for_each(|index| self.volumes[index].until = Some(tick));
-            self.model = entity.blueprint.clone();
-        }
-        self.shown.resize(entity.volumes.len(), None);
-        let is_shown = !entity.is(Marks::DELETED) && entity.is_on(Switch::Visible);
-        let wanted = if self.is_field { VolumeFlags::all() } else { TANGIBLE };
-        for (index, (shown, volume)) in self.shown.iter_mut().zip(&entity.kind().volumes).enumerate() {
-            if !(is_shown && entity.has_volume(index) && entity.volumes[index].flags.intersects(wanted)) {
-                shown.take().into_iter().for_each(|index| self.volumes[index].until = Some(tick));
-            } else if shown.is_none() {
-                *shown = Some(self.volumes.len());
-                self.volumes.push(ShownVolume {
-                    name: volume.name.as_str(),
-                    material: volume.traits.material.as_ref().map(|material| material.name.as_str()),
-                    component: volume.component,
-                    shape: volume.shape.clone(),
-                    pose: Pose::of(&volume.pose),
-                    from: tick,
-                    until: None,
-                    energies: Vec::new(),
-                });
-            }
         }
     }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use brisance_rules::vocabulary::{Charge, ComponentState};
 
 use crate::content::Blueprint;
+use crate::error::Error;
 use crate::journal::change::HitResult;
 use crate::journal::happening::Happening;
-use crate::model::{Mesh, Pose, Shape};
+use crate::model::{Mesh, Pose, Shape, View};
 
 /// A whole run, as a viewer needs it. Times are in ticks.
 #[derive(Clone, Default)]
@@ -33,6 +34,8 @@ pub struct Replay {
     pub thinned_to: Option<f32>,
     /// The sorts of thing of which there were too many to keep them all.
     pub incomplete: Vec<&'static str>,
+    /// Why some meshes are left out, if any are damaged.
+    pub error: Option<Error>,
 }
 
 /// The shape of the ground.
@@ -58,6 +61,8 @@ pub struct Actor {
     pub volumes: Vec<ShownVolume>,
     /// Its poses, of which those that can be guessed from their neighbours are left out.
     pub track: Vec<Key>,
+    /// Its bones, in all the models that it has had.
+    pub bones: Vec<ShownBone>,
     /// Its condition from each tick on.
     pub conditions: Vec<(u64, Condition)>,
     /// Each component's name, and its condition from each tick on.
@@ -71,9 +76,31 @@ pub struct Actor {
     pub(super) model: Arc<Blueprint>,
     /// For each volume of `model`: the index in `volumes` that shows it now.
     pub(super) shown: Vec<Option<usize>>,
+    /// The same for each view of `model`, and `meshes`.
+    pub(super) shown_views: Vec<Option<usize>>,
+    /// The index in `bones` of the first bone of `model`.
+    pub(super) first_bone: usize,
+    /// The meshes that it has had. They join `volumes` when the recording ends, since only then are they read.
+    pub(super) meshes: Vec<UnreadMesh>,
 }
 
-/// A volume, for as long as it is there.
+/// A bone that may move what is on it.
+#[derive(Clone)]
+pub struct ShownBone {
+    pub name: &'static str,
+    /// What takes a pose at rest, in the entity's frame, to where it is at each tick. It is empty if the bone never moves.
+    pub track: Vec<Key>,
+}
+
+#[derive(Clone)]
+pub(super) struct UnreadMesh {
+    pub views: Arc<[View]>,
+    pub index: usize,
+    /// All but its shape.
+    pub shown: ShownVolume,
+}
+
+/// A volume, or a mesh of a game's model, for as long as it is there.
 #[derive(Clone)]
 pub struct ShownVolume {
     pub name: &'static str,
@@ -81,8 +108,12 @@ pub struct ShownVolume {
     /// The index of its component in [`Actor::components`].
     pub component: Option<usize>,
     pub shape: Shape,
-    /// Its pose in its entity's frame.
+    /// Its pose at rest, in its entity's frame.
     pub pose: Pose,
+    /// The index of its bone in [`Actor::bones`].
+    pub bone: Option<usize>,
+    /// A volume's armour in millimetres, by [`Side`](crate::Side). A mesh, which is only for the eye, has `None`.
+    pub thickness: Option<[f32; 6]>,
     pub from: u64,
     pub until: Option<u64>,
     /// The strongest blast so far, from each tick on.

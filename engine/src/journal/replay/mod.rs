@@ -3,6 +3,7 @@
 mod cast;
 mod data;
 mod energy;
+mod looks;
 mod moments;
 mod recorder;
 mod track;

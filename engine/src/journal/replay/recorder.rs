@@ -9,7 +9,9 @@ use super::data::{EnergyMap, Exposure, Flame, Floor, Mark, Occasion, Replay, Str
 use super::energy::keep_strongest_exposures;
 use super::moments::{MomentId, Moments, add_moment, share_out_moments};
 use crate::blast::Blast;
+use crate::content::{Loaded, ViewReader};
 use crate::entity::{Clock, Entities, EntityId, Marks};
+use crate::error::Error;
 use crate::geometry::Surface;
 use crate::journal::cause::Cause;
 use crate::journal::change::Change;
@@ -156,12 +158,22 @@ impl Recorder {
         }
     }
 
-    pub fn finish(mut self, entities: &Entities, ground: &Ground, surface: &Surface, clock: Clock) -> Replay {
+    pub fn finish(
+        mut self,
+        entities: &Entities,
+        content: &Loaded,
+        ground: &Ground,
+        surface: &Surface,
+        clock: Clock,
+    ) -> Replay {
         self.catch_up(entities, clock);
         let Self { mut replay, mut cast, tiles, .. } = self;
         share_out_moments(&mut replay.actors);
         keep_strongest_exposures(&mut replay);
+        let mut reader = ViewReader::new(&content.catalog);
+        replay.actors.iter_mut().for_each(|actor| actor.read_meshes(&mut reader));
         Replay {
+            error: Error::sift(reader.faults).err(),
             rate: clock.rate,
             ticks: clock.now,
             thinned_to: cast.thinner.finish(&mut replay.actors),

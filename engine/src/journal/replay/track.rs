@@ -44,8 +44,15 @@ impl Thinner {
         self.added = 0;
         loop {
             let tolerance = TOLERANCES[0] * libm::ldexpf(1.0, self.doublings);
-            actors.iter_mut().for_each(|actor| thin(&mut actor.track, actor.reach, tolerance));
-            if actors.iter().map(|actor| actor.track.len().saturating_sub(2)).sum::<usize>() <= MAX_KEYS {
+            let mut kept = 0;
+            for Actor { track, bones, reach, .. } in &mut *actors {
+                let moving = bones.iter_mut().map(|bone| &mut bone.track).filter(|track| !track.is_empty());
+                for track in moving.chain([track]) {
+                    thin(track, *reach, tolerance);
+                    kept += track.len().saturating_sub(2);
+                }
+            }
+            if kept <= MAX_KEYS {
                 // Each round of thinning may add its own error.
                 return Some(2.0 * tolerance).filter(|&error| error > TOLERANCES[1]);
             }

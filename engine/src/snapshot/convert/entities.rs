@@ -8,7 +8,7 @@ use brisance_rules::{Symbol, Tags};
 use super::stored::{Defect, Stored};
 use crate::actions::Sim;
 use crate::content::Blueprint;
-use crate::entity::{ComponentCondition, Entity, EntityId, Health, Link, Marks, Variables, VolumeState};
+use crate::entity::{BoneState, ComponentCondition, Entity, EntityId, Health, Link, Marks, Variables, VolumeState};
 use crate::model::Class;
 use crate::snapshot::v1;
 use crate::structure::Support;
@@ -22,6 +22,7 @@ use crate::systems::logic::{
 
 stored_struct!(VolumeState as VolumeState { flags, is_lost, heir, has_broken, wear, spots; .. solid, collider });
 stored_struct!(ComponentCondition as ComponentCondition { flags, look, damage });
+stored_struct!(BoneState as BoneState { key, angle });
 stored_struct!(Health as Health { value, since });
 stored_struct!(Link as Link { carrier, seat, offset, is_exposed });
 stored_enum!(FactValue as FactValue { Number(number), Text(text) });
@@ -100,6 +101,10 @@ fn store_rare(sim: &Sim, id: EntityId) -> v1::Rare {
         device: store_device(&sim.level.devices, id, entity).map(Box::new),
         mount: sim.level.mounts.get(id).store(),
         mounted: store_all(sim.level.mounts.children(id)),
+        posture: entity
+            .posture()
+            .map(|posture| v1::Posture { bones: posture.bones.store(), stance: posture.stance.store() }),
+        bone_motion: sim.skeletons.0.get(&id).map(Stored::store),
     }
 }
 
@@ -187,8 +192,21 @@ fn load_rare(sim: &mut Sim, id: EntityId, entity: &mut Entity, rare: v1::Rare) -
         let hands = Option::<Box<Hands>>::load(rare.hands)?.unwrap_or_default();
         sim.items.0.insert(id, Belongings { inventory: Vec::load(rare.items)?.into(), hands: *hands });
     }
+    rare.posture.map_or(Ok(()), |posture| load_posture(entity, posture))?;
+    sim.skeletons.0.extend(Option::load(rare.bone_motion)?.map(|motion| (id, motion)));
     sim.level.mounts.restore(id, Stored::load(rare.mount)?, Stored::load(rare.mounted)?);
     rare.device.map_or(Ok(()), |device| load_device(&mut sim.level.devices, id, entity.kind().class(), *device))
+}
+
+fn load_posture(entity: &mut Entity, record: v1::Posture) -> Result<(), Defect> {
+    let (posture, blueprint) = entity.posture_mut();
+    if record.bones.len() != posture.bones.len() {
+        return Err("a posture doesn't fit its skeleton");
+    }
+    posture.bones = Stored::load(record.bones)?;
+    posture.stance = Stored::load(record.stance)?;
+    posture.settle(blueprint, |_| {});
+    Ok(())
 }
 
 /// Format 1 has one record for all classes of logic object, whose fields each class uses in its own way.

@@ -6,24 +6,26 @@ use brisance_rules::vocabulary::{Charge, ComponentState, Side, Spread};
 use super::stored::{Defect, Stored};
 use crate::model::{
     Area, Arm, Armor, ArmorSetting, Behaviour, Bone, Build, BuildingPart, Cargo, Class, Clip, CodeMaster, Component,
-    Cutscene, Effect, Entry, Falloff, Filter, Flaw, Ground, Hazard, Hills, Holder, ItemAction, Kind, Layer, Logic,
-    Marker, MarkerAction, Material, Melee, Mesh, ModelScript, Mood, Motion, Mover, Order, Outfit, Overmatch, Path,
-    Rating, Rectangle, Relief, Repertoire, Resistance, Ricochet, Round, Seat, Settings, Shape, Show, Sides, Spin,
-    Steel, Toughness, Traits, Trigger, Usable, Vitality, Volume, Worn, Zone,
+    Cutscene, Effect, Entry, Falloff, Filter, Flaw, Ground, Hazard, Hills, Holder, ItemAction, Joint, Kind, Layer,
+    Logic, Marker, MarkerAction, Material, Melee, Mesh, ModelScript, Mood, Motion, Mover, Order, Outfit, Overmatch,
+    Path, Rating, Rectangle, Relief, Repertoire, Resistance, Ricochet, Round, Seat, Settings, Shape, Show, Sides, Spin,
+    Stance, Steel, Toughness, Traits, Trigger, Usable, Vitality, Volume, Worn, Zone,
 };
 use crate::snapshot::v1;
 use crate::structure::{Block, Bond, Frame};
 
 stored_struct!(Kind as Kind {
-    name, props, abilities, mass, build, motion, chassis, vitality, bones, volumes, components, seats, parts,
+    name, props, abilities, mass, build, motion, chassis, vitality, bones, muzzle, model, volumes, components, seats, parts,
     held_by, areas, repertoire, cargo, weapons, holders, filling, item, inventory, protection, logic, outfit,
-    is_effect, is_from_game; .. bare_armor, place, recipe
+    is_effect, is_from_game; .. sequences, views, bare_armor, place, recipe
 });
 stored_struct!(BuildingPart as BuildingPart { bone, kind; .. place });
 stored_enum!(Build as Build { Solid, Standing { mass }, Fallen });
 stored_struct!(Motion as Motion { is_frozen, starts_asleep, stays_upright, is_pillar });
 stored_struct!(Vitality as Vitality { max, initial, regeneration, blast_factor, volume_factors });
-stored_struct!(Bone as Bone { name, parent, pose });
+stored_struct!(Bone as Bone { name, parent, pose, axis, joint });
+stored_struct!(Joint as Joint { slides, limits, speed });
+stored_enum!(Stance as Stance { AtRest, Standing, Squatting, Lying });
 stored_struct!(Volume as Volume { name, shape, pose, bone, component, look, traits });
 stored_struct!(Traits as Traits { tags, component, flags, material, density, is_anchor, armor, sides });
 stored_struct!(Outfit as Outfit { traits, armor, material });

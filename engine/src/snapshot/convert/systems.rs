@@ -21,6 +21,7 @@ use crate::systems::logic::{Glider, Instigator, Letter, Mount, Origin, PendingAc
 use crate::systems::overlaps::Overlap;
 use crate::systems::pieces::TearRequest;
 use crate::systems::rounds::{Flight, Wall};
+use crate::systems::skeletons::{BoneMotion, Fall, Slew};
 use crate::systems::timers::{Slot, Timer, TimerKey, Timers};
 use crate::systems::verdicts::Verdict;
 
@@ -48,6 +49,9 @@ stored_struct!(HeatSphere as Fire { centre, radius, heating, until, lit_by, foll
 stored_struct!(Support as Support { bears, anchors, is_cut, losses, is_unsettled; .. frame, loads });
 
 stored_struct!(Playback as Playback { clip, is_backward, position, since, rate, passed, is_looped, calls_back, queued, presses });
+stored_struct!(BoneMotion as BoneMotion { slews, fall });
+stored_struct!(Slew as Slew { bone, goal, speed });
+stored_struct!(Fall as Fall { sequence, since });
 stored_struct!(Hands as Hands { chosen, busy_with, inserted, created, stowed_torch, munition });
 
 stored_struct!(Leg as Leg { from, to, goal, is_first, progress });

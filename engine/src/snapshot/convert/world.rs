@@ -153,14 +153,25 @@ fn load_slots(sim: &mut Sim, slots: Vec<v1::Slot>, blueprints: &[Arc<Blueprint>]
 
 fn load_blueprint(kind: v1::Kind, frame: Option<v1::Frame>, content: &Content) -> Result<Arc<Blueprint>, Defect> {
     const IMPOSSIBLE: Defect = "a shape is impossible";
-    let kind = Some(Kind::load(kind)?).filter(is_possible).ok_or(IMPOSSIBLE)?;
+    let mut kind = Some(Kind::load(kind)?).filter(is_possible).ok_or(IMPOSSIBLE)?;
+    attach_model(&mut kind, content);
     let relink = |frame: Frame| {
         frame.relinked().filter(|frame| frame.blocks.len() == kind.volumes.len()).map(Arc::new).ok_or(IMPOSSIBLE)
     };
     let frame = Option::load(frame)?.map(relink).transpose()?;
     let linkage = content.0.linkage(&kind.props);
     let forms = kind.volumes.iter().map(|volume| Form::new(&volume.shape)).collect();
-    Ok(Arc::new(Blueprint { frame, ..Blueprint::with_forms(kind, linkage, forms) }))
+    Ok(Arc::new(Blueprint::with_forms(kind, linkage, forms).with_frame(frame)))
+}
+
+/// Sequences and meshes are large, so they come from the content. A sequence fits only the bones that it was read for.
+fn attach_model(kind: &mut Kind, content: &Content) {
+    let name = kind.model.map(|name| kind.logic.as_ref().map_or(name, |logic| logic.key));
+    let Some(model) = name.and_then(|name| content.0.blueprint(name).value.clone()) else { return };
+    kind.views = model.kind.views.clone();
+    if kind.bones.iter().map(|bone| bone.name).eq(model.kind.bones.iter().map(|bone| bone.name)) {
+        kind.sequences = model.kind.sequences.clone();
+    }
 }
 
 fn store_level(sim: &Sim) -> v1::Level {

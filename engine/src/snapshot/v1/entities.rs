@@ -10,6 +10,7 @@ use super::bodies::{BodyState, Mobility, Overlap};
 use super::kinds::ComponentState;
 use super::logic::Device;
 use super::pieces::Support;
+use super::skeletons::{BoneMotion, Posture};
 use super::timers::TimerNote;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +85,10 @@ pub struct Rare {
     /// Its parent and its place on that, and its children.
     pub mount: Option<(Handle, Pose)>,
     pub mounted: Vec<Handle>,
+    #[serde(default)]
+    pub posture: Option<Posture>,
+    #[serde(default)]
+    pub bone_motion: Option<BoneMotion>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

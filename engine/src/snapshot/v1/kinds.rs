@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::animation::Repertoire;
 use super::armor::{Armor, ArmorSetting, Material, Side, Sides};
-use super::basics::{Pose, Text};
+use super::basics::{Pose, Text, Vector};
 use super::classes::Logic;
 use super::rounds::Round;
+use super::skeletons::Joint;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Kind {
@@ -22,6 +23,11 @@ pub struct Kind {
     pub vitality: Option<Vitality>,
     /// Parents come before their children.
     pub bones: Vec<Bone>,
+    #[serde(default)]
+    pub muzzle: Option<Text>,
+    /// The kind in the content that has its sequences and its meshes, which aren't stored.
+    #[serde(default)]
+    pub model: Option<Text>,
     pub volumes: Vec<Volume>,
     pub components: Vec<Component>,
     pub seats: Vec<Seat>,
@@ -96,6 +102,14 @@ pub struct Bone {
     pub parent: Option<usize>,
     /// In the entity's frame.
     pub pose: Pose,
+    #[serde(default = "up")]
+    pub axis: Vector,
+    #[serde(default)]
+    pub joint: Option<Joint>,
+}
+
+fn up() -> Vector {
+    [0.0, 0.0, 1.0]
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

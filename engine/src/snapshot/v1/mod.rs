@@ -16,6 +16,7 @@ mod logic;
 mod pieces;
 mod rounds;
 mod settings;
+mod skeletons;
 mod timers;
 
 pub use animation::*;
@@ -31,4 +32,5 @@ pub use logic::*;
 pub use pieces::*;
 pub use rounds::*;
 pub use settings::*;
+pub use skeletons::*;
 pub use timers::*;

@@ -16,7 +16,8 @@ impl Animations {
     /// An entity's clip of that name, as the overlays that are on have it.
     pub fn clip(&self, id: EntityId, entity: &Entity, name: Symbol) -> Option<Arc<Clip>> {
         let repertoire = &entity.kind().repertoire;
-        self.0.get(id).map_or_else(|| repertoire.clip(name, &[]), |animator| animator.clip(repertoire, name))
+        let own = self.0.get(id).map_or_else(|| repertoire.clip(name, &[]), |animator| animator.clip(repertoire, name));
+        own.or_else(|| Some(entity.kind().sequences.get(name)?.clip.clone()))
     }
 
     pub fn playbacks(&self, id: EntityId) -> &[Playback] {

@@ -100,6 +100,13 @@ impl Animator {
         self.take(|clip| clip.layer.is_some()).map(|playback| Exit { playback, successor: None })
     }
 
+    /// Halts the wanted clips that are running, and returns their names.
+    pub fn halt_all(&mut self, is_wanted: impl Fn(&Clip) -> bool, now: f64) -> Vec<Symbol> {
+        let running = self.playbacks.iter().filter(|playback| playback.is_running() && is_wanted(&playback.clip));
+        let clips: Vec<_> = running.map(|playback| playback.clip.clone()).collect();
+        clips.into_iter().map(|clip| self.halt(clip, now).name).collect()
+    }
+
     /// How many seconds from `now` something of the clip `name` comes due, if it is running.
     pub fn wait(&self, name: Symbol, now: f64) -> Option<f32> {
         let playback = self.playback(name).filter(|playback| playback.is_running())?;

@@ -69,7 +69,7 @@ impl Playback {
         }
     }
 
-    pub(super) fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.rate > 0.0
     }
 
@@ -100,6 +100,13 @@ impl Playback {
 
     pub(super) fn position_at(&self, now: f64) -> f64 {
         self.unbounded_position_at(now).clamp(0.0, self.clip.length)
+    }
+
+    /// How many seconds into the clip as it is written the playback is. A loop starts its next lap without waiting.
+    pub fn time_in_clip(&self, now: f64) -> f64 {
+        let position = self.unbounded_position_at(now);
+        let has_lapped = self.is_looped && position > self.clip.length;
+        self.mirrored(if has_lapped { position % self.clip.length } else { self.position_at(now) })
     }
 
     /// The time at which the next marker comes, or else the clip's end.

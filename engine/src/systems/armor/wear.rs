@@ -21,11 +21,12 @@ pub fn wear_by_round(
     if wear == 0.0 {
         return false;
     }
+    // A spot stays on its plate when that turns.
+    let at_rest = entity.kind().volumes[index].pose * entity.volume_pose(index).inverse_transform_point(&point.into());
     let state = &mut entity.volumes[index];
     match material.as_ref().map(|material| material.wear_radius) {
         Some(radius) if radius.is_finite() && !armor.whole_wound => {
-            let spot =
-                spot_near(&mut state.spots, entity.state.pose.inverse_transform_point(&point.into()).coords, radius);
+            let spot = spot_near(&mut state.spots, at_rest.coords, radius);
             *spot += wear;
             *spot + state.wear >= 1.0
         }

@@ -25,8 +25,11 @@ pub(super) fn collider_plan(entity: &Entity, solid: &Solid) -> ColliderPlan {
     ColliderPlan {
         toucher: Toucher { owner: solid.owner, volume: solid.volume },
         shape,
-        pose: geometry::Pose::from(if entity.body.is_some() { volume.pose } else { entity.volume_pose(index) })
-            * offset,
+        pose: geometry::Pose::from(if entity.body.is_some() {
+            entity.local_volume_pose(index)
+        } else {
+            entity.volume_pose(index)
+        }) * offset,
         body: entity.body,
         grip: grip(entity, Some(volume)),
         meets: meets(entity, solid.flags),
@@ -58,5 +61,8 @@ pub(super) fn grip(entity: &Entity, volume: Option<&Volume>) -> Grip {
 
 pub(super) fn meets(entity: &Entity, flags: VolumeFlags) -> Meets {
     let has = |flag| entity.link.is_none() && flags.contains(flag);
-    Meets { things: has(VolumeFlags::CONTACT), ground: has(VolumeFlags::CONTACT_GROUND) && entity.body.is_some() }
+    Meets {
+        things: has(VolumeFlags::CONTACT),
+        ground: has(VolumeFlags::CONTACT_GROUND) && entity.body.is_some() && !entity.stands_on_origin(),
+    }
 }

@@ -76,7 +76,7 @@ impl Fixtures {
         for (owner, centre) in physics.places() {
             let id = EntityId::from_bits(owner);
             let Some(entity) = entities.get(id) else { continue };
-            let radius = entity.blueprint.reach + NEEDED_MARGIN;
+            let radius = entity.reach() + NEEDED_MARGIN;
             let ball = self.covered.entry(id).or_default();
             if ball.epoch == self.epoch && (centre - ball.centre).norm() + radius <= ball.radius {
                 continue;

@@ -83,7 +83,7 @@ impl BodiesMut<'_> {
         (0..self.entities[id].volumes.len()).for_each(|index| self.refresh_volume(id, index));
         let entity = &self.entities[id];
         if let Some(body) = entity.body
-            && entity.present_volumes().next().is_none()
+            && (entity.present_volumes().next().is_none() || entity.stands_on_origin())
             && self.bodies.settings_of(id).speck.is_none()
         {
             self.bodies.settings.entry(id).speck = Some(self.bodies.physics.add_collider(speck_plan(id, entity)));

@@ -5,6 +5,7 @@ mod fixtures;
 mod impulses;
 mod lifetime;
 mod notices;
+mod posing;
 mod state;
 mod step;
 #[cfg(test)]

@@ -54,7 +54,7 @@ pub fn can_carry(entities: &Entities, carrier: EntityId, rider: EntityId) -> boo
 pub fn seat_link(entities: &Entities, carrier: EntityId, index: usize) -> Link {
     let vehicle = &entities[carrier];
     let bone = vehicle.kind().seats[index].bone.and_then(|bone| vehicle.bone(bone));
-    let offset = bone.map(|bone| vehicle.kind().bones[bone].pose);
+    let offset = bone.map(|bone| vehicle.local_bone_pose(bone));
     Link { carrier, seat: Some(index), offset: offset.unwrap_or_default(), is_exposed: offset.is_some() }
 }
 

@@ -11,7 +11,7 @@ use crate::blast::{Absorption, Arrival, Blast, Cover, kernel, trace};
 use crate::entity::{BlastChain, Clock, Context, Entities, EntityId, LOOP_REPEATS, PerEntity, describe_lap};
 use crate::error::Outcome;
 use crate::geometry::Vector;
-use crate::journal::{BlastLines, Change, Journal, Reason, Record, Stance};
+use crate::journal::{BlastLines, Change, Ducking, Journal, Reason, Record};
 use crate::model::{ArmorLaw, Laws, Round, Settings};
 use crate::systems::armor::ArmorCover;
 use crate::systems::space::Space;
@@ -52,7 +52,7 @@ impl BlastField<'_> {
         self.settings.front_speed.unwrap_or(self.laws.front_speed)
     }
 
-    fn spared(&self, blast: &Blast, arrival: &Arrival) -> Option<(Stance, f32)> {
+    fn spared(&self, blast: &Blast, arrival: &Arrival) -> Option<(Ducking, f32)> {
         if self.laws.posture_shelters { spared_by_stance(self.entities, blast, arrival) } else { None }
     }
 

@@ -27,10 +27,10 @@ pub fn find_blockers(
     let motion_at =
         |point: Vector| next * mover.state.pose.inverse_transform_point(&point.into()) - Point3::from(point);
     let mut blockers = Vec::new();
-    for (state, volume) in mover.volumes.iter().zip(&mover.kind().volumes) {
+    for (index, state) in mover.volumes.iter().enumerate() {
         let solid = state.solid.map(|solid| scene.get(solid));
         let Some(solid) = solid.filter(|solid| solid.flags.contains(VolumeFlags::CONTACT)) else { continue };
-        let ahead = Solid { pose: (next * volume.pose).into(), ..solid.clone() };
+        let ahead = Solid { pose: (next * mover.local_volume_pose(index)).into(), ..solid.clone() };
         for other in scene.near(&ahead, IN_THE_WAY, VolumeFlags::CONTACT) {
             let owner = EntityId::from_bits(other.owner);
             let Some((gap, point, normal)) = ahead.approach(other, IN_THE_WAY) else { continue };

@@ -116,7 +116,7 @@ impl Piece {
         content: &Loaded,
         flags: impl Fn(usize) -> VolumeFlags,
     ) -> Self {
-        let origin = parent.kind().hand_over(root, volumes, &mut kind);
+        let origin = parent.posed_kind().hand_over(root, volumes, &mut kind);
         kind.volumes.iter_mut().zip(volumes).for_each(|(volume, &index)| volume.traits.flags = flags(index));
         let forms = volumes.iter().map(|&index| parent.blueprint.forms[index].clone()).collect();
         let linkage = content.linkage(&kind.props);
@@ -167,7 +167,7 @@ impl Shard {
                 traits,
             });
             let linkage = content.linkage(&kind.props);
-            let origin = volume.pose * Translation3::from(Vec3::from(centre));
+            let origin = parent.local_volume_pose(index) * Translation3::from(Vec3::from(centre));
             let piece = Piece { blueprint: Blueprint::with_forms(kind, linkage, forms), origin, mass_left: None };
             Some(Self { piece, mesh })
         };

@@ -26,7 +26,7 @@ impl Approach {
     }
 
     pub fn concerns(&self, shoot: &Shoot) -> bool {
-        self.distance_to(shoot.aim.point.into()) <= REACH
+        shoot.from.and(shoot.aim).is_some_and(|aim| self.distance_to(aim.point.into()) <= REACH)
     }
 
     pub fn distance_to(&self, point: Vec3) -> f32 {

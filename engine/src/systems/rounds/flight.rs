@@ -112,6 +112,22 @@ impl Flight {
         Ok(Self::new(round, from, velocity, shooter, dice))
     }
 
+    /// A round that leaves in that direction. Its spread is the one that it has at 100 m.
+    pub fn along(
+        round: Arc<Round>,
+        from: Vec3,
+        mut direction: Vec3,
+        spreads: bool,
+        shooter: Option<EntityId>,
+        mut dice: Dice,
+    ) -> Self {
+        if spreads && let Some(spread) = &round.spread {
+            direction += facing(direction) * dice.in_ball([false, true, true]) * spread.at(100.0) / 100.0;
+        }
+        let velocity = direction.normalize() * round.speed;
+        Self::new(round, from, velocity, shooter, dice)
+    }
+
     /// The jet of a shaped charge that has gone off `at` a face.
     pub fn jet(charge: &Round, penetration: f32, at: Impact, shooter: Option<EntityId>, dice: Dice) -> Self {
         let round = Round {

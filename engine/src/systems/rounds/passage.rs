@@ -75,10 +75,10 @@ impl Travellers {
             let entity = &range.entities[id];
             let lever =
                 |motion: &geometry::Motion| (entity.position() - Vec3::from(motion.pivot_at(range.tick))).norm();
-            let top_speed = |motion: &geometry::Motion| motion.top_speed(entity.blueprint.reach + lever(motion));
+            let top_speed = |motion: &geometry::Motion| motion.top_speed(entity.reach() + lever(motion));
             let travel = range.bodies.path(range.entities, id).iter().map(top_speed).fold(0.0, f32::max) * range.tick;
             if travel > FAST_TRAVEL {
-                travellers.fast.push((id, entity.position(), entity.blueprint.reach + travel));
+                travellers.fast.push((id, entity.position(), entity.reach() + travel));
             } else {
                 travellers.longest = travellers.longest.max(travel);
             }

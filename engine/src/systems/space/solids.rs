@@ -123,9 +123,7 @@ impl Space {
             journal.write(entities, Change::Moved { entity: id, from: Pose::of(&from), to: Pose::of(&state.pose) });
             let entity = &entities[id];
             self.moved_parents.extend(entity.is(Marks::CARRIES).then_some(id));
-            for (volume, known) in entity.volumes.iter().zip(&entity.kind().volumes) {
-                self.new_poses.extend(volume.solid.map(|solid| (solid, (state.pose * known.pose).into())));
-            }
+            self.queue_volumes(entity, 0..entity.volumes.len());
         }
         self.note_displaced(entities, id);
         for index in 0..entities[id].riders.len() {
@@ -133,6 +131,19 @@ impl Space {
             let offset = entities[rider].link.as_ref().map(|link| link.offset).unwrap_or_default();
             self.queue_move(entities, journal, rider, BodyState { pose: state.pose * offset, ..state });
         }
+    }
+
+    /// The same for those volumes of an entity whose bones have moved.
+    pub fn queue_posed_volumes(&mut self, entities: &mut Entities, id: EntityId, volumes: &[usize]) {
+        self.queue_volumes(&entities[id], volumes.iter().copied());
+        self.note_displaced(entities, id);
+        self.version += 1;
+    }
+
+    #[inline]
+    fn queue_volumes(&mut self, entity: &Entity, volumes: impl Iterator<Item = usize>) {
+        let new_pose = |index: usize| Some((entity.volumes[index].solid?, entity.volume_pose(index).into()));
+        self.new_poses.extend(volumes.filter_map(new_pose));
     }
 
     pub fn flush_moves(&mut self) {

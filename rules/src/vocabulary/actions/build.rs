@@ -333,8 +333,10 @@ pub fn blast(args: &mut Args) -> Action {
 }
 
 pub fn shoot(args: &mut Args) -> Action {
-    let (from, aim) = (point(args, "from"), aim(args, "to"));
-    args.require(from != aim.point || !args.faults.is_empty(), "has the same point as `from` and `to`");
+    let from = (!args.has("muzzle")).then(|| point(args, "from"));
+    let aim = (from.is_some() || args.has("to") || args.has("scatter")).then(|| aim(args, "to"));
+    let is_a_line = from.zip(aim).is_none_or(|(from, aim)| from != aim.point);
+    args.require(is_a_line || !args.faults.is_empty(), "has the same point as `from` and `to`");
     let (round, shooter) = (round_name(args), args.string_after("by"));
     Action::Shoot(Box::new(Shoot { round, from, aim, uses_accuracy: args.has("accuracy"), shooter }))
 }

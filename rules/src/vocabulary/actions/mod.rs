@@ -5,7 +5,7 @@ mod build;
 use self::build::*;
 use super::Action::{self, *};
 use super::word::words;
-use super::{AnimationControl, Blame as Who, Harm, Presentation, Vocabulary};
+use super::{AnimationControl, Blame as Who, Harm, JointName, Mark, Presentation, Vocabulary};
 
 pub static ACTIONS: Vocabulary<Action> = words! {
     // Control.
@@ -196,8 +196,9 @@ pub static ACTIONS: Vocabulary<Action> = words! {
 
     // A scenario's timeline.
     "blast" "(c4 N, r0 N, r1 N, position N N N, scatter N N [N] [normal])*" TIMELINE Scene Chosen "Sets off a charge at that point." => blast;
-    "shoot" "S (ammo S, from N N N, to N N N, scatter N N [N] [normal], accuracy, by S)*" TIMELINE Scene Chosen
-        "Fires that round, or that weapon with the ammunition that has those tags, exactly through `to`. `by` names the shooter." => shoot;
+    "shoot" "S (ammo S, from (N N N, muzzle), to N N N, scatter N N [N] [normal], accuracy, by S)*" TIMELINE Scene Chosen
+        "Fires that round, or that weapon with the ammunition that has those tags, exactly through `to`. `by` names the shooter. \
+        `from muzzle` lays the shooter's gun on `to` at once, or without `to` fires it as it points." => shoot;
     "detonate" "S (ammo S, position N N N, scatter N N [N] [normal])*" TIMELINE Scene Chosen "Bursts a round at that point." => detonate;
     "with" "S {..}" TIMELINE Scene Chosen "Runs the body on every entity whose name matches." => |a| With(a.string());
     "expect" "[any, at_least N] S [not] CONDITION" TIMELINE Scene Chosen "Fails the run unless the condition holds for every match, or for enough." => |_| Nothing;
@@ -206,4 +207,10 @@ pub static ACTIONS: Vocabulary<Action> = words! {
     "board" "S [S]" TIMELINE Sim Chosen "He gets into the entity of that name: into that seat, or the first that is free."
         => |a| Board { carrier: a.string(), seat: a.leading(1) };
     "drive" "N N" TIMELINE Sim Chosen "Drives it at that velocity along X and Y, in m/s, with the grip of the ground, while it lives and its chassis works. `0 0` lets go." => |a| Drive(a.vector());
+    "turret" "N" TIMELINE Sim Chosen "Turns its main turret to that many degrees to the left, at the joint's speed." => |a| Turn(JointName::Turret, a.number());
+    "gun" "N" TIMELINE Sim Chosen "Raises its main gun to that many degrees, at the joint's speed." => |a| Turn(JointName::Gun, a.number());
+    "turn" "S N" TIMELINE Sim Chosen "Turns that bone about its own axis to that angle, at the joint's speed." => |a| Turn(JointName::Bone(a.string()), a.number());
+    "lay" "(S, to N N N)" TIMELINE Sim Chosen "Turns its turret and its gun until the barrel points at that entity, or that point."
+        => |a| Lay(a.vector_after("to").map_or(Mark::Entity(a.string()), Mark::Point));
+    "pose" "S [N]" TIMELINE Sim Chosen "Puts its bones as that pose or animation has them, in that frame or else the last." => |a| Pose(a.string(), a.maybe_number());
 };

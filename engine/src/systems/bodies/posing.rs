@@ -1,0 +1,72 @@
+//! Volumes, colliders and riders following the bones that they are on.
+
+use brisance_rules::vocabulary::VolumeFlags;
+use smallvec::SmallVec;
+
+use super::state::BodiesMut;
+use crate::entity::{Entity, EntityId};
+use crate::geometry;
+use crate::journal::Change;
+use crate::physics::BodyState;
+
+/// A sleeping body that is within this distance of a fixed volume that moves is woken, in metres.
+const WAKING_DISTANCE: f32 = 0.05;
+
+impl BodiesMut<'_> {
+    /// Changes an entity's posture, and brings all that depends on that into line. The scene is told at the next flush.
+    pub fn change_posture<T>(&mut self, id: EntityId, change: impl FnOnce(&mut Entity) -> T) -> T {
+        let entity = &mut self.entities[id];
+        let stood_on_origin = entity.stands_on_origin();
+        let result = change(entity);
+        let mut moved = SmallVec::<[usize; 16]>::new();
+        let (posture, blueprint) = entity.posture_mut();
+        if posture.settle(blueprint, |index| moved.push(index)) {
+            self.journal.write(self.entities, Change::Posed { entity: id });
+            self.space.queue_posed_volumes(self.entities, id, &moved);
+            self.move_colliders(id, &moved);
+            self.reseat_riders(id);
+        }
+        if self.entities[id].stands_on_origin() != stood_on_origin && self.entities[id].body.is_some() {
+            self.refresh_volumes(id);
+        }
+        result
+    }
+
+    fn move_colliders(&mut self, id: EntityId, volumes: &[usize]) {
+        let entity = &self.entities[id];
+        let physics = &mut self.bodies.physics;
+        for &index in volumes {
+            let Some(collider) = entity.volumes[index].collider else { continue };
+            let pose = if entity.body.is_some() { entity.local_volume_pose(index) } else { entity.volume_pose(index) };
+            let offset = entity.blueprint.armature().mounts[index].collider_offset;
+            physics.move_collider(collider, geometry::Pose::from(pose) * offset, entity.reach());
+        }
+        if entity.body.is_none() && entity.link.is_none() {
+            self.wake_neighbours(id, volumes);
+        }
+    }
+
+    /// Rapier has a fixed volume only while a body that is awake is near it.
+    fn wake_neighbours(&mut self, id: EntityId, volumes: &[usize]) {
+        self.space.flush_moves();
+        let solids = volumes.iter().filter_map(|&index| self.space.solid(&self.entities[id], index));
+        for solid in solids.filter(|solid| solid.flags.contains(VolumeFlags::CONTACT)) {
+            self.bodies.fixtures.note_new();
+            let neighbours = self.space.scene.near(solid, WAKING_DISTANCE, VolumeFlags::CONTACT);
+            let bodies = neighbours.filter_map(|other| self.entities[EntityId::from_bits(other.owner)].body);
+            bodies.for_each(|body| self.bodies.physics.wake(body));
+        }
+    }
+
+    fn reseat_riders(&mut self, id: EntityId) {
+        for index in 0..self.entities[id].riders.len() {
+            let carrier = &self.entities[id];
+            let rider = carrier.riders[index];
+            let bone = self.entities.seat_of(&self.entities[rider]).and_then(|seat| carrier.bone(seat.bone?));
+            let Some(offset) = bone.map(|bone| carrier.local_bone_pose(bone)) else { continue };
+            let state = BodyState { pose: carrier.state.pose * offset, ..carrier.state };
+            self.entities[rider].link.iter_mut().for_each(|link| link.offset = offset);
+            self.space.queue_move(self.entities, self.journal, rider, state);
+        }
+    }
+}
