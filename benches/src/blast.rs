@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use brisance::kernels::{Absorption, Arrival, Blast, Cover, Form, Line, Scene, Solid, Surface, View, fold, kernel};
+use brisance::kernels::{
+    Absorption, Arrival, Blast, Cover, Form, Hit, Line, Scene, Solid, Spread, Surface, View, Wave, fold, kernel,
+};
 use brisance::{Charge, Side, VolumeFlags};
 use rapier3d::prelude::*;
 
@@ -27,13 +29,35 @@ struct Stage {
     solids: Vec<Solid>,
 }
 
-/// Assault Squad 2's law, on plates whose thickness differs by side.
-struct Armor;
+/// The millimetres of armour on a side.
+fn thickness(solid: &Solid, side: Side) -> f32 {
+    5.0 * solid.absorption * if side == Side::Front { 1.5 } else { 1.0 }
+}
 
-impl Cover for Armor {
+/// Assault Squad 2's law: a plate stops a blast, unless that wears it through.
+struct Wearing;
+
+impl Cover for Wearing {
     fn takes(&self, solid: &Solid, energy: f32, side: impl FnOnce() -> Side) -> f32 {
-        let thickness = 5.0 * solid.absorption * if side() == Side::Front { 1.5 } else { 1.0 };
-        energy.min(thickness / 5.0)
+        let wear = 5.0 * energy / thickness(solid, side());
+        if wear >= 1.0 { energy / wear } else { energy }
+    }
+
+    fn takes_at_least(&self, solid: &Solid) -> f32 {
+        solid.absorption
+    }
+}
+
+/// The law of Gates of Hell: a plate takes up to its threshold.
+struct Yielding;
+
+impl Cover for Yielding {
+    fn takes(&self, solid: &Solid, energy: f32, side: impl FnOnce() -> Side) -> f32 {
+        energy.min(thickness(solid, side()) / 5.0)
+    }
+
+    fn takes_at_least(&self, solid: &Solid) -> f32 {
+        solid.absorption
     }
 }
 
@@ -98,33 +122,57 @@ impl Stage {
         Blast::new(centre, Charge { energy: ENERGY, r0: r1 / 2.0, r1 }, None, &Surface::Plane)
     }
 
-    /// With `stops_early`, a ray is given up once what it has crossed squarely has taken all its energy.
-    fn by_rapier(&self, blast: &Blast, cover: &impl Cover, stops_early: bool) -> Vec<Arrival> {
-        let (queries, mut hits, mut arrivals) = (self.rapier.query_pipeline(), Vec::new(), Vec::new());
-        let solid = |collider: &Collider| &self.solids[collider.user_data as usize];
-        for (_, target) in
-            queries.intersect_aabb_conservative(Aabb::from_half_extents(blast.centre, Vector::splat(blast.charge.r1)))
-        {
-            let Some(line) = Line::to(solid(target), &View::new(solid(target), blast), blast, &Surface::Plane) else {
-                continue;
-            };
-            let mut left = line.arrival.energy;
-            hits.clear();
-            for (_, collider, _) in queries.intersect_ray(Ray::new(blast.centre, line.direction), line.length, true) {
-                let Some(hit) = line.probe(solid(collider), &View::new(solid(collider), blast), blast) else {
-                    continue;
-                };
-                hits.push(hit);
-                left -= if hit.is_partial() { 0.0 } else { solid(collider).absorption };
-                if stops_early && left < -1e-4 {
-                    break;
-                }
+    fn by_rapier(&self, blast: &Blast, cover: &impl Cover) -> Vec<Arrival> {
+        let queries = self.rapier.query_pipeline();
+        let (mut hits, mut arrivals) = (Vec::new(), Vec::new());
+        let in_range = Aabb::from_half_extents(blast.centre, Vector::splat(blast.charge.r1));
+        for (_, target) in queries.intersect_aabb_conservative(in_range) {
+            let target = &self.solids[target.user_data as usize];
+            if let Some(line) = Line::to(target, &View::new(target, blast), blast, &Surface::Plane) {
+                arrivals.extend(ray(&queries, &self.solids, &line, blast, cover, &mut hits));
             }
-            arrivals.extend(fold(&line, &mut hits, blast, cover, |_, _| {}));
         }
         arrivals.sort_unstable_by_key(Arrival::order);
         arrivals
     }
+
+    fn spread<'a>(&'a self, blast: &'a Blast, corner_factor: f32) -> Spread<'a> {
+        Spread::new(&self.scene, &Surface::Plane, blast, Wave { corner_factor, is_obstacle: &|_| true })
+    }
+
+    /// The same lines as the kernel's, so the error is the same too.
+    fn wave_by_rapier(&self, blast: &Blast) -> Vec<Arrival> {
+        let queries = self.rapier.query_pipeline();
+        let mut hits = Vec::new();
+        let mut energy = |line: &Line| {
+            ray(&queries, &self.solids, line, blast, &Absorption, &mut hits).map_or(0.0, |own| own.energy)
+        };
+        self.spread(blast, 0.0).arrivals_by(&mut energy)
+    }
+}
+
+/// One of rapier's rays. It is given up once what it has crossed squarely has taken all its energy.
+#[inline]
+fn ray<'s>(
+    queries: &QueryPipeline,
+    solids: &'s [Solid],
+    line: &Line,
+    blast: &Blast,
+    cover: &impl Cover,
+    hits: &mut Vec<Hit<'s>>,
+) -> Option<Arrival> {
+    let mut left = line.arrival.energy;
+    hits.clear();
+    for (_, collider, _) in queries.intersect_ray(Ray::new(blast.centre, line.direction), line.length, true) {
+        let solid = &solids[collider.user_data as usize];
+        let Some(hit) = line.probe(solid, &View::new(solid, blast), blast) else { continue };
+        hits.push(hit);
+        left -= if hit.is_partial() { 0.0 } else { cover.takes_at_least(solid) };
+        if left < -1e-4 {
+            return None;
+        }
+    }
+    fold(line, hits, blast, cover, |_, _| {})
 }
 
 fn race<C: Cover>(
@@ -133,16 +181,12 @@ fn race<C: Cover>(
     stage: &Rc<RefCell<Stage>>,
     in_range: usize,
     cover: &'static C,
-    stops_early: bool,
 ) -> Race {
     let (theirs, ours) = (stage.clone(), stage.clone());
     let blast = stage.borrow().blast(CENTRE, in_range);
     let answer = kernel::resolve(&stage.borrow().scene, &Surface::Plane, &blast, cover, false);
-    assert!(
-        answer.len() > in_range / 10 && answer == stage.borrow().by_rapier(&blast, cover, stops_early),
-        "{name} on {scene}"
-    );
-    let rapier = move || timed(|| theirs.borrow().by_rapier(&blast, cover, stops_early));
+    assert!(answer.len() > in_range / 10 && answer == stage.borrow().by_rapier(&blast, cover), "{name} on {scene}");
+    let rapier = move || timed(|| theirs.borrow().by_rapier(&blast, cover));
     let brisance = move || {
         timed(|| {
             ours.borrow_mut().advance();
@@ -173,13 +217,35 @@ pub fn races() -> Vec<Race> {
     let on = |(scene, pieces): (&'static str, Vec<Piece>)| {
         let (boxes, hulls) = (Stage::new(&pieces), Stage::new(&scenes::with_hulls(pieces)));
         [
-            race("blast_10k", scene, &boxes, 10_000, &Absorption, false),
-            race("blast_2k", scene, &boxes, 2_000, &Absorption, false),
-            race("blast_hulls", scene, &hulls, 10_000, &Absorption, false),
+            race("blast_10k", scene, &boxes, 10_000, &Absorption),
+            race("blast_2k", scene, &boxes, 2_000, &Absorption),
+            race("blast_hulls", scene, &hulls, 10_000, &Absorption),
             threads(scene, &boxes),
-            race("blast_10k_as2", scene, &boxes, 10_000, &Armor, false),
-            race("blast_10k_early_stop", scene, &boxes, 10_000, &Absorption, true),
+            race("blast_10k_as2", scene, &boxes, 10_000, &Wearing),
+            race("blast_10k_goh", scene, &boxes, 10_000, &Yielding),
         ]
     };
     [("rubble", scenes::rubble()), ("town", scenes::town())].into_iter().flat_map(on).collect()
+}
+
+pub fn wave_races() -> Vec<Race> {
+    let mut races = Vec::new();
+    for (scene, pieces) in [("rubble", scenes::rubble()), ("town", scenes::town())] {
+        let stage = Stage::new(&pieces);
+        let blast = stage.borrow().blast(CENTRE, 2_000);
+        let runner = |resolve: fn(&Stage, &Blast) -> Vec<Arrival>| -> Runner {
+            let stage = stage.clone();
+            Box::new(move || timed(|| resolve(&stage.borrow(), &blast)))
+        };
+        let straight = |stage: &Stage, blast: &Blast| stage.spread(blast, 0.0).arrivals(&Absorption, false);
+        assert!(straight(&stage.borrow(), &blast) == stage.borrow().wave_by_rapier(&blast), "on {scene}");
+        let sides = [("rapier", runner(Stage::wave_by_rapier)), ("brisance", runner(straight))];
+        races.push(Race { name: "blast_wave", scene, sides });
+        if scene == "town" {
+            let wave = runner(|stage, blast| stage.spread(blast, 0.25).arrivals(&Absorption, false));
+            let line = runner(|stage, blast| kernel::resolve(&stage.scene, &Surface::Plane, blast, &Absorption, false));
+            races.push(Race { name: "wave_vs_line", scene, sides: [("wave", wave), ("line", line)] });
+        }
+    }
+    races
 }

@@ -2,6 +2,7 @@
 
 pub mod blast;
 pub mod load;
+pub mod loads;
 mod scenes;
 pub mod skeletons;
 pub mod snapshot;
@@ -27,13 +28,15 @@ pub struct Race {
 }
 
 /// Each group is set up only when its turn comes, and dropped after it.
-pub const GROUPS: [(&str, SetUp); 8] = [
+pub const GROUPS: [(&str, SetUp); 10] = [
     ("blast", blast::races),
+    ("wave", blast::wave_races),
     ("vm", vm::races),
     ("tick", tick::races),
     ("bones", skeletons::races),
     ("load", load::races),
     ("detach", structure::races),
+    ("structure", loads::races),
     ("study", study::races),
     ("snapshot", snapshot::races),
 ];

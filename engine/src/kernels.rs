@@ -7,10 +7,12 @@ use crate::actions::{Dispatch, definitions};
 use crate::entity::{Context, EntityId};
 use crate::world::{Runner, World};
 
-pub use crate::blast::{Absorption, Arrival, Blast, Cover, Line, View, fold, kernel, plain};
+pub use crate::blast::wave::{Spread, Wave};
+pub use crate::blast::{Absorption, Arrival, Blast, Cover, Hit, Line, View, fold, kernel, plain};
 pub use crate::dice::Dice;
-pub use crate::geometry::{Form, Pose, Scene, Solid, SolidId, Surface, Vector};
+pub use crate::geometry::{Convex, Form, Pose, Scene, Solid, SolidId, Surface, Vector};
 pub use crate::snapshot::Envelope;
+pub use crate::structure::{Bond, Burden, Force, Frame, Support};
 
 /// An event with its context, made ahead of time so that a benchmark measures only its dispatch.
 pub struct Stimulus(Event, Context);

@@ -55,7 +55,7 @@ pub use content::{Content, ContentBuilder, KindDef, VolumeDef};
 pub use entity::EntityId;
 pub use error::{Diagnostic, Error};
 pub use journal::{Cause, Change, DebugViews, HitResult, PlateFigures, Source};
-pub use model::{Ground, Mesh, Pose, Settings, Shape};
+pub use model::{BlastModel, Ground, Mesh, Pose, Settings, Shape};
 pub use study::{Report, Run, Scenario};
 pub use systems::logic::Ambience;
 pub use systems::space::{Hit, Obstacle};

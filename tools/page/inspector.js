@@ -106,14 +106,16 @@ export class Inspector {
    * @param {import("./replay.js").Exposure} exposure
    * @returns {HTMLElement}
    */
-  exposure([wave, volume, [distance, unshielded, ducked, energy], absorbers, isBehindGround]) {
+  exposure([wave, volume, [distance, unshielded, ducked, energy], absorbers, isBehindGround, percentExposed, detour]) {
     const { texts, waves, rate } = this.replay.recording;
     const [start, , [charge, , , speed]] = waves[wave];
     const tick = start + Math.max(1, Math.ceil((distance / speed) * rate));
     const steps = [
       `${figure(charge)} at ${figure(distance)} m falls off to ${figure(unshielded)}`,
+      ...((percentExposed ?? 100) < 100 ? [`${percentExposed}% of it is exposed; on its darkest line:`] : []),
       ...absorbers.map(([name, part, taken]) => `${texts[name]} "${texts[part]}" absorbs ${figure(taken)}`),
       ...(isBehindGround ? ["the ground blocks it"] : []),
+      ...(detour ? [detour] : []),
       ...(ducked > 0 ? [`ducking spares ${figure(ducked)}`] : []),
     ];
     const verdict = html("strong", {}, energy > 0 ? ` ${figure(energy)} reaches` : " nothing reaches");

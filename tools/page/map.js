@@ -1,4 +1,4 @@
-// The strongest blast at chest height, from above.
+// The strongest blast at one height, from above.
 import { numericAxis, Plot } from "./axes.js";
 import { ramp, viridis } from "./colors.js";
 import { card, html, remark, svg } from "./dom.js";
@@ -41,7 +41,7 @@ function pictureOf(levels, side) {
 
 /** @type {(replay: import("./replay.js").Replay) => HTMLElement | null} */
 export function energyMap(replay) {
-  const { map } = replay.recording;
+  const { map, mapHeight } = replay.recording;
   if (!map) return null;
   const [across, up] = ["X (m)", "Y (m)"].map((label, axis) => {
     const [low, high] = [map.corner[axis], map.corner[axis] + map.size];
@@ -70,7 +70,7 @@ export function energyMap(replay) {
   plot.node.id = "map";
   const legend = html("div", { class: "row legend" }, ...ramp("kg of TNT", (share) => share * share * map.peak));
   return card(
-    "Strongest blast at chest height",
+    `Strongest blast ${mapHeight} m above the ground`,
     plot.node,
     legend,
     remark("Things are drawn where they started. No blast came where there is no colour."),

@@ -3,7 +3,10 @@
 /** @typedef {number[]} Vector */
 /** @typedef {[number[], number[]]} Mesh Coordinates, and the corners of triangles. */
 /** @typedef {[tick: number, bits: number, health: number | null]} Condition */
-/** @typedef {[wave: number, volume: number, figures: number[], absorbers: number[][], isBehindGround: number]} Exposure */
+/**
+ * @typedef {[wave: number, volume: number, figures: number[], absorbers: number[][], isBehindGround: number,
+ *   percentExposed: number | null, detour: string | null]} Exposure
+ */
 /** @typedef {[name: string, states: [tick: number, state: string, hitPoints: number | null][]]} Component */
 /** @typedef {[name: number, volume: number, from: number, until: number | null, energies: number[][]]} PackedPart */
 /** @typedef {[count: number, corner: Vector, size: number]} PackedTrack */
@@ -16,6 +19,7 @@
  * @typedef {object} Recording
  * @property {number} rate
  * @property {number} ticks
+ * @property {number} mapHeight
  * @property {PackedActor[]} actors
  * @property {Mesh[]} meshes
  * @property {[component: number | null, mesh: number, scale: Vector, position: Vector, rotation: Vector,

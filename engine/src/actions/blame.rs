@@ -38,6 +38,11 @@ pub fn for_collision(sim: &Sim, id: EntityId, other: EntityId, normal: Vec3) -> 
     Cause::new(Source::Collision { with: other }, attacker)
 }
 
+/// The cause of whatever the weight of `presser` does to another entity.
+pub fn for_pressure(sim: &Sim, presser: EntityId) -> Cause {
+    Cause::new(Source::Collision { with: presser }, behind(sim, presser))
+}
+
 /// The cause of whatever a landing does to an entity.
 pub fn for_landing(sim: &Sim, id: EntityId) -> Cause {
     Cause::new(Source::Ground, behind(sim, id).filter(|&culprit| culprit != id))

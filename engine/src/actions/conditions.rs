@@ -146,6 +146,9 @@ fn measure(sim: &Sim, quantity: Quantity, entity: &Entity, context: &Context) ->
             let load: f32 = entity.cargo().iter().map(|cargo| cargo.item.mass * cargo.count).sum();
             entity.mass.map_or(0.0, |mass| mass.mass()) + load
         }
+        Quantity::EffectorMass => sim.entities.effector_of(context)?.mass?.mass(),
+        Quantity::Impact => sim.bodies.impact_energy(&sim.entities, context)?,
+        Quantity::Load => sim.bodies.load_on(entity),
         Quantity::Altitude => sim.space.altitude(entity.position()),
         Quantity::BoneLevel => {
             let (owner, index) = sim.entities.volume_in(context)?;

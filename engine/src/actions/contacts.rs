@@ -4,7 +4,7 @@ use brisance_rules::vocabulary::Event;
 
 use super::dispatch::Dispatch;
 use super::sim::Sim;
-use super::{blame, motion};
+use super::{blame, motion, structures};
 use crate::actions::logic::objects;
 use crate::entity::{Context, Entities, EntityId, Impact, Marks};
 use crate::journal::Reason;
@@ -16,7 +16,9 @@ use crate::systems::overlaps::Overlap;
 pub fn raise_touches(world: &mut impl Dispatch) {
     let sim = &mut **world;
     let mut touches = std::mem::take(&mut sim.bodies.touches);
-    sim.structures.land(&touches, &sim.entities);
+    sim.structures.land(&touches, &sim.entities, &sim.space);
+    sim.bodies.note_strikes(&touches, &sim.entities);
+    structures::take_strikes(world);
     touches.dedup_by_key(|touch| touch.owners());
     touches.sort_by(|a, b| a.time.total_cmp(&b.time));
     for touch in touches.drain(..) {
@@ -46,7 +48,11 @@ fn collide(world: &mut impl Dispatch, touch: &Touch, second: Toucher) {
     if ![touch.first, second].into_iter().all(|party| world.entities.is_live(owner(party))) {
         return;
     }
-    let sides = [(touch.first, owner(second), touch.normal), (second, owner(touch.first), -touch.normal)];
+    let mut sides = [(touch.first, owner(second), touch.normal), (second, owner(touch.first), -touch.normal)];
+    // What is fixed hears of it first, since the size of the other's blow depends on whether that gives way.
+    if world.bodies.strike_index(owner(touch.first), owner(second)).is_some() {
+        sides.reverse();
+    }
     let causes = sides.map(|(own, other, normal)| blame::for_collision(world, owner(own), other, normal));
     for ((own, other, normal), cause) in sides.into_iter().zip(causes) {
         let (mut context, impact) = context_of(&world.entities, touch, own, normal);
@@ -58,7 +64,17 @@ fn collide(world: &mut impl Dispatch, touch: &Touch, second: Toucher) {
         }
         world.raise(Event::CONTACT, &context);
         objects::notice_contact(world, context.target, other);
+        if let Some(index) = world.bodies.strike_index(other, context.target) {
+            note_if_through(world, index);
+        }
     }
+}
+
+fn note_if_through(sim: &mut Sim, index: usize) {
+    let strike = sim.bodies.strikes[index].clone();
+    let is_torn = sim.tears.requests.iter().any(|request| request.context.target == strike.obstacle);
+    let is_loosened = strike.work > 0.0 && sim.structures.is_any_loose(strike.obstacle, &strike.volumes);
+    sim.bodies.strikes[index].is_through = is_torn || is_loosened || sim.bodies_mut().has_given_way(&strike);
 }
 
 fn hit_ground(world: &mut impl Dispatch, touch: &Touch) {

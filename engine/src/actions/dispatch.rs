@@ -17,13 +17,15 @@ use crate::systems::logic::Letter;
 pub struct Reply {
     /// One of them has run `bullet_detonate`.
     pub stops_round: bool,
+    /// One of them has run `hold`.
+    pub holds: bool,
 }
 
 impl BitOr for Reply {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self { stops_round: self.stops_round | other.stops_round }
+        Self { stops_round: self.stops_round | other.stops_round, holds: self.holds | other.holds }
     }
 }
 

@@ -84,7 +84,8 @@ pub fn perform(world: &mut impl Dispatch, action: &Action, site: Site, context: 
         Action::Areas { tags, on } => volumes::switch_areas(world, id, tags, *on),
         Action::BreakWindow => volumes::break_window(world, context)?,
 
-        Action::BulletDetonate => world.reply(Reply { stops_round: context.bullet.is_some() }),
+        Action::BulletDetonate => world.reply(Reply { stops_round: context.bullet.is_some(), ..Reply::default() }),
+        Action::Hold => world.reply(Reply { holds: true, ..Reply::default() }),
         Action::Blastwave { charge, bone, at_context, offset } => {
             let frame =
                 ordnance::blast_frame(&world.entities[id], *bone, if *at_context { context.position() } else { None });

@@ -81,6 +81,9 @@ pub enum Job {
 
 impl Sim {
     pub fn new(content: &Content, settings: Settings) -> Self {
+        let blast_model = settings.blast_model.or(Some(content.0.blast_model));
+        let mut settings = Settings { blast_model, ..settings };
+        content.0.knobs.iter().for_each(|turned| turned.set_setting(&mut settings));
         let settings = settings.within_bounds();
         let clock = Clock::at(0, settings.rate);
         let space = Space::new(&settings.ground, &content.0);

@@ -16,7 +16,7 @@ use crate::entity::{Birth, Context, EntityId, Marks, within_reach};
 use crate::error::{Error, Outcome};
 use crate::model::Pose;
 use crate::physics::{BodyState, Mobility};
-use crate::systems::fronts::Burst;
+use crate::systems::fronts::{BlastField, Burst};
 use crate::systems::rounds::Flight;
 use crate::systems::space::Terrains;
 use crate::world::{Runner, World};
@@ -243,12 +243,37 @@ impl World {
 
     /// Sets off a charge at a point.
     pub fn blast(&mut self, centre: [f32; 3], charge: Charge) -> Result<(), Error> {
+        let blast = self.checked_blast(centre, charge)?;
+        ordnance::set_off(&mut self.sim, Burst { blast, stuff: None, attacker: None, chain: None });
+        Ok(())
+    }
+
+    /// The energy, in kg of TNT, that a charge would bring to each of those points as things stand. Nothing goes off.
+    ///
+    /// ```
+    /// # use brisance::{Charge, Content, Pose, Settings, World};
+    /// # let mut world = World::new(&Content::builder().library().load()?, Settings::default());
+    /// world.spawn("brick_wall", Pose::at([2.0, 0.0, 0.0]))?;
+    /// let charge = Charge { energy: 1.0, r0: 8.0, r1: 12.0 };
+    /// let energies = world.blast_energies([0.0, 0.0, 0.5], charge, &[[-3.0, 0.0, 0.5], [3.0, 0.0, 0.5]])?;
+    /// assert!(energies[0] == 1.0 && energies[1] < 0.5);
+    /// # Ok::<(), brisance::Error>(())
+    /// ```
+    pub fn blast_energies(&self, centre: [f32; 3], charge: Charge, points: &[[f32; 3]]) -> Result<Vec<f32>, Error> {
+        let blast = self.checked_blast(centre, charge)?;
+        let points: Vec<_> =
+            points.iter().map(|&point| Ok(within_reach(point)?.into())).collect::<Result<_, Error>>()?;
+        let sim = &self.sim;
+        let field =
+            BlastField { entities: &sim.entities, space: &sim.space, laws: sim.laws(), settings: &sim.settings };
+        Ok(field.energies(&blast, &points))
+    }
+
+    fn checked_blast(&self, centre: [f32; 3], charge: Charge) -> Result<Blast, Error> {
         if ![charge.energy, charge.r0, charge.r1].iter().all(|figure| figure.is_finite() && *figure >= 0.0) {
             return Err(bad_argument(format!("{charge:?} has a figure that is negative or no number")));
         }
-        let blast = Blast::new(within_reach(centre)?.into(), charge, None, &self.sim.space.surface);
-        ordnance::set_off(&mut self.sim, Burst { blast, stuff: None, attacker: None, chain: None });
-        Ok(())
+        Ok(Blast::new(within_reach(centre)?.into(), charge, None, &self.sim.space.surface))
     }
 
     /// Raises an event on an entity, and runs its handlers now.

@@ -5,6 +5,9 @@ use crate::journal::story::Story;
 use crate::journal::{Change, DebugViews, Profile, TraceLine, hash_with_state, story};
 use crate::world::World;
 
+/// In metres.
+const CHEST_HEIGHT: f32 = 1.2;
+
 impl World {
     /// What changed in the last step, and by the commands before it, in order.
     pub fn changes(&self) -> &[Change] {
@@ -72,8 +75,13 @@ impl World {
 
     /// From now on records all that a viewer needs to play the run again.
     pub fn start_replay(&mut self) {
+        self.start_replay_with_map(CHEST_HEIGHT);
+    }
+
+    /// The same, with its map of the blasts so many metres above the ground, and not at the height of a man's chest.
+    pub fn start_replay_with_map(&mut self, height: f32) {
         let sim = &mut self.sim;
-        let recorder = Recorder::new(&sim.entities, sim.level.layers.all(), sim.clock);
+        let recorder = Recorder::new(&sim.entities, sim.level.layers.all(), height, sim.clock);
         sim.journal.change_observers(|observers| observers.recorder = Some(recorder));
     }
 

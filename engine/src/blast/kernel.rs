@@ -18,19 +18,32 @@ use crate::geometry::{Aabb, Scene, Solid, Surface};
 /// Below this many volumes, a blast isn't worth splitting between threads.
 const PARALLEL_FROM: usize = 512;
 
-/// What a blast makes of the volumes in its reach. It is kept for the thread's next blast, since
-/// fresh megabytes cost more than filling them.
+/// What a blast makes of the volumes in its reach.
 #[derive(Default)]
 struct Survey {
     /// Beside the volumes.
     views: Vec<View>,
-    /// By face: the lines with their targets, and the volumes that may stand in their way.
-    lines: [Vec<(Line, u32)>; 6],
+    /// By face: the volumes that may stand in the way.
     shields: [Vec<u32>; 6],
 }
 
+/// By face: lines, each with the index of its target.
+type Lines = [Vec<(Line, u32)>; 6];
+
 thread_local! {
-    static SPARE: Cell<Survey> = Cell::default();
+    /// Kept for the thread's next blast, since fresh megabytes cost more than filling them.
+    static SPARE: Cell<(Survey, Lines)> = Cell::default();
+}
+
+/// Has `resolve` take each blast, and tells it whether to spread its own work over threads.
+pub fn for_each_blast<T: Send>(blasts: &[Blast], parallel: bool, resolve: impl Fn(&Blast, bool) -> T + Sync) -> Vec<T> {
+    let splits_each = parallel && blasts.len() < 2 * rayon::current_num_threads();
+    let one = |blast| resolve(blast, splits_each);
+    if parallel && blasts.len() > 1 {
+        blasts.par_iter().with_max_len(1).map(one).collect()
+    } else {
+        blasts.iter().map(one).collect()
+    }
 }
 
 /// The volumes that each blast reaches, nearest first.
@@ -41,13 +54,7 @@ pub fn resolve_all(
     cover: &impl Cover,
     parallel: bool,
 ) -> Vec<Vec<Arrival>> {
-    let splits_each = parallel && blasts.len() < 2 * rayon::current_num_threads();
-    let one = |blast| resolve(scene, ground, blast, cover, splits_each);
-    if parallel && blasts.len() > 1 {
-        blasts.par_iter().with_max_len(1).map(one).collect()
-    } else {
-        blasts.iter().map(one).collect()
-    }
+    for_each_blast(blasts, parallel, |blast, parallel| resolve(scene, ground, blast, cover, parallel))
 }
 
 pub fn resolve(scene: &Scene, ground: &Surface, blast: &Blast, cover: &impl Cover, parallel: bool) -> Vec<Arrival> {
@@ -63,19 +70,64 @@ pub(super) fn resolve_on(
     cover: &impl Cover,
     parallel: bool,
 ) -> Vec<Arrival> {
-    let (near, mut survey) = (plain::in_reach(scene, blast), SPARE.take());
-    dispatch!(level, _simd => survey.fill(&near, ground, blast));
+    let near = plain::in_reach(scene, blast);
+    let (mut survey, mut lines) = SPARE.take();
+    lines.iter_mut().for_each(Vec::clear);
+    dispatch!(level, _simd => survey.fill(&near, blast, #[inline(always)] |index, solid, view| {
+        if let Some(line) = Line::to(solid, view, blast, ground) {
+            lines[Face::index_of(line.direction)].push((line, index));
+        }
+    }));
     let face = |index: usize| {
-        let sweep = Sweep { near: &near, views: &survey.views, lines: &survey.lines[index], blast };
-        dispatch!(level, simd => sweep.run(simd, Face::new(index), &survey.shields[index], cover))
+        let sweep = Sweep { near: &near, views: &survey.views, lines: &lines[index], blast };
+        let mut arrivals = Vec::with_capacity(sweep.lines.len());
+        let arrive = |line: usize, energy| arrivals.push(Arrival { energy, ..lines[index][line].0.arrival });
+        dispatch!(level, simd => sweep.run(simd, Face::new(index), &survey.shields[index], cover, arrive));
+        arrivals
     };
     let by_face: Vec<_> = if parallel && near.len() >= PARALLEL_FROM {
         (0..6).into_par_iter().map(face).collect()
     } else {
         (0..6).map(face).collect()
     };
-    SPARE.set(survey);
+    SPARE.set((survey, lines));
     nearest_first(&by_face.concat())
+}
+
+/// The volumes round a blast, ready to have any lines traced through them.
+pub(super) struct Shields<'a> {
+    near: &'a [(&'a Solid, &'a Aabb)],
+    blast: &'a Blast,
+    survey: Survey,
+}
+
+impl<'a> Shields<'a> {
+    pub fn new(near: &'a [(&'a Solid, &'a Aabb)], blast: &'a Blast) -> Self {
+        let mut survey = Survey::default();
+        survey.fill(near, blast, |_, _, _| {});
+        Self { near, blast, survey }
+    }
+
+    /// What each line brings. A line comes with the index of its target.
+    pub fn trace(&self, lines: &[(Line, u32)], cover: &impl Cover) -> Vec<f32> {
+        let Self { near, blast, survey: Survey { views, shields } } = self;
+        let (survey, mut by_face) = SPARE.take();
+        let mut numbers: [Vec<u32>; 6] = Default::default();
+        by_face.iter_mut().for_each(Vec::clear);
+        for (&line, number) in lines.iter().zip(0..) {
+            let face = Face::index_of(line.0.direction);
+            by_face[face].push(line);
+            numbers[face].push(number);
+        }
+        let mut energies = vec![0.0; lines.len()];
+        for (face, lines) in by_face.iter().enumerate() {
+            let arrive = |line: usize, energy| energies[numbers[face][line] as usize] = energy;
+            let sweep = Sweep { near, views, lines, blast };
+            dispatch!(Level::new(), simd => sweep.run(simd, Face::new(face), &shields[face], cover, arrive));
+        }
+        SPARE.set((survey, by_face));
+        energies
+    }
 }
 
 /// Sorting small keys, and then the few ties, is twice as fast as sorting the arrivals.
@@ -92,19 +144,17 @@ fn nearest_first(arrivals: &[Arrival]) -> Vec<Arrival> {
 }
 
 impl Survey {
+    /// `visit` gets each volume with its index.
     #[inline(always)]
-    fn fill(&mut self, near: &[(&Solid, &Aabb)], ground: &Surface, blast: &Blast) {
+    fn fill(&mut self, near: &[(&Solid, &Aabb)], blast: &Blast, mut visit: impl FnMut(u32, &Solid, &View)) {
         self.views.clear();
-        self.lines.iter_mut().for_each(Vec::clear);
         self.shields.iter_mut().for_each(Vec::clear);
         // A volume that takes nothing can still close a seam, but only beside one that takes something.
         let is_open = near.iter().all(|(solid, _)| solid.absorption == 0.0 || !blast.is_shielded_by(solid));
         for (index, &(solid, bounds)) in near.iter().enumerate() {
             let view = View::new(solid, blast);
             self.views.push(view);
-            if let Some(line) = Line::to(solid, &view, blast, ground) {
-                self.lines[Face::index_of(line.direction)].push((line, index as u32));
-            }
+            visit(index as u32, solid, &view);
             let mut faces = if !is_open && blast.is_shielded_by(solid) {
                 Face::all_showing(&seen_from(blast, bounds).0)
             } else {
@@ -135,10 +185,18 @@ struct Doubt {
 }
 
 impl Sweep<'_> {
+    /// Tells `arrive` the index and the energy of each line that brings any.
     #[inline(always)]
-    fn run<S: Simd, C: Cover>(&self, simd: S, face: Face, shields: &[u32], cover: &C) -> Vec<Arrival> {
+    fn run<S: Simd, C: Cover>(
+        &self,
+        simd: S,
+        face: Face,
+        shields: &[u32],
+        cover: &C,
+        mut arrive: impl FnMut(usize, f32),
+    ) {
         if self.lines.is_empty() || shields.is_empty() {
-            return self.lines.iter().map(|(line, _)| line.arrival).collect();
+            return self.lines.iter().enumerate().for_each(|(index, (line, _))| arrive(index, line.arrival.energy));
         }
         let grid = Grid::new(
             face,
@@ -146,9 +204,9 @@ impl Sweep<'_> {
             self.lines.iter().map(|(line, target)| (line.direction, line.length - END_GAP, *target)),
         );
         let mut absorbed = vec![0.0; self.lines.len() + MAX_LANES];
-        let doubts = self.sift::<S, C>(simd, &grid, shields, &mut absorbed);
+        let doubts = self.sift::<S, C>(simd, &grid, shields, cover, &mut absorbed);
         let suspects = self.settle::<S, C>(simd, &grid, &doubts, &mut absorbed);
-        self.fold(&grid, &suspects, &absorbed, cover)
+        self.fold(&grid, &suspects, &absorbed, cover, arrive);
     }
 
     /// Sorts the doubts by line, leaving out the lines that are spent already. Under an additive
@@ -180,8 +238,15 @@ impl Sweep<'_> {
         suspects
     }
 
-    fn fold(&self, grid: &Grid, suspects: &Suspects, absorbed: &[f32], cover: &impl Cover) -> Vec<Arrival> {
-        let (units, mut arrivals, mut hits) = (Units::of(self.blast), Vec::with_capacity(self.lines.len()), Vec::new());
+    fn fold<C: Cover>(
+        &self,
+        grid: &Grid,
+        suspects: &Suspects,
+        absorbed: &[f32],
+        cover: &C,
+        mut arrive: impl FnMut(usize, f32),
+    ) {
+        let (units, mut hits) = (Units::of(self.blast), Vec::new());
         for (slot, &absorbed) in absorbed[..self.lines.len()].iter().enumerate() {
             let (line, _) = &self.lines[grid.index(slot)];
             let energy = units.left(line.arrival.energy, absorbed);
@@ -192,32 +257,42 @@ impl Sweep<'_> {
                         .of(slot)
                         .filter_map(|shield| line.probe(self.near[shield].0, &self.views[shield], self.blast)),
                 );
-                arrivals.extend(fold_after(absorbed, line, &mut hits, self.blast, cover, |_, _| {}));
+                // Under another law, `absorbed` is only a bound, and each volume that is in it is a suspect too.
+                let settled = if C::IS_ADDITIVE { absorbed } else { 0.0 };
+                if let Some(arrival) = fold_after(settled, line, &mut hits, self.blast, cover, |_, _| {}) {
+                    arrive(grid.index(slot), arrival.energy);
+                }
             } else if energy > 0.0 {
-                arrivals.push(Arrival { energy, ..line.arrival });
+                arrive(grid.index(slot), energy);
             }
         }
-        arrivals
     }
 
     /// Adds to `absorbed` what the lines surely lose, and returns what isn't sure.
     #[inline(always)]
-    fn sift<S: Simd, C: Cover>(&self, simd: S, grid: &Grid, shields: &[u32], absorbed: &mut [f32]) -> Vec<Doubt> {
+    fn sift<S: Simd, C: Cover>(
+        &self,
+        simd: S,
+        grid: &Grid,
+        shields: &[u32],
+        cover: &C,
+        absorbed: &mut [f32],
+    ) -> Vec<Doubt> {
         let (units, mut doubts, mut count) = (Units::of(self.blast), vec![Doubt::default(); shields.len()], 0);
         for &shield in shields {
             let (solid, bounds) = self.near[shield as usize];
             let (bounds, slack) = seen_from(self.blast, bounds);
-            let (sieve, takes) =
-                (Sieve::new(simd, shield, solid, &self.views[shield as usize], slack), units.count(solid.absorption));
+            let sieve = Sieve::new(simd, shield, solid, &self.views[shield as usize], slack);
+            let least = units.count(cover.takes_at_least(solid));
+            // The other laws subtract one by one, so the bound has to allow for their rounding.
+            let takes = if C::IS_ADDITIVE { least } else { (0.999 * least - 2.0).max(0.0) };
             for run in grid.runs(&bounds) {
                 let mut slot = run.start;
                 while slot < run.end {
                     let [mut doubtful, runs_through] = sieve.test(grid, slot, run.end);
+                    let before = load(simd, absorbed, slot);
+                    runs_through.select(before + takes, before).store_slice(&mut absorbed[slot..slot + S::f32s::LEN]);
                     if C::IS_ADDITIVE {
-                        let before = load(simd, absorbed, slot);
-                        runs_through
-                            .select(before + takes, before)
-                            .store_slice(&mut absorbed[slot..slot + S::f32s::LEN]);
                         doubtful &= !runs_through;
                     }
                     if count == doubts.len() {

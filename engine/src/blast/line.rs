@@ -191,16 +191,11 @@ impl<S: Simd> Strands<S> {
         let starts = [0, 1, 2, 3].map(|strand| Vector::from(self.start.map(|along| along[strand])));
         let (from, to) = (self.enter[0], self.exit[0]);
         let stretches = starts.map(|start| {
-            let (mut stretch, mut entered) = ([f32::INFINITY, f32::NEG_INFINITY], None);
-            let mut cover = |enter: f32, exit: f32| {
+            let mut stretch = [f32::INFINITY, f32::NEG_INFINITY];
+            form.spans(start, self.direction, |enter, exit| {
                 if enter < to && exit > from {
                     stretch = [stretch[0].min(enter.max(from)), stretch[1].max(exit.min(to))];
                 }
-            };
-            // An open mesh may be entered and never left, or the reverse: it is then a thin sheet.
-            form.crossings(start, self.direction, |crossing| {
-                cover(entered.take().filter(|_| !crossing.is_entry).unwrap_or(crossing.distance), crossing.distance);
-                entered = crossing.is_entry.then_some(crossing.distance);
             });
             stretch
         });

@@ -2,6 +2,7 @@
 //!
 //! The energy at a volume is the falloff at its nearest point, less what the other volumes on
 //! that straight line take. [`plain`] is that definition, and [`kernel`] gets the same bits faster.
+//! That is the line model. The [`wave`] model draws many such lines, and goes round corners.
 
 mod fold;
 mod grid;
@@ -12,6 +13,7 @@ mod sieve;
 #[cfg(test)]
 mod tests;
 pub mod trace;
+pub mod wave;
 
 use brisance_rules::vocabulary::{Charge, Side};
 pub use fold::fold;
@@ -47,6 +49,9 @@ pub trait Cover: Sync {
     /// What `solid` takes of `energy`. Finding the side that the line enters takes time, so it is
     /// left to the laws that need it.
     fn takes(&self, solid: &Solid, energy: f32, side: impl FnOnce() -> Side) -> f32;
+
+    /// It takes at least so much, or else all that is left, by whichever side. That shows early which lines are spent.
+    fn takes_at_least(&self, solid: &Solid) -> f32;
 }
 
 /// The classic law: each volume takes its `blast_absorption`.
@@ -56,6 +61,11 @@ impl Cover for Absorption {
     const IS_ADDITIVE: bool = true;
     #[inline]
     fn takes(&self, solid: &Solid, _energy: f32, _side: impl FnOnce() -> Side) -> f32 {
+        solid.absorption
+    }
+
+    #[inline]
+    fn takes_at_least(&self, solid: &Solid) -> f32 {
         solid.absorption
     }
 }

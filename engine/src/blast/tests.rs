@@ -12,20 +12,24 @@ use crate::geometry::{Form, Pose, Scene, Solid, Surface, Vector};
 use crate::model::{Ground, Mesh, Shape};
 
 /// Like the later games' laws, it depends on the side entered and on the energy left.
-struct Brittle;
+pub(super) struct Brittle;
 
 impl Cover for Brittle {
     fn takes(&self, solid: &Solid, energy: f32, side: impl FnOnce() -> Side) -> f32 {
         let strength = solid.absorption * (1.0 + side() as usize as f32);
         if energy > 2.0 * strength { strength } else { energy }
     }
+
+    fn takes_at_least(&self, solid: &Solid) -> f32 {
+        solid.absorption
+    }
 }
 
-fn vector(dice: &mut Dice, reach: f32) -> Vector {
+pub(super) fn vector(dice: &mut Dice, reach: f32) -> Vector {
     Vector::new(dice.signed(), dice.signed(), dice.signed()) * reach
 }
 
-fn any_shape(dice: &mut Dice) -> Shape {
+pub(super) fn any_shape(dice: &mut Dice) -> Shape {
     let [a, b, c] = [(); 3].map(|()| 0.05 + 2.0 * dice.unit());
     match dice.below(8) {
         0 => Shape::Sphere { radius: a / 2.0 },
@@ -45,7 +49,7 @@ fn any_shape(dice: &mut Dice) -> Shape {
 }
 
 /// Loose rubble of every shape, among walls of touching blocks whose seams lie on whole metres.
-fn scene(dice: &mut Dice, count: u64) -> Scene {
+pub(super) fn scene(dice: &mut Dice, count: u64) -> Scene {
     let mut scene = Scene::default();
     for owner in 0..count {
         let (shape, pose) = if owner % 2 == 0 {
@@ -88,9 +92,8 @@ fn kernel_agrees_with_the_plain_definition_on_any_thread_count() {
         let expected = blasts.map(|blast| plain::resolve(&scene, ground, &blast, &Absorption));
         let expected_brittle = blasts.map(|blast| plain::resolve(&scene, ground, &blast, &Brittle));
         assert_eq!(kernel::resolve_all(&scene, ground, &blasts, &Absorption, false), expected, "seed {seed}");
-        let traced = super::trace::accounts(&scene, ground, &blasts[0], &Brittle)
-            .into_iter()
-            .filter_map(|account| account.arrival);
+        let inquiry = super::trace::Inquiry { scene: &scene, ground, blast: &blasts[0], cover: &Brittle, spread: None };
+        let traced = inquiry.accounts().into_iter().filter_map(|account| account.arrival);
         assert_eq!(traced.collect::<Vec<_>>(), expected_brittle[0], "seed {seed}");
         // The narrowest vectors, as on a processor without the wider ones.
         let narrow =

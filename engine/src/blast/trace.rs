@@ -2,43 +2,77 @@
 
 use brisance_rules::vocabulary::VolumeFlags;
 
+use super::wave::{Detour, Reception, Spread};
 use super::{Arrival, Blast, Cover, Line, View, fold, plain};
 use crate::geometry::{Form, Pose, Scene, Solid, Surface, Vector};
 
-/// What became of the line to one volume in range.
+/// What became of a blast on its way to one volume in range.
 pub struct Account {
     /// With the energy that would have arrived in the open.
     pub unshielded: Arrival,
+    /// Of a wave, these two tell of the line that has brought least.
     pub is_behind_ground: bool,
     /// The owner, volume and share of each absorber, near to far.
     pub absorbers: Vec<(u64, u32, f32)>,
+    /// For a wave: the share of the volume that is exposed, and the strongest way round.
+    pub exposed: Option<f32>,
+    pub detour: Option<Detour>,
     pub arrival: Option<Arrival>,
 }
 
-/// For every volume in range, whether the blast reaches it or not; nearest first.
-pub fn accounts(scene: &Scene, ground: &Surface, blast: &Blast, cover: &impl Cover) -> Vec<Account> {
-    let targets = plain::in_reach(scene, blast).into_iter();
-    let mut accounts: Vec<_> = targets.filter_map(|(target, _)| account(target, scene, ground, blast, cover)).collect();
-    accounts.sort_by_key(|account| account.unshielded.order());
-    accounts
+/// One blast in its scene, to be asked about.
+pub struct Inquiry<'a, C> {
+    pub scene: &'a Scene,
+    pub ground: &'a Surface,
+    pub blast: &'a Blast,
+    pub cover: &'a C,
+    /// `None` under the line model.
+    pub spread: Option<Spread<'a>>,
 }
 
-/// What a speck at `point` would get.
-pub fn energy_at(point: Vector, scene: &Scene, ground: &Surface, blast: &Blast, cover: &impl Cover) -> f32 {
-    let (form, pose) = (Form::Box { half: Vector::ZERO }, Pose::from_translation(point));
-    let speck = Solid { form, pose, flags: VolumeFlags::BLAST, absorption: 0.0, owner: 0, volume: u32::MAX };
-    account(&speck, scene, ground, blast, cover)
-        .and_then(|account| account.arrival)
-        .map_or(0.0, |arrival| arrival.energy)
-}
+impl<C: Cover> Inquiry<'_, C> {
+    /// For every volume in range, whether the blast reaches it or not; nearest first.
+    pub fn accounts(&self) -> Vec<Account> {
+        let of_wave = |Reception { unshielded, arrival, exposed, darkest, detour }| Account {
+            exposed: Some(exposed),
+            detour,
+            arrival,
+            ..self.follow(unshielded, darkest)
+        };
+        let mut accounts: Vec<_> = match &self.spread {
+            Some(spread) => spread.receptions(self.cover, false).into_iter().map(of_wave).collect(),
+            None => plain::in_reach(self.scene, self.blast)
+                .into_iter()
+                .filter_map(|(solid, _)| self.account(solid))
+                .collect(),
+        };
+        accounts.sort_by_key(|account| account.unshielded.order());
+        accounts
+    }
 
-fn account(target: &Solid, scene: &Scene, ground: &Surface, blast: &Blast, cover: &impl Cover) -> Option<Account> {
-    let straight = Line::in_range(target, &View::new(target, blast), blast)?;
-    let (line, mut absorbers) = (straight.over(ground, blast), Vec::new());
-    let arrival = line.and_then(|line| {
-        let near = scene.along(blast.centre, line.direction, line.length, VolumeFlags::BLAST);
-        let mut hits: Vec<_> = near.filter_map(|solid| line.probe(solid, &View::new(solid, blast), blast)).collect();
-        fold(&line, &mut hits, blast, cover, |solid, taken| absorbers.push((solid.owner, solid.volume, taken)))
-    });
-    Some(Account { unshielded: straight.arrival, is_behind_ground: line.is_none(), absorbers, arrival })
+    /// What a speck at `point` would get.
+    pub fn energy_at(&self, point: Vector) -> f32 {
+        let (form, pose) = (Form::Box { half: Vector::ZERO }, Pose::from_translation(point));
+        let speck = Solid { form, pose, flags: VolumeFlags::BLAST, absorption: 0.0, owner: 0, volume: u32::MAX };
+        let Some(account) = self.account(&speck) else { return 0.0 };
+        let straight = account.arrival.map_or(0.0, |arrival| arrival.energy);
+        self.spread.as_ref().map_or(straight, |spread| spread.energy_at(point, straight))
+    }
+
+    fn account(&self, target: &Solid) -> Option<Account> {
+        let straight = Line::in_range(target, &View::new(target, self.blast), self.blast)?;
+        Some(self.follow(straight.arrival, straight.over(self.ground, self.blast)))
+    }
+
+    fn follow(&self, unshielded: Arrival, line: Option<Line>) -> Account {
+        let Self { scene, blast, cover, .. } = *self;
+        let mut absorbers = Vec::new();
+        let arrival = line.and_then(|line| {
+            let near = scene.along(blast.centre, line.direction, line.length, VolumeFlags::BLAST);
+            let mut hits: Vec<_> =
+                near.filter_map(|solid| line.probe(solid, &View::new(solid, blast), blast)).collect();
+            fold(&line, &mut hits, blast, cover, |solid, taken| absorbers.push((solid.owner, solid.volume, taken)))
+        });
+        Account { unshielded, is_behind_ground: line.is_none(), absorbers, exposed: None, detour: None, arrival }
+    }
 }

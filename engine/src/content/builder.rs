@@ -14,7 +14,7 @@ use super::{Content, HostVocabulary, KindDef, Loaded, Turned};
 use crate::Error;
 use crate::formats::install::{self, Layer};
 use crate::formats::{Catalog, RuleSources, Rulebook, library};
-use crate::model::{Knob, Laws};
+use crate::model::{BlastModel, Knob, Laws};
 
 /// Collects what a [`Content`] is loaded from. It can be kept, to load again after an edit.
 #[derive(Clone, Default)]
@@ -263,6 +263,7 @@ impl ContentBuilder {
             rules,
             terrain_rules,
             laws,
+            blast_model: if uses_library { BlastModel::Wave } else { BlastModel::Line },
             catalog,
             host: self.host.clone(),
             keeps_going,

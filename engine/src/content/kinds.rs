@@ -46,6 +46,7 @@ impl Loaded {
         }
         faults.extend(self.errors_in_rules_of(&kind.props));
         self.knobs.iter().for_each(|turned| turned.knob.turn(&mut kind));
+        super::fracture::fracture(&mut kind, faults);
         let buildings = [buildings, &[kind.name]].concat();
         kind.parts.retain(|part| self.is_usable(part, &buildings, faults));
         kind

@@ -10,7 +10,8 @@ use brisance_rules::{Symbol, Tags};
 
 use super::{Blueprint, Loaded};
 use crate::model::{
-    ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Placement, Target, word_matches,
+    ArmorFigure, ArmorKnob, ArmorLaw, HitPointsKnob, Kinds, Knob, PenetrationKnob, Placement, Settings, Target,
+    word_matches,
 };
 use brisance_rules::vocabulary::JointName;
 
@@ -56,6 +57,14 @@ impl Turned {
         for placement in placements.iter_mut().filter(|placement| knob.is_for(placement.name, placement.kind)) {
             placement.joints.retain(|(joint, ..)| *joint != knob.joint);
             placement.joints.push((knob.joint, knob.angle, placement.place.clone()));
+        }
+    }
+
+    pub fn set_setting(&self, settings: &mut Settings) {
+        match self.knob.target {
+            Target::BlastModel(model) => settings.blast_model = Some(model),
+            Target::CornerFactor(factor) => settings.corner_factor = factor,
+            _ => {}
         }
     }
 
@@ -136,6 +145,7 @@ impl Loaded {
                     .ok_or_else(|| refuse("names no pattern".to_owned(), did_you_mean(name, patterns().map(spelt))))?;
                 Ok((written_at(pattern, *parameter).cloned(), format!("{{{} {value}}}", parameter.name())))
             }
+            Target::BlastModel(_) | Target::CornerFactor(_) => Ok((None, format!("{{{name} {value}}}"))),
             Target::Joint(knob) if !knob.is_placed => {
                 Err(refuse("names nothing that the scenario places".to_owned(), None))
             }

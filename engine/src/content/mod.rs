@@ -6,6 +6,7 @@ mod builder;
 mod census;
 mod definition;
 mod errors;
+mod fracture;
 mod hash;
 mod kinds;
 mod knobs;
@@ -32,7 +33,7 @@ use rustc_hash::FxHashMap;
 pub use views::ViewReader;
 
 use crate::formats::Catalog;
-use crate::model::{Laws, Round, Script, Target};
+use crate::model::{BlastModel, Laws, Round, Script, Target};
 use crate::{Diagnostic, Error};
 
 /// A set of rules with its kinds of entity and its rounds. Cloning it is cheap.
@@ -51,6 +52,8 @@ pub struct Loaded {
     pub rules: Rules,
     pub terrain_rules: Rules,
     pub laws: Laws,
+    /// The one that its rules were written for.
+    pub blast_model: BlastModel,
     pub catalog: Catalog,
     pub host: HostVocabulary,
     pub knobs: Vec<Turned>,

@@ -13,6 +13,7 @@ pub mod level;
 pub mod library;
 pub mod maze;
 pub mod mds;
+mod models;
 mod omissions;
 mod ply;
 mod round;

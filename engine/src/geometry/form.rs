@@ -1,5 +1,6 @@
 //! A shape, made ready for queries in its own frame.
 
+use std::borrow::Cow;
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use brisance_rules::vocabulary::Side;
 use rapier3d::math::Rotation;
 use rapier3d::parry::shape::SharedShape;
 
+use super::Edge;
 use super::mesh::MeshForm;
 use super::{Aabb, Pose, Vector};
 use crate::model::{Shape, side_facing};
@@ -87,6 +89,10 @@ impl Form {
         }
     }
 
+    pub fn is_closed(&self) -> bool {
+        !matches!(self, Self::Mesh(mesh) if !mesh.is_closed)
+    }
+
     pub fn is_convex(&self) -> bool {
         !matches!(self, Self::Mesh(mesh) if mesh.planes.is_none())
     }
@@ -132,11 +138,49 @@ impl Form {
         }
     }
 
-    /// Visits every crossing of the whole line, in order. `direction` is a unit vector.
-    pub fn crossings(&self, origin: Vector, direction: Vector, mut visit: impl FnMut(Crossing)) {
-        let inside = match *self {
+    /// The same with so much more on every side. A mesh stays as it is.
+    pub fn grown(&self, margin: f32) -> Self {
+        match *self {
+            Self::Box { half } => Self::Box { half: half + margin },
+            Self::Cylinder { radius, half_height } => {
+                Self::Cylinder { radius: radius + margin, half_height: half_height + margin }
+            }
+            Self::Capsule { radius, half_length } => Self::Capsule { radius: radius + margin, half_length },
+            Self::Mesh(_) => self.clone(),
+        }
+    }
+
+    /// A round form has those of a prism that lies close round it.
+    pub fn edges(&self) -> Cow<'_, [Edge]> {
+        match *self {
+            Self::Box { half } => Edge::of_box(half).into(),
+            Self::Cylinder { radius, half_height } => Edge::of_cylinder(radius, half_height).into(),
+            Self::Capsule { radius, half_length } => Edge::of_cylinder(radius, half_length + radius).into(),
+            Self::Mesh(ref mesh) => mesh.edges().into(),
+        }
+    }
+
+    /// Visits where the whole line enters it and leaves it again, each time that it does.
+    #[inline]
+    pub fn spans(&self, origin: Vector, direction: Vector, mut visit: impl FnMut(f32, f32)) {
+        let Self::Mesh(mesh) = self else {
+            return self.inside(origin, direction).into_iter().for_each(|inside| visit(inside.enter, inside.exit));
+        };
+        // An open mesh may be entered and never left, or the reverse: it is then a thin sheet.
+        let mut entered = None;
+        for Crossing { distance, is_entry, .. } in mesh.crossings(origin, direction) {
+            visit(entered.filter(|_| !is_entry).unwrap_or(distance), distance);
+            entered = is_entry.then_some(distance);
+        }
+    }
+
+    /// For any form but a mesh.
+    #[inline]
+    fn inside(&self, origin: Vector, direction: Vector) -> Option<Inside> {
+        match *self {
             Self::Box { half } => {
-                (0..3).try_fold(Inside::ALL, |all, i| all.and(Inside::slab(origin[i], direction[i], half[i])?))
+                let slab = |axis: usize| Inside::slab(origin[axis], direction[axis], half[axis]);
+                slab(0)?.and(slab(1)?)?.and(slab(2)?)
             }
             Self::Cylinder { radius, half_height } => Inside::cylinder(origin, direction, radius, half_height),
             Self::Capsule { radius, half_length } => {
@@ -146,8 +190,16 @@ impl Form {
                     .flatten()
                     .reduce(Inside::or)
             }
-            Self::Mesh(ref mesh) => return mesh.crossings(origin, direction).into_iter().for_each(visit),
-        };
+            Self::Mesh(_) => None,
+        }
+    }
+
+    /// Visits every crossing of the whole line, in order. `direction` is a unit vector.
+    pub fn crossings(&self, origin: Vector, direction: Vector, mut visit: impl FnMut(Crossing)) {
+        if let Self::Mesh(mesh) = self {
+            return mesh.crossings(origin, direction).into_iter().for_each(visit);
+        }
+        let inside = self.inside(origin, direction);
         for (distance, is_entry) in inside.into_iter().flat_map(|inside| [(inside.enter, true), (inside.exit, false)]) {
             let against = if is_entry { -direction } else { direction };
             let normal = self.normal_at(origin + direction * distance, against);
@@ -179,6 +231,7 @@ impl Form {
 impl Inside {
     const ALL: Self = Self { enter: f32::NEG_INFINITY, exit: f32::INFINITY };
 
+    #[inline]
     fn and(self, other: Self) -> Option<Self> {
         Some(Self { enter: self.enter.max(other.enter), exit: self.exit.min(other.exit) })
             .filter(|both| both.enter <= both.exit)
@@ -188,6 +241,7 @@ impl Inside {
         Self { enter: self.enter.min(other.enter), exit: self.exit.max(other.exit) }
     }
 
+    #[inline]
     fn slab(origin: f32, direction: f32, half: f32) -> Option<Self> {
         if direction == 0.0 {
             return (origin.abs() <= half).then_some(Self::ALL);

@@ -1,12 +1,13 @@
 //! Triangle meshes, which may be concave or open.
 
-use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use brisance_rules::vocabulary::Side;
 use rapier3d::parry::query::{PointQuery, Ray};
 use rapier3d::parry::shape::{ConvexPolyhedron, SharedShape, TriMesh};
 use smallvec::SmallVec;
 
+use super::Edge;
 use super::{Aabb, Crossing, Pose, Vector};
 use crate::model::Mesh;
 
@@ -24,14 +25,15 @@ pub struct MeshForm {
     triangles: SharedShape,
     hull: Option<SharedShape>,
     sides: Vec<Side>,
-    is_closed: bool,
+    edges: OnceLock<Vec<Edge>>,
+    pub is_closed: bool,
 }
 
 impl MeshForm {
     pub fn new(mesh: &Mesh) -> Self {
         let vertices: Vec<_> = mesh.vertices().iter().map(|&vertex| Vector::from(vertex)).collect();
         let triangles = TriMesh::new(vertices.clone(), mesh.triangles().to_vec()).expect("a mesh has triangles");
-        let is_closed = is_closed(mesh);
+        let is_closed = mesh.open_edge().is_none();
         let is_small = mesh.triangles().len() <= MAX_CONVEX_TRIANGLES;
         let has_bulk = |hull: &SharedShape| hull.mass_properties(1.0).mass() > 1e-9;
         let (bounds, planes) =
@@ -48,12 +50,18 @@ impl MeshForm {
             hull: own_hull.or_else(|| super::convex::hull_of(&vertices).map(SharedShape::new)).filter(has_bulk),
             triangles: SharedShape::new(triangles),
             sides: mesh.sides().to_vec(),
+            edges: OnceLock::new(),
             is_closed,
         }
     }
 
     fn triangles(&self) -> &TriMesh {
         self.triangles.as_trimesh().expect("it was made from one")
+    }
+
+    pub fn edges(&self) -> &[Edge] {
+        self.edges
+            .get_or_init(|| Edge::of_triangles(self.triangles().triangles().map(|own| [own.a, own.b, own.c]), true))
     }
 
     pub fn hull(&self) -> Option<&ConvexPolyhedron> {
@@ -117,19 +125,6 @@ fn pierce(ray: &Ray, a: Vector, b: Vector, c: Vector) -> Option<(f32, Vector)> {
     let (u, v) = ((c - a).dot(swept) / facing, -(b - a).dot(swept) / facing);
     (u >= -SLACK && v >= -SLACK && u + v <= 1.0 + SLACK)
         .then(|| ((a - ray.origin).dot(normal) / facing, normal.normalize()))
-}
-
-/// Whether each edge is run as often one way as the other. Corners are told apart by position,
-/// since exporters repeat them.
-fn is_closed(mesh: &Mesh) -> bool {
-    let mut balance = BTreeMap::<_, i32>::new();
-    let corner = |index: u32| mesh.vertices()[index as usize].map(|x| (x + 0.0).to_bits());
-    for &[a, b, c] in mesh.triangles() {
-        for (from, to) in [(a, b), (b, c), (c, a)].map(|(from, to)| (corner(from), corner(to))) {
-            *balance.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
-        }
-    }
-    balance.values().all(|&count| count == 0)
 }
 
 fn convex_planes(mesh: &TriMesh) -> Option<Vec<(Vector, f32)>> {

@@ -3,8 +3,10 @@
 //! Rapier's own queries are stale until its next step, and see only what collides. The [`Scene`]
 //! holds every volume, and is up to date after each action.
 
+mod boxes;
 mod cells;
 mod convex;
+mod edges;
 mod form;
 mod mesh;
 mod motion;
@@ -15,8 +17,10 @@ mod surface;
 mod sweep;
 mod swept;
 
+pub use boxes::join_boxes;
 pub use cells::Range;
 pub use convex::Convex;
+pub use edges::Edge;
 pub use form::{Crossing, Form};
 pub use motion::{Motion, Path};
 pub use piece::{Patch, PatchPoint, Piece, thickness};

@@ -65,6 +65,15 @@ impl Surface {
         if let Self::Mesh(shape) = self { Some(shape.compute_local_aabb()) } else { None }
     }
 
+    /// The crests and the lips of trenches that may reach into `bounds`.
+    pub fn edges(&self, bounds: &super::Aabb) -> Vec<super::Edge> {
+        let Some(mesh) = (if let Self::Mesh(shape) = self { shape.as_trimesh() } else { None }) else {
+            return Vec::new();
+        };
+        let triangles = mesh.bvh().intersect_aabb(bounds).map(|index| mesh.triangle(index));
+        super::Edge::of_triangles(triangles.map(|own| [own.a, own.b, own.c]), false)
+    }
+
     /// The height of the ground under or over `point`.
     #[inline]
     pub fn height(&self, point: Vector) -> Option<f32> {

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::change::Change;
 use super::record::{Property, Record};
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks};
-use crate::model::{Pose, Relief, Settings};
+use crate::model::{BlastModel, Pose, Relief, Settings};
 use crate::physics::BodyState;
 
 #[derive(Clone)]
@@ -33,10 +33,23 @@ macro_rules! mix {
 impl Digest {
     pub fn new(settings: &Settings, effects: u64) -> Self {
         // The seed can change, and the number of threads changes nothing.
-        let Settings { seed: _, parallel: _, rate, gravity, ground, front_speed, debris_budget, event_budget } =
-            settings;
+        let Settings {
+            seed: _,
+            parallel: _,
+            rate,
+            gravity,
+            ground,
+            front_speed,
+            debris_budget,
+            event_budget,
+            blast_model,
+            corner_factor,
+        } = settings;
         let mixer = &mut Mixer(0);
         mix!(mixer, *rate, *gravity, *front_speed, *debris_budget as u64, *event_budget as u64);
+        if *blast_model == Some(BlastModel::Wave) {
+            mix!(mixer, 6, *corner_factor);
+        }
         match &ground.relief {
             Relief::None => mix!(mixer, 1),
             Relief::Plane => mix!(mixer, 2),

@@ -6,6 +6,7 @@ use super::cause::{Cause, Source};
 use super::change::{HitResult, PlateFigures};
 use super::happening::Happening;
 use super::record::{BlastLines, Ducking, PlateTest};
+use crate::blast::wave::Detour;
 use crate::blast::{Account, Arrival};
 use crate::entity::{Entities, EntityId, Marks};
 
@@ -17,12 +18,19 @@ pub fn describe_line(lines: &BlastLines, account: &Account, entities: &Entities)
     };
     let Arrival { owner, volume, distance, energy, .. } = account.unshielded;
     let mut line = format!("{} at {distance:.2} m: falloff leaves {energy:.3}", names(owner, volume).1);
+    if let Some(exposed) = account.exposed {
+        write!(line, ", {:.0}% of it is exposed", 100.0 * exposed).ok();
+        line += if exposed < 1.0 { "; on its darkest line" } else { "" };
+    }
     for &(owner, volume, taken) in account.absorbers.iter().filter(|(.., taken)| *taken > 0.0) {
         let (name, volume) = names(owner, volume);
         write!(line, ", {name} {volume} absorbs {taken:.3}").ok();
     }
     if account.is_behind_ground {
         line += ", the ground blocks it";
+    }
+    if let Some(detour) = &account.detour {
+        write!(line, "; {detour}").ok();
     }
     let energy = lines.energy(account);
     if let Some(((stance, _), arrival)) = (lines.spared)(account).zip(account.arrival) {
@@ -70,6 +78,15 @@ impl Ducking {
             Self::InCover => "being in cover",
             Self::LyingInCover => "lying in cover",
         }
+    }
+}
+
+impl fmt::Display for Detour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { corner, corners, length, turn, energy } = self;
+        let which = if *corners == 1 { "the corner".to_owned() } else { format!("{corners} corners, the last") };
+        write!(f, "{energy:.3} come round {which} at {:.2} {:.2} {:.2}", corner.x, corner.y, corner.z)?;
+        write!(f, ", turning by {:.0} degrees in {length:.2} m", turn.to_degrees())
     }
 }
 

@@ -13,6 +13,8 @@ use super::{
 
 /// A gun on a truck on a barge is three deep. A kind that seats itself would never end.
 pub const MAX_SEAT_NESTING: usize = 4;
+/// No kind has more volumes.
+pub const MAX_BLOCKS: usize = 100_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Kind {
@@ -35,6 +37,8 @@ pub struct Kind {
     /// The kind whose files have those sequences and views, if there are any.
     pub model: Option<Symbol>,
     pub volumes: Vec<Volume>,
+    /// How the volumes are to be cut up that have no plan of their own.
+    pub fracture: Option<Fracture>,
     pub components: Vec<Component>,
     pub seats: Vec<Seat>,
     /// The entities that a game's building is made of.
@@ -134,6 +138,16 @@ pub struct Traits {
     pub is_anchor: bool,
     pub armor: Armor,
     pub sides: Sides,
+    /// If it is a concave mesh, it collides as one even while it moves. A game's volume then collides as its hull.
+    pub keeps_hollows: bool,
+    pub fracture: Option<Fracture>,
+}
+
+/// A plan for cutting something into convex blocks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fracture {
+    pub count: usize,
+    pub seed: u64,
 }
 
 /// What a definition says of volumes by their names, so that it holds for every model of the kind.
@@ -208,7 +222,18 @@ pub struct Worn {
 impl Default for Traits {
     fn default() -> Self {
         let (tags, flags, armor, sides) = Default::default();
-        Self { tags, component: None, flags, material: None, density: 1.0, is_anchor: false, armor, sides }
+        Self {
+            tags,
+            component: None,
+            flags,
+            material: None,
+            density: 1.0,
+            is_anchor: false,
+            armor,
+            sides,
+            keeps_hollows: true,
+            fracture: None,
+        }
     }
 }
 
@@ -314,6 +339,7 @@ impl Kind {
         let mut volume = self.dress_in(own.map_or(fallback, |(_, traits)| traits), name, shape, pose, bone);
         // They go with the shape.
         volume.traits.sides = fallback.sides;
+        volume.traits.keeps_hollows = fallback.keeps_hollows;
         volume
     }
 

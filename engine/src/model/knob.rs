@@ -38,6 +38,8 @@ pub enum Target {
     HitPoints(HitPointsKnob),
     Penetration(PenetrationKnob),
     Joint(JointKnob),
+    BlastModel(super::BlastModel),
+    CornerFactor(f32),
 }
 
 /// The angle that placed entities start with.
@@ -109,6 +111,12 @@ impl Knob {
         let target = match (name.split_once(':'), &*lower.split('.').collect::<Vec<_>>()) {
             (_, [""]) => return Err("a knob's name is missing".to_owned()),
             (Some((name, argument)), _) => Target::Macro { name: name.to_owned(), argument: Some(argument.to_owned()) },
+            (_, ["blast_model"]) => Target::BlastModel(
+                super::BlastModel::named(value)
+                    .ok_or_else(|| format!("the knob `{name}` is `line` or `wave`, and not `{value}`"))?,
+            ),
+            (_, ["corner_factor"]) if number()? > 1.0 => return Err(format!("the knob `{name}` lies between 0 and 1")),
+            (_, ["corner_factor"]) => Target::CornerFactor(number()?),
             (_, [_]) => Target::Macro { name: name.to_owned(), argument: None },
             (_, [props, word]) if let Some(parameter) = Parameter::named(word) => {
                 parameter.check(number()?)?;

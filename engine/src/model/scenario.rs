@@ -33,6 +33,29 @@ pub struct Settings {
     /// The most volumes that blast fronts reach in one tick; 20,000 by default. The rest wait
     /// their turn, and none is lost.
     pub event_budget: usize,
+    /// How cover shields from blasts. By default it is the wave where the bundled library is loaded, and else the line.
+    pub blast_model: Option<BlastModel>,
+    /// The share of a wave's energy that is left after a turn of 90 degrees; 0.25 by default. At 0 nothing goes round corners.
+    pub corner_factor: f32,
+}
+
+/// How a blast gets to a volume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlastModel {
+    /// On one straight line to its nearest point, as in the games. Cover is all or nothing.
+    Line,
+    /// On many lines over its silhouette, and round corners.
+    Wave,
+}
+
+impl BlastModel {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        [("line", Self::Line), ("wave", Self::Wave)]
+            .into_iter()
+            .find(|(own, _)| name.eq_ignore_ascii_case(own))
+            .map(|(_, model)| model)
+    }
 }
 
 impl Default for Settings {
@@ -46,6 +69,8 @@ impl Default for Settings {
             parallel: true,
             debris_budget: 1000,
             event_budget: 20_000,
+            blast_model: None,
+            corner_factor: 0.25,
         }
     }
 }
@@ -59,6 +84,11 @@ impl Settings {
             gravity: if self.gravity.abs() <= super::MAX_LENGTH { self.gravity } else { usual.gravity },
             front_speed: self.front_speed.filter(|&speed| speed > 0.0),
             event_budget: self.event_budget.max(1),
+            corner_factor: if (0.0..=1.0).contains(&self.corner_factor) {
+                self.corner_factor
+            } else {
+                usual.corner_factor
+            },
             ground: if self.ground.is_sound() { self.ground } else { usual.ground },
             ..self
         }

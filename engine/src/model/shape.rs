@@ -1,5 +1,6 @@
 //! The shapes of volumes.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use brisance_rules::vocabulary::Side;
@@ -63,6 +64,7 @@ pub struct Mesh {
     pub(crate) vertices: Vec<[f32; 3]>,
     pub(crate) triangles: Vec<[u32; 3]>,
     pub(crate) sides: Vec<Side>,
+    pub(crate) cut_faces: Vec<bool>,
 }
 
 impl Mesh {
@@ -88,12 +90,12 @@ impl Mesh {
         if triangles.is_empty() {
             return Err("the mesh has no triangle with an area".into());
         }
-        Ok(Self { vertices, triangles, sides })
+        Ok(Self { vertices, triangles, sides, cut_faces: Vec::new() })
     }
 
     /// A mesh that is only for the eye, so it needn't be closed and has no sides.
     pub(crate) fn as_drawn(vertices: Vec<[f32; 3]>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { vertices, sides: vec![Side::Front; triangles.len()], triangles }
+        Self { vertices, sides: vec![Side::Front; triangles.len()], triangles, cut_faces: Vec::new() }
     }
 
     /// One that has been deserialised hasn't been through `new`.
@@ -112,6 +114,31 @@ impl Mesh {
     /// Indices of corners, counter-clockwise as seen from outside.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
+    }
+
+    /// For a shard or a block of a fractured volume: whether each triangle lies on a cut, and not on the old surface. A game
+    /// draws those with the material of the inside. It is empty for any other mesh.
+    pub fn cut_faces(&self) -> &[bool] {
+        &self.cut_faces
+    }
+
+    /// The ends of an edge that isn't run as often one way as the other. Corners are told apart by position, since
+    /// exporters repeat them.
+    pub(crate) fn open_edge(&self) -> Option<[[f32; 3]; 2]> {
+        let mut balance = BTreeMap::<_, i32>::new();
+        let corner = |index: u32| self.vertices[index as usize].map(|x| (x + 0.0).to_bits());
+        for &[a, b, c] in &self.triangles {
+            for (from, to) in [(a, b), (b, c), (c, a)].map(|(from, to)| (corner(from), corner(to))) {
+                *balance.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
+            }
+        }
+        balance.into_iter().find(|&(_, count)| count != 0).map(|(ends, _)| ends.map(|end| end.map(f32::from_bits)))
+    }
+
+    /// Why it has no inside, if it has none.
+    pub(crate) fn flaw(&self) -> Option<String> {
+        let [from, to] = self.open_edge()?.map(|[x, y, z]| format!("{x:.3} {y:.3} {z:.3}"));
+        Some(format!("it has a hole, or a face that is turned the wrong way, at the edge from {from} to {to}"))
     }
 
     pub(crate) fn sides(&self) -> &[Side] {

@@ -6,7 +6,7 @@ use rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{BodyHandle, BodyPlan};
+use super::{BodyHandle, BodyPlan, Grade};
 use crate::geometry::{Motion, thickness};
 
 /// A body is fast if it gets further in a tick than a quarter of its thickness, taken within these bounds in metres.
@@ -19,6 +19,7 @@ pub(super) struct Body {
     pub owner: u64,
     /// Forces move it. One that is steered is not loose.
     pub is_loose: bool,
+    pub grade: Grade,
     /// At the start of the step.
     pub pose: Pose,
     pub velocity: Vector,
@@ -56,6 +57,10 @@ impl Body {
     }
 
     pub fn is_fast(&self, motion: &Motion, tick: f32) -> bool {
+        if self.grade == Grade::Chip {
+            // It is enough that its centre can't cross a sheet unseen.
+            return motion.velocity.length() * tick > (self.thickness / 2.0).clamp(FAST_TRAVEL[0], FAST_TRAVEL[1]);
+        }
         self.travel(motion, tick) > self.safe_travel() || motion.velocity.z.abs() * tick > FAST_FALL
     }
 
@@ -85,6 +90,7 @@ impl Bodies {
         self[handle] = Body {
             owner: plan.owner,
             is_loose: !plan.is_driven,
+            grade: plan.grade,
             pose: plan.state.pose.into(),
             velocity: plan.state.velocity.into(),
             mass: plan.mass,
@@ -105,13 +111,19 @@ impl Bodies {
         body.reach = body.reach.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
         body.thickness = body.thickness.min(thickness(shape));
         body.has_round_collider |= rolling_radius(shape).is_some();
-        if body.is_loose {
+        if body.is_loose && body.grade != Grade::Chip {
             self.least_safe_travel = self.least_safe_travel.min(body.safe_travel());
         }
     }
 
     pub fn of_owner(&self, owner: u64) -> Option<BodyHandle> {
         self.handles.get(&owner).copied()
+    }
+
+    /// Whether one is a chip, and the other is rubble or a chip too. Such pairs are many, and are left to rapier.
+    pub fn are_one_heap(&self, pair: [Option<BodyHandle>; 2]) -> bool {
+        let grades = pair.map(|handle| handle.map_or(Grade::Whole, |handle| self[handle].grade));
+        grades.contains(&Grade::Chip) && !grades.contains(&Grade::Whole)
     }
 
     pub fn is_loose(&self, handle: Option<BodyHandle>) -> bool {

@@ -143,6 +143,9 @@ impl Hooks<'_> {
     }
 
     fn judge(&self, contacts: &ModifiableManifold, patch: &Patch, pair: &Pair, grip: Grip) -> Verdict {
+        if self.surroundings.bodies.are_one_heap(pair.sides.map(|side| side.body)) {
+            return Verdict::Solve;
+        }
         let strikes = |point: &PatchPoint| {
             let velocity = pair.relative_velocity(point);
             let closing = velocity.dot(patch.normal);

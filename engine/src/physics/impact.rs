@@ -2,7 +2,7 @@
 
 use rapier3d::math::{Matrix, Vector};
 
-use super::Grip;
+use super::{Grip, Toucher};
 
 const MAX_ROUNDS: usize = 100;
 /// The solver stops when a round changes no speed by more than this share of the impact's.
@@ -29,6 +29,8 @@ pub(super) struct Contact {
     /// How far the two are in each other.
     pub depth: f32,
     pub grip: Grip,
+    /// The second party's volume, if that is fixed.
+    pub fixture: Option<Toucher>,
 }
 
 impl Party {
@@ -59,7 +61,8 @@ impl Party {
 /// Has the parties bounce off each other.
 ///
 /// First the contacts stop closing. Then each gives its restitution's share of that impulse again, which is Poisson's law.
-pub(super) fn collide(parties: &mut [Party], contacts: &[Contact]) {
+/// Returns the impulse that the second party of each contact has got.
+pub(super) fn collide(parties: &mut [Party], contacts: &[Contact]) -> Vec<(Contact, Vector)> {
     let mut before = parties.to_vec();
     let mut solver = Solver::new(parties, contacts);
     if !solver.solve(parties) && even_out_masses(&mut before, contacts) {
@@ -69,6 +72,7 @@ pub(super) fn collide(parties: &mut [Party], contacts: &[Contact]) {
     }
     solver.rebound(parties);
     solver.solve(parties);
+    solver.rows.iter().map(|row| (row.contact, row.contact.normal * row.push + row.drag)).collect()
 }
 
 /// Has each contact open at least at the speed that its depth calls for, with no friction and no bounce.

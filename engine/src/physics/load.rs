@@ -22,7 +22,7 @@ impl Body {
         (self.load * self.mass.inv_mass / BEARABLE).max(1.0)
     }
 
-    fn mass_with_load(&self) -> f32 {
+    pub fn mass_with_load(&self) -> f32 {
         self.mass.mass().max(self.load)
     }
 }

@@ -9,6 +9,7 @@ mod hooks;
 mod impact;
 mod load;
 pub mod mass;
+mod pressure;
 mod rest;
 mod restore;
 mod step;
@@ -18,6 +19,7 @@ mod threads;
 mod touch;
 
 use body::Bodies;
+pub use pressure::Pressure;
 use rapier3d::prelude::*;
 pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
 pub use restore::SavedBody;
@@ -41,6 +43,17 @@ pub enum Mobility {
     Driven,
 }
 
+/// What a body is, for how closely it has to be followed. A collapse makes chips by the thousand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Grade {
+    #[default]
+    Whole,
+    /// A large piece that has fallen, or has been knocked out or shattered.
+    Rubble,
+    /// A small one.
+    Chip,
+}
+
 pub struct BodyPlan {
     pub owner: u64,
     pub state: BodyState,
@@ -48,6 +61,7 @@ pub struct BodyPlan {
     pub is_driven: bool,
     pub stays_upright: bool,
     pub is_asleep: bool,
+    pub grade: Grade,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -125,11 +139,16 @@ pub struct Physics {
     newcomers: Vec<BodyHandle>,
     /// Those that have a force on them for the next step.
     pushed: Vec<BodyHandle>,
+    /// The owners of the bodies whose colliders have to be made anew before the next step.
+    pub unjoined: Vec<u64>,
     /// Those that bear a load.
     loaded: Vec<BodyHandle>,
     /// How each body has moved in this tick, by its owner.
     #[serde(skip)]
     paths: FxHashMap<u64, Path>,
+    /// What the sweep has had fixed volumes bear in this tick, each as a touch by the body whose momentum was behind it.
+    #[serde(skip)]
+    pub blows: Vec<Touch>,
     echoes: Echoes,
     /// To be removed just before the next step. Rapier's broad phase never forgets the pairs of a
     /// collider whose slot has been taken again by then.
@@ -215,6 +234,13 @@ impl Physics {
         self.world.insert_collider(collider, plan.body)
     }
 
+    pub fn rejoin(&mut self, owner: u64) {
+        self.is_stirred = true;
+        if self.unjoined.last() != Some(&owner) {
+            self.unjoined.push(owner);
+        }
+    }
+
     pub fn remove_collider(&mut self, collider: ColliderHandle) {
         self.is_stirred = true;
         self.doomed.0.push(collider);
@@ -292,6 +318,11 @@ impl Physics {
         }
         body.set_linvel(state.velocity.into(), true);
         body.set_angvel(state.spin.into(), true);
+    }
+
+    /// Has a body whose velocity has just been set strike what it touches, and not only press on it.
+    pub fn resume(&mut self, body: BodyHandle) {
+        self.bodies[body].was_shoved = false;
     }
 
     /// Has a driven body get there in the next step, pushing what is in its way.
@@ -379,8 +410,10 @@ impl Clone for Physics {
             is_stirred: self.is_stirred,
             newcomers: self.newcomers.clone(),
             pushed: self.pushed.clone(),
+            unjoined: self.unjoined.clone(),
             loaded: self.loaded.clone(),
             paths: FxHashMap::default(),
+            blows: Vec::new(),
             echoes: self.echoes.clone(),
             doomed: self.doomed.clone(),
         }

@@ -3,7 +3,7 @@
 use rapier3d::prelude::*;
 
 use super::body::{pushes, rolling_radius};
-use super::{BodyHandle, Physics};
+use super::{BodyHandle, Grade, Physics};
 
 /// The force that resists rolling, as a share of the load. That of a drum on firm earth.
 const ROLLING_RESISTANCE: f32 = 0.05;
@@ -48,7 +48,9 @@ impl Physics {
         let pose = *body.position();
         if body.activation().time_since_can_sleep > 0.0 {
             let turn = 2.0 * (pose.rotation * record.rest_pose.rotation.inverse()).xyz().length();
-            let has_strayed = pose.translation.distance(record.rest_pose.translation) + turn * record.reach > STRAY;
+            // A heap never stops creeping, and one chip would keep all of it awake.
+            let has_strayed = record.grade != Grade::Chip
+                && pose.translation.distance(record.rest_pose.translation) + turn * record.reach > STRAY;
             let is_moving = body.linvel().length() + body.angvel().length() > 1e-6;
             let is_adrift = || is_moving && !self.is_supported(handle);
             if !has_strayed && !is_adrift() {

@@ -8,7 +8,7 @@ use super::hooks::{Finding, Hooks};
 use super::surroundings::Surroundings;
 use super::sweep::Sweep;
 use super::touch::QUIET_SPEED;
-use super::{BodyHandle, ColliderPlan, Physics, TerrainGrip, Touch, threads};
+use super::{BodyHandle, ColliderPlan, Grade, Physics, TerrainGrip, Touch, threads};
 use crate::geometry::{Motion, Scene, Solid};
 use crate::model::Vec3;
 
@@ -19,13 +19,14 @@ impl Physics {
     pub fn step(
         &mut self,
         scene: &mut Scene,
-        collider_of: &dyn Fn(&Solid) -> ColliderPlan,
+        collider_of: &(dyn Fn(&Solid) -> ColliderPlan + Sync),
         terrain: impl Fn(Vec3) -> [Option<f32>; 2] + Clone + Send + Sync + 'static,
         parallel: bool,
         touches: &mut Vec<Touch>,
     ) {
         self.is_stirred = false;
         self.newcomers.clear();
+        self.blows.clear();
         self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
         self.doomed.1.drain(..).for_each(|body| drop(self.world.remove_body(body)));
 
@@ -48,7 +49,7 @@ impl Physics {
             }
         }
         self.release_drives();
-        self.sweep(scene, collider_of, &terrain, &striking, touches);
+        self.sweep(scene, collider_of, &terrain, &striking, parallel, touches);
         self.weigh_loads(outweighed.into_iter());
         self.finish_bodies();
         self.echoes.sift(touches, self.world.integration_parameters.dt);
@@ -91,9 +92,10 @@ impl Physics {
     fn sweep(
         &mut self,
         scene: &Scene,
-        collider_of: &dyn Fn(&Solid) -> ColliderPlan,
+        collider_of: &(dyn Fn(&Solid) -> ColliderPlan + Sync),
         terrain: TerrainGrip,
         striking: &FxHashSet<BodyHandle>,
+        parallel: bool,
         touches: &mut Vec<Touch>,
     ) {
         let tick = self.tick();
@@ -108,15 +110,16 @@ impl Physics {
             self.paths.insert(record.owner, [motion].into());
             if record.is_fast(&motion, tick) || striking.contains(&handle) {
                 fast.push(handle);
-            } else if travel > self.bodies.least_safe_travel {
+            } else if travel > self.bodies.least_safe_travel && record.grade != Grade::Chip {
                 brisk.push(handle);
             }
         }
         let ground = self.ground_shape();
         let ground = ground.as_ref();
         let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families };
-        let (world, paths) = (&mut self.world, &mut self.paths);
-        Sweep { world, surroundings, collider_of, paths, touches, fast: Default::default() }.run(&fast, &brisk);
+        let Self { world, paths, blows, .. } = self;
+        Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
+            .run(&fast, &brisk, parallel);
     }
 
     fn finish_bodies(&mut self) {

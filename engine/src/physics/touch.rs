@@ -65,6 +65,11 @@ impl Touch {
         })
     }
 
+    /// The same with the two in each other's places, unless the second is the ground.
+    pub fn reversed(&self) -> Self {
+        self.second.map_or(*self, |first| Self { first, second: Some(self.first), normal: -self.normal, ..*self })
+    }
+
     pub fn owners(&self) -> Owners {
         (self.first.owner, self.second.map(|second| second.owner))
     }
@@ -121,6 +126,10 @@ impl Echoes {
             let echo = Echo { time_left: ECHO_TIME, closing_speed: touch.closing_speed, normal: Some(touch.normal) };
             self.0.insert(touch.owners(), echo);
         }
+    }
+
+    pub fn forget(&mut self, owners: Owners) {
+        self.0.remove(&owners);
     }
 
     /// Has the next step report nothing of a pair that is known to touch.

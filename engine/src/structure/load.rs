@@ -9,6 +9,7 @@ use std::ops::{AddAssign, SubAssign};
 
 use nalgebra::{Matrix3, Vector3};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::frame::{Block, Bond};
 use super::support::{Ranks, Support};
@@ -17,7 +18,7 @@ use crate::geometry::Vector;
 type Wide = Vector3<f64>;
 
 /// A bond takes so many times its strength in compression.
-const CRUSHING_RATIO: f64 = 10.0;
+pub(super) const CRUSHING_RATIO: f64 = 10.0;
 /// A section that has less of its area left has to be worked out anew. One that sags has to sooner,
 /// since the bound on the rise of its stress leaves the sag out.
 const LEAST_AREAS: [f64; 2] = [0.5, 0.9];
@@ -32,10 +33,37 @@ pub struct Loads {
     ranks: Vec<u32>,
 }
 
+/// All that weighs on a structure, in its own frame.
+pub struct Burden<'a> {
+    pub acceleration: Vector,
+    pub forces: &'a [Force],
+    /// The face by which an anchor holds on to the ground, unless that can't fail.
+    pub footing: &'a dyn Fn(u32) -> Option<Bond>,
+}
+
+/// So many newtons on a block, at that point.
+#[derive(Clone, Copy)]
+pub struct Force {
+    pub block: u32,
+    pub force: Vector,
+    pub point: Vector,
+}
+
+impl Burden<'_> {
+    /// Nothing but its own mass, on anchors that can't fail.
+    pub fn of(acceleration: Vector) -> Self {
+        Self { acceleration, forces: &[], footing: &|_| None }
+    }
+}
+
 /// A bond under more stress than it can take.
 #[derive(Clone, Copy)]
 pub struct Overload {
-    pub bond: u32,
+    /// `None` is an anchor's footing.
+    pub bond: Option<u32>,
+    /// The block that holds, and the one that is held.
+    pub ends: [u32; 2],
+    pub area: f32,
     pub section: u32,
     /// In pascals.
     pub stress: f64,
@@ -46,8 +74,8 @@ pub struct Overload {
 struct Section {
     weight: Weight,
     joint: Joint,
-    /// A block that it rests on.
-    footing: u32,
+    /// A block that it rests on, unless it rests on the ground.
+    footing: Option<u32>,
     /// As it was worked out.
     solved: Traction,
     least_area: f64,
@@ -59,6 +87,9 @@ struct Section {
 struct Weight {
     mass: f64,
     moment: Wide,
+    /// The outside forces on it, and their torque about the origin.
+    force: Wide,
+    torque: Wide,
 }
 
 /// The area of some bonds, with its first and second moments.
@@ -79,30 +110,40 @@ struct Traction {
 
 impl Loads {
     /// With the bonds whose stress is above `strength`, in pascals.
-    pub(super) fn solve(support: &Support, ranks: Ranks, acceleration: Vector, strength: f64) -> (Self, Vec<Overload>) {
+    pub(super) fn solve(support: &Support, ranks: Ranks, burden: &Burden, strength: f64) -> (Self, Vec<Overload>) {
         let (blocks, Ranks { of: rank, order }) = (&support.frame.blocks, ranks);
         let section_of = vec![NO_SECTION; blocks.len()];
-        let mut loads = Self { acceleration: wide(acceleration), sections: Vec::new(), section_of, ranks: rank };
+        let mut loads = Self { acceleration: wide(burden.acceleration), sections: Vec::new(), section_of, ranks: rank };
         let (mut parts, mut overloads) = (Parts::new(blocks), Vec::new());
+        for force in burden.forces {
+            let weight = &mut parts.weights[force.block as usize];
+            weight.force += wide(force.force);
+            weight.torque += wide(force.point).cross(&wide(force.force));
+        }
         let layers: Vec<_> = order.chunk_by(|&a, &b| loads.ranks[a as usize] == loads.ranks[b as usize]).collect();
-        for (rank, layer) in layers.into_iter().enumerate().skip(1).rev() {
+        for (rank, layer) in layers.into_iter().enumerate().rev() {
             let mut holding = Vec::new();
             for &block in layer {
                 for link in support.links(block) {
-                    match loads.ranks[link.other as usize] < rank as u32 {
-                        true => holding.push((block, link.bond)),
-                        false => parts.join(block, link.other),
+                    if loads.ranks[link.other as usize] < rank as u32 {
+                        holding.push((block, Some(link.bond)));
+                    } else {
+                        parts.join(block, link.other);
                     }
                 }
+                holding.extend((rank == 0).then_some((block, None)));
             }
             let mut holding: Vec<_> =
                 holding.into_iter().map(|(block, bond)| (parts.root(block), block, bond)).collect();
             holding.sort_unstable();
             for own in holding.chunk_by(|a, b| a.0 == b.0) {
+                let face = |&(_, block, bond): &(u32, u32, Option<u32>)| match bond {
+                    Some(index) => Some((bond, support.frame.bonds[index as usize].toward(block))),
+                    None => Some((None, (burden.footing)(block)?)),
+                };
+                let Some(bonds) = own.iter().map(face).collect::<Option<SmallVec<[_; 16]>>>() else { continue };
                 own.iter().for_each(|&(_, block, _)| loads.section_of[block as usize] = loads.sections.len() as u32);
-                let bonds =
-                    own.iter().map(|&(_, block, bond)| (bond, support.frame.bonds[bond as usize].toward(block)));
-                loads.add_section(parts.weights[own[0].0 as usize], bonds, strength, &mut overloads);
+                loads.add_section(parts.weights[own[0].0 as usize], bonds.iter().copied(), strength, &mut overloads);
             }
         }
         (loads, overloads)
@@ -112,15 +153,15 @@ impl Loads {
     fn add_section(
         &mut self,
         weight: Weight,
-        bonds: impl Iterator<Item = (u32, Bond)> + Clone,
+        bonds: impl Iterator<Item = (Option<u32>, Bond)> + Clone,
         strength: f64,
         overloads: &mut Vec<Overload>,
     ) {
         let (mut section, down) = (Section { weight, ..Section::default() }, self.acceleration.normalize());
         let (mut heights, mut is_hung) = ([f64::MAX, f64::MIN], true);
-        for (_, bond) in bonds.clone() {
+        for (index, bond) in bonds.clone() {
             section.joint += Joint::of(&bond);
-            section.footing = bond.ends[0];
+            section.footing = index.map(|_| bond.ends[0]);
             is_hung &= wide(bond.normal).dot(&down).abs() < 0.5;
             heights = bond
                 .corners()
@@ -141,8 +182,14 @@ impl Loads {
                 .map(|corner| (wide(corner) - traction.centre).norm())
                 .into_iter()
                 .fold(section.radius, f64::max);
-            let overload =
-                Overload { bond: index, section: self.sections.len() as u32, stress, is_crushing: crushing > parting };
+            let overload = Overload {
+                bond: index,
+                ends: bond.ends,
+                area: bond.area,
+                section: self.sections.len() as u32,
+                stress,
+                is_crushing: crushing > parting,
+            };
             overloads.extend((stress > strength).then_some(overload));
         }
         let least_area = LEAST_AREAS[usize::from(is_hung)] * section.joint.area;
@@ -152,7 +199,8 @@ impl Loads {
     /// Takes out a block that nothing else depended on. Returns whether all is sure to hold still.
     pub fn bear_loss(&mut self, support: &Support, block: u32, strength: f64) -> bool {
         let (own, weight) = (self.section_of[block as usize], Weight::of(&support.frame.blocks[block as usize]));
-        let mut holds = true;
+        // A lost anchor takes its footing with it.
+        let mut holds = own == NO_SECTION || self.ranks[block as usize] > 0;
         for link in support.links(block) {
             let section = match self.ranks[link.other as usize].cmp(&self.ranks[block as usize]) {
                 std::cmp::Ordering::Less => own,
@@ -167,7 +215,7 @@ impl Loads {
         while let Some(section) = self.sections.get_mut(next as usize).filter(|_| holds) {
             section.weight -= weight;
             holds = section.surely_holds(&self.acceleration, strength);
-            next = self.section_of[section.footing as usize];
+            next = section.footing.map_or(NO_SECTION, |footing| self.section_of[footing as usize]);
         }
         holds
     }
@@ -175,12 +223,13 @@ impl Loads {
 
 impl Section {
     fn traction(&self, acceleration: &Wide) -> Traction {
-        let (Joint { area, first, second }, Weight { mass, moment }) = (self.joint, self.weight);
+        let (Joint { area, first, second }, Weight { mass, moment, force, torque }) = (self.joint, self.weight);
         let centre = first / area;
         let spread = second - centre * first.transpose();
         let stiffness = Matrix3::identity() * spread.trace() - spread;
-        let twist = stiffness.try_inverse().unwrap_or_default() * (moment - centre * mass).cross(acceleration);
-        Traction { centre, mean: acceleration * (mass / area), twist }
+        let twist = stiffness.try_inverse().unwrap_or_default()
+            * ((moment - centre * mass).cross(acceleration) + torque - centre.cross(&force));
+        Traction { centre, mean: (acceleration * mass + force) / area, twist }
     }
 
     fn surely_holds(&self, acceleration: &Wide, strength: f64) -> bool {
@@ -206,14 +255,14 @@ impl Traction {
 }
 
 impl Bond {
-    fn toward(self, block: u32) -> Self {
+    pub(super) fn toward(self, block: u32) -> Self {
         if self.ends[1] == block { self } else { Self { ends: [self.ends[1], block], normal: -self.normal, ..self } }
     }
 }
 
 impl Weight {
     fn of(block: &Block) -> Self {
-        Self { mass: block.mass.into(), moment: wide(block.centre) * f64::from(block.mass) }
+        Self { mass: block.mass.into(), moment: wide(block.centre) * f64::from(block.mass), ..Self::default() }
     }
 }
 
@@ -241,7 +290,7 @@ macro_rules! add_and_subtract {
     };
 }
 
-add_and_subtract!(Weight: mass moment);
+add_and_subtract!(Weight: mass moment force torque);
 add_and_subtract!(Joint: area first second);
 
 /// Blocks joined into parts, each with its weight at its root.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::frame::{Bond, Frame, Link};
-use super::load::{Loads, Overload};
+use super::load::Loads;
 use crate::geometry::Vector;
 
 /// After a loss, so many blocks are searched for a way round the gap before all are.
@@ -104,7 +104,7 @@ impl Support {
         false
     }
 
-    fn ranks(&self, footings: impl Iterator<Item = u32>) -> Ranks {
+    pub(super) fn ranks(&self, footings: impl Iterator<Item = u32>) -> Ranks {
         let mut ranks = Ranks { of: vec![UNRANKED; self.bears.len()], order: Vec::new() };
         self.spread(&mut ranks, footings);
         ranks
@@ -153,46 +153,6 @@ impl Support {
         fittings.sort_unstable();
         fittings.dedup();
         fittings
-    }
-
-    /// Works out the loads that stand on the anchors, and returns the highest stress above `strength`.
-    pub fn weigh(&mut self, gravity: Vector, strength: f64) -> Option<f64> {
-        self.overloads(gravity, strength).iter().map(|overload| overload.stress).reduce(f64::max)
-    }
-
-    fn overloads(&mut self, gravity: Vector, strength: f64) -> Vec<Overload> {
-        let (loads, overloads) = Loads::solve(self, self.ranks(self.anchors()), gravity, strength);
-        (self.loads, self.losses) = (overloads.is_empty().then_some(loads), 0);
-        overloads
-    }
-
-    /// Cuts what is overloaded in the worst section. If there is one, returns the blocks that it has crushed.
-    pub fn give_way(&mut self, gravity: Vector, strength: f64) -> Option<Vec<usize>> {
-        let overloads = self.overloads(gravity, strength);
-        let worst = overloads.iter().max_by(|a, b| a.stress.total_cmp(&b.stress))?.section;
-        let mut crushed = Vec::new();
-        for overload in overloads.iter().filter(|overload| overload.section == worst) {
-            self.is_cut[overload.bond as usize] = true;
-            let ends = self.frame.bonds[overload.bond as usize].ends.map(|end| end as usize);
-            let frailty = |block: usize| [self.frame.blocks[block].mass, -self.frame.blocks[block].centre.dot(gravity)];
-            crushed.extend(overload.is_crushing.then(|| ends[usize::from(frailty(ends[1]) < frailty(ends[0]))]));
-        }
-        crushed.sort_unstable();
-        crushed.dedup();
-        Some(crushed)
-    }
-
-    /// Cuts the bonds that can't stop a moving piece through the blocks that have struck something.
-    pub fn land(&mut self, struck: &[u32], acceleration: Vector, strength: f64) {
-        // What a cut bond carried falls to its neighbours, but the blow is soon over.
-        for _ in 0..4 {
-            let (_, overloads) = Loads::solve(self, self.ranks(struck.iter().copied()), acceleration, strength);
-            if overloads.is_empty() {
-                break;
-            }
-            overloads.iter().for_each(|overload| self.is_cut[overload.bond as usize] = true);
-            self.is_unsettled = true;
-        }
     }
 
     /// The frame of a piece that is made of `blocks`, whose origin lies at `origin`.

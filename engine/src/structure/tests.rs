@@ -27,7 +27,7 @@ fn what_the_local_check_lets_stand_has_an_anchor_and_most_losses_need_no_more() 
     let (mut dice, mut quick) = (Dice::new(1, "losses"), 0);
     for _ in 0..10 {
         let mut wall = wall();
-        assert_eq!(wall.weigh(GRAVITY, 1e7), None);
+        assert_eq!(wall.weigh(&super::Burden::of(GRAVITY), 1e7), None);
         for _ in 0..300 {
             let Some(block) = Some(dice.below(600)).filter(|&block| wall.bears(block)) else { continue };
             wall.set_bearing(block, false, Some(1e7));
@@ -36,7 +36,7 @@ fn what_the_local_check_lets_stand_has_an_anchor_and_most_losses_need_no_more() 
             quick += usize::from(!wall.is_unsettled);
             if wall.is_unsettled {
                 loose.into_iter().for_each(|block| wall.set_bearing(block, false, None));
-                wall.weigh(GRAVITY, 1e7);
+                wall.weigh(&super::Burden::of(GRAVITY), 1e7);
                 wall.is_unsettled = false;
             }
         }
@@ -47,12 +47,15 @@ fn what_the_local_check_lets_stand_has_an_anchor_and_most_losses_need_no_more() 
 #[test]
 fn a_loss_that_overloads_a_section_is_noticed() {
     let mut wall = wall();
-    let needed = wall.weigh(GRAVITY, 0.0).unwrap();
+    let needed = wall.weigh(&super::Burden::of(GRAVITY), 0.0).unwrap();
     assert!((needed / (19.0 * 0.5 * 2000.0 * 9.81 / 10.0) - 1.0).abs() < 1e-3, "{needed}");
     for (margin, is_noticed) in [(1.01, true), (9.0, false)] {
         let mut wall = wall.clone();
-        assert_eq!(wall.weigh(GRAVITY, margin * needed), None);
+        assert_eq!(wall.weigh(&super::Burden::of(GRAVITY), margin * needed), None);
         wall.set_bearing(44, false, Some(margin * needed));
-        assert_eq!([wall.is_unsettled, wall.weigh(GRAVITY, margin * needed).is_some()], [is_noticed; 2]);
+        assert_eq!(
+            [wall.is_unsettled, wall.weigh(&super::Burden::of(GRAVITY), margin * needed).is_some()],
+            [is_noticed; 2]
+        );
     }
 }

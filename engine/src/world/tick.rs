@@ -47,6 +47,7 @@ fn run_tick(world: &mut Runner) {
     phase(world, Phase::Contacts, |world| {
         contacts::raise_crossed_sensors(world);
         contacts::raise_touches(world);
+        structures::weigh_loads(world);
         contacts::review_displaced(world);
     });
     phase(world, Phase::Rounds, rounds::fly_all);
@@ -57,6 +58,7 @@ fn run_tick(world: &mut Runner) {
     phase(world, Phase::Tears, |world| {
         pieces::carry_out_tears(world);
         structures::settle_all(world);
+        world.bodies_mut().follow_through();
         contacts::review_displaced(world);
         messages::deliver_all(world);
         contacts::review_displaced(world);

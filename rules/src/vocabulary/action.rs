@@ -109,6 +109,7 @@ pub enum Action {
     BreakWindow,
 
     BulletDetonate,
+    Hold,
     Blastwave {
         charge: Charge,
         bone: Option<Symbol>,

@@ -78,6 +78,10 @@ pub enum Quantity {
     Speed,
     EffectorSpeed,
     Mass,
+    EffectorMass,
+    /// The energy of a contact or a landing.
+    Impact,
+    Load,
     Altitude,
     BoneLevel,
     Explosives,

@@ -55,6 +55,7 @@ pub fn replay(replay: &Replay) -> Value {
         "marks": list(&replay.marks, |mark| json!([mark.tick, rounded(mark.point), result(mark.result)])),
         "fires": list(&replay.fires, |fire| json!([fire.tick, rounded(fire.centre), rounded([fire.radius, fire.seconds])])),
         "map": replay.map.as_ref().map(map),
+        "mapHeight": rounded([replay.map_height])[0],
         "ground": match &replay.ground {
             Floor::None => json!("none"),
             Floor::Plane => json!("plane"),
@@ -151,7 +152,18 @@ impl Writer {
     }
 
     fn exposure(&mut self, exposure: &Exposure) -> Value {
-        let Exposure { wave, volume, distance, unshielded, absorbers, is_behind_ground, ducked, energy } = exposure;
+        let Exposure {
+            wave,
+            volume,
+            distance,
+            unshielded,
+            absorbers,
+            is_behind_ground,
+            exposed,
+            detour,
+            ducked,
+            energy,
+        } = exposure;
         let absorbers = list(absorbers, |(name, volume, taken)| {
             json!([self.texts.number(&**name), self.texts.number(*volume), rounded([*taken])[0]])
         });
@@ -160,7 +172,9 @@ impl Writer {
             self.texts.number(*volume),
             rounded([*distance, *unshielded, *ducked, *energy]),
             absorbers,
-            u8::from(*is_behind_ground)
+            u8::from(*is_behind_ground),
+            exposed.map(|share| (100.0 * share).round()),
+            detour
         ])
     }
 }

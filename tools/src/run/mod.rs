@@ -35,6 +35,9 @@ pub struct Args {
     hashes: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
+    /// For --report: how high above the ground its map of the blasts lies
+    #[arg(long, value_name = "METRES", default_value = "1.2", requires = "path", value_parser = height)]
+    map_height: f32,
     /// Also write the run as an animated scene, which Blender imports
     #[arg(long, value_name = "FILE.glb")]
     gltf: Option<PathBuf>,
@@ -78,6 +81,12 @@ struct Logs {
     /// How many ticks have had their hash written.
     ticks: u64,
     basis: Basis,
+}
+
+fn height(text: &str) -> Result<f32, String> {
+    Some(options::number(text)? as f32)
+        .filter(|height| (0.0..=1000.0).contains(height))
+        .ok_or("a height lies between 0 and 1,000 m".to_owned())
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
@@ -166,7 +175,7 @@ fn observe(args: &Args, world: &mut World) {
         world.start_trace();
     }
     if args.report.path().is_some() || args.gltf.is_some() {
-        world.start_replay();
+        world.start_replay_with_map(args.map_height);
     }
     if let Some(names) = &args.why {
         world.start_story(names);

@@ -19,7 +19,12 @@
   {on blast_hit
     {if min_energy 4 {call "explosion"}
      else min_energy 1.5 {components "body" disable work} {impulse up 1.5 0.5 dir 1 0.5} {if rand 0.3 {call "burn"}}}}
-  {on contact {if effector "tank" {if min_speed 8 {components "body" disable work}}}}
+  ; In joules: a car at 60 km/h has 170,000.
+  {on contact
+    {if min_impact 600000 {call "wrecked"}
+     else min_impact 150000 {call "crashed"}
+     else effector "tank" {if min_speed 8 {components "body" disable work}}}}
+  {on load {if min_load 8000 {if work "body" {call "wrecked"}}}}
   {on "blow_up"
     {blastwave c4 1 r0 2 r1 6 bone "engine"}
     {fire radius 3 heating 1 time 15 follow}

@@ -22,6 +22,8 @@
   {on contact {if effector "tank" {volumes disable all} {hide 0.5}}}}
 
 {"construction wood"
+  {on "blown" overload}
+  {on contact {if min_impact 5000 {call "smash"}}}
   {inflammation_time 3}
   {on blast_hit
     {if min_energy 1 {call "smash"} else min_energy 0.2 {impulse up 1 0.5 dir 2 1}}}

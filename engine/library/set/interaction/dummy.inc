@@ -2,6 +2,7 @@
 
 ; Whatever has been torn off something else. Blasts throw it about, and small pieces don't stay long.
 {"part"
+  {on "blown" overload}
   {on blast_hit {if min_energy 0.5 {impulse up 2 1 dir 3 1}}}
   {on ground_hit {if min_speed 15 {start_sound "fall.debris"}}}}
 {"small part"
@@ -10,6 +11,7 @@
 
 ; An item goes off with the effects of its round: see {item} in entities/ordnance.inc.
 {"ordnance"
+  {on "blown" overload}
   {blast_absorption 0}
   {on "detonate"
     {if not "spent"
@@ -38,6 +40,7 @@
 ; A bullet makes it leak, and may light it. A shell or a blast bursts it: it flies up burning,
 ; sets off its neighbours, and is gone when it comes down.
 {"fuel_barrel"
+  {on "blown" overload}
   {blast_absorption 0.1}
   {inflammation_time 1.5}
   {on spawn {add_view "fuel_leak" "leak" "body"}}

@@ -2,6 +2,7 @@
 
 ; A tree is a pillar: it stands frozen until `pillar_fall`, which raises "fallen".
 {"tree"
+  {on "blown" overload}
   {blast_absorption 0.3}
   {inflammation_time 6}
   {on spawn {ani_play "sway" loop}}

@@ -18,3 +18,13 @@
 {"concrete" {friction 0.9} {restitution 0.1}  {blast_absorption 5}    ("_hit_effects" effect(dust) sound(stone))}
 {"sand"     {friction 1.5} {restitution 0}    {blast_absorption 0.8}  ("_hit_effects" effect(dust) sound(earth))}
 {"flesh"    {friction 1}   {restitution 0}    {blast_absorption 0.05} ("_hit_effects" effect(blood) sound(flesh))}
+
+; A blast throws whatever is loose and light enough. What has a rule of its own for that overloads "blown".
+{"generic"
+  {on blast_hit {if min_mass 0 {if min_energy 0.2 {call "blown"}}}}
+  {on "blown"
+    {if min_mass 2000
+     else min_mass 200 {if min_energy 4 {impulse up 1 0.5 dir 1.5 0.5}}
+     else min_mass 20 {if min_energy 1 {impulse up 2 1 dir 3 1}}
+     else min_energy 1 {impulse up 3 1 dir 7 2}
+     else {impulse up 1 0.5 dir 2 1}}}}

@@ -4,6 +4,7 @@
 (define "_outcomes" "shaken" "wounded" "killed" "blown_apart")
 
 {"human"
+  {on "blown" overload}
   {inflammation_time 0.5}
 
   ; The first row whose tags the round has counts.
@@ -26,9 +27,14 @@
 
   {on contact
     {if effector "vehicle" {if min_speed 10 {health_damage_crush "killed" "crushed"}}
-     else effector "big part" {if min_speed 12 {health_damage_count 80 ("_outcomes")}}
-     else effector "rubble" {if min_speed 8 {health_damage_count 150 ("_outcomes")}}
-     else effector "debris" {if min_speed 20 {health_damage_count 25 ("_outcomes")}}}}
+     else effector "flesh"
+     else effector_mass 0 {call "struck"}}}
+  ; A loose thing hurts by its energy, in joules: a brick from a roof has some 200.
+  {on "struck"
+    {if min_impact 3000 {health_damage_count 150 ("_outcomes")}
+     else min_impact 800 {health_damage_count 60 ("_outcomes")}
+     else min_impact 150 {health_damage_count 20 ("_outcomes")}}}
+  {on load {if min_load 500 {call "killed"}}}
   {on ground_hit {if min_speed 50 {health_damage_count 120 ("_outcomes")}
                   else min_speed 32 {health_damage_count 30 ("_outcomes")}}}
   {on blow opponent {health_damage_blow ("_outcomes")}}

@@ -9,7 +9,6 @@
   {on blast
     {if min_energy 6.8 {call "burst"} else min_energy 6 {call "knock_out"}}}
   {on bullet_hit {if bullet "shell" {call "burst"}}}
-  {on contact {if effector "tank" {if min_speed 4 {volume detach {impulse dir 1.5 0.5}}}}}
   {on "knock_out" {volume detach {impulse up 2 1 dir 4 2 rnd_dir 1}}}
   {on "burst" {shatter 4 {impulse up 3 2 dir 5 3 rnd_dir 2 com}}}
   {on collapse {start_sound "break.wall"}}}
@@ -21,6 +20,7 @@
     {if min_energy 14 {call "burst"} else min_energy 9 {call "knock_out"}}}}
 
 {"rubble"
+  {on "blown" overload}
   {on ground_hit {if min_speed 10 {spawn "dust_big" nonormal} {start_sound "fall.debris"}}}}
 
 ; Loose blocks are only thrown about, stop no blast worth counting, and don't stay for ever.
@@ -28,4 +28,4 @@
   {blast_absorption 0}
   {on spawn {volumes disable obstacle} {delay 25 5 {hide 2}}}
   {on blast overload {if min_energy 1 {impulse up 2 1 dir 3 1}}}
-  {on contact overload}}
+  {on "blown" overload}}

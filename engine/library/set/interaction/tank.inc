@@ -21,6 +21,9 @@
      else volume "ammo"
       {if explosive_amount 10 {if rand 0.5 {delay 0.3 0.2 {call "explosion"}} else rand 0.5 {call "burn"}}}}}
 
+  ; Walls give way to it. What is as heavy as itself doesn't.
+  {on contact {if effector_mass 10000 {if min_impact 2000000 {call "crashed"}}}}
+
   ; Tracks give way to a mine or a near shell. The hull takes a heavy one.
   {on blast
     {if volume "track" {if min_energy 2.5 {component disable work}}

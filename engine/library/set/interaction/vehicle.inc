@@ -29,6 +29,12 @@
     {if volume "engine" {if bullet "shell" {if rand 0.35 {call "burn"}}}
      else volume "fuel" {if bullet "shell" {call "burn"} else rand 0.1 {call "burn"}}}}
 
+  ; A fall of 10 m ends at 50 km/h, and one of 25 m at 80.
+  {on ground_hit {if min_speed 80 {call "wrecked"} else min_speed 50 {call "crashed"}}}
+  {on "crashed" {components "body" disable work} {for_each_link {health_damage_count 40 "shaken" "wounded" "killed" "killed"}}}
+  {on "wrecked" {components "body" disable work} {kill_crew}}
+  {on "blown" overload}
+
   ; From a gate that comes down on it, or a hazard.
   {on damage {if min_energy 100 {components "body" disable work} {kill_crew}}}
 

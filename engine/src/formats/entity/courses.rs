@@ -2,10 +2,7 @@
 
 use brisance_rules::Symbol;
 
-use crate::model::{Isometry, Shape, Vec3, Volume};
-
-/// No kind is laid in more volumes.
-pub const MAX_BLOCKS: usize = 100_000;
+use crate::model::{Isometry, MAX_BLOCKS, Shape, Vec3, Volume};
 
 #[derive(Clone, Copy)]
 pub struct Courses {

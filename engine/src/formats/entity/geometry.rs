@@ -41,6 +41,10 @@ impl Default for Affine {
 }
 
 impl Affine {
+    pub fn new(axes: Matrix3<f32>, origin: Vec3) -> Self {
+        Self { axes, origin }
+    }
+
     pub fn then(&self, inner: &Self) -> Self {
         Self { axes: self.axes * inner.axes, origin: self.axes * inner.origin + self.origin }
     }

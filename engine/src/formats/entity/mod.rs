@@ -6,6 +6,7 @@ mod courses;
 mod gear;
 mod geometry;
 mod ignored;
+mod model;
 mod repertoire;
 mod sequences;
 mod skeleton;
@@ -28,7 +29,7 @@ pub use volume::KEYS as VOLUME_KEYS;
 
 pub const KEYS: &str = "props mass health filling bone component volume armor seat area able carries item inventory protection \
     animation pose animations overlay limb weapon slot \
-    frozen upright structure chassis extension placer extender perks simulation";
+    model fracture frozen upright structure chassis extension placer extender perks simulation";
 const MAX_EXTENSION_DEPTH: usize = 8;
 const MAX_MASS: f32 = 1e9;
 
@@ -165,6 +166,8 @@ impl<'a> KindReader<'a> {
             key if !fields.is_game && repertoire::KEYS.contains(&key) => self.repertoire(item)?,
             "bone" if !fields.is_game => self.bone(item, None)?,
             "bone" => self.tune_joint(item),
+            "model" if !fields.is_game => self.model(item)?,
+            "fracture" if !fields.is_game => self.kind.fracture = Some(self.fracture(item)?),
             "pose" if !fields.is_game => self.own_pose(item)?,
             "skeleton" => self.bones(item.rest(), None),
             "volume" => self.volume(item)?,

@@ -8,15 +8,15 @@ use brisance_rules::source::{Diagnostic, Place, did_you_mean};
 use brisance_rules::vocabulary::{Args, Side, VolumeFlags};
 
 use super::KindReader;
-use super::courses::{Courses, MAX_BLOCKS};
+use super::courses::Courses;
 use super::geometry::{Affine, RawShape};
 use crate::formats::fields::body;
 use crate::formats::omissions::Bearing;
 use crate::formats::round::words;
-use crate::model::{Build, Flaw, Material, Sides, Traits};
+use crate::model::{Build, Flaw, MAX_BLOCKS, Material, Sides, Traits};
 
 pub const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
-    material density disabled anchor bricks panels";
+    material density disabled anchor bricks panels fracture";
 
 /// A volume, as far as it has been described.
 pub struct Draft {
@@ -72,6 +72,16 @@ impl KindReader<'_> {
         self.drafts.insert(index.unwrap_or(self.drafts.len()), draft);
     }
 
+    /// Gives the volume of that name a shape on the bone of that name. It may be described before, or after.
+    pub(super) fn give_shape(&mut self, name: Symbol, shape: RawShape, block: Node) {
+        self.describe_volume(name, block, std::iter::empty());
+        if let Some(draft) = self.drafts.iter_mut().rfind(|draft| draft.name == name) {
+            draft.shape = Some(shape);
+            draft.has_shape = true;
+            draft.bone = Some(name);
+        }
+    }
+
     fn volume_item(&mut self, draft: &mut Draft, item: Node) -> Option<()> {
         let (traits, fields) = (&mut draft.traits, &mut self.fields);
         match &*item.key() {
@@ -93,6 +103,7 @@ impl KindReader<'_> {
                 fields.require(size.min() >= 0.02, item, "takes the three sizes of one block, each 0.02 m at least")?;
                 draft.courses = Some(Courses { size, is_staggered: item.has_key("bricks") });
             }
+            "fracture" => traits.fracture = Some(self.fracture(item)?),
             "able" => self.flags(&mut traits.flags, item),
             "thickness" => {
                 let args = fields.args(item, "[hollow] [N] {front/rear/back/top/bottom/left/right N}*")?;
@@ -194,6 +205,7 @@ impl KindReader<'_> {
         let (shape, pose) = self.fields.diagnostics.accept(baked)?;
         let mut volume = self.kind.dress_in(&draft.traits, name, shape, pose, bone);
         volume.traits.sides = sides;
+        volume.traits.keeps_hollows = !is_game;
         if draft.is_disabled {
             volume.traits.flags = VolumeFlags::empty();
         }

@@ -13,10 +13,10 @@ use brisance_rules::vocabulary::Dialect;
 use super::install::{Layer, project};
 use super::level::{self, placement};
 use super::{Catalog, Fields};
-use crate::model::{Script, Settings};
+use crate::model::{BlastModel, Script, Settings};
 
 pub const KEYS: &str = "dialect resources rules library mod patterns terrains materials duration seed rate gravity front_speed \
-    debris_budget event_budget ground dig fact terrain entity round class states state layer at every expect outcome measure";
+    blast_model corner_factor debris_budget event_budget ground dig fact terrain entity round class states state layer at every expect outcome measure";
 /// With no `duration`, a run lasts this long past its last step.
 const AFTERMATH: f64 = 5.0;
 const MAX_TICKS: f64 = 1e9;
@@ -144,6 +144,12 @@ fn setting(settings: &mut Settings, block: Node, fields: &mut Fields) -> Option<
             settings.gravity = gravity;
         }
         "front_speed" => settings.front_speed = Some(fields.positive(block)?),
+        "blast_model" => settings.blast_model = BlastModel::named(fields.args(block, "line/wave")?.first().as_str()),
+        "corner_factor" => {
+            let factor = fields.amount(block)?;
+            fields.require(factor <= 1.0, block, "lies between 0 and 1")?;
+            settings.corner_factor = factor;
+        }
         "debris_budget" => settings.debris_budget = fields.amount(block)? as usize,
         "event_budget" => settings.event_budget = fields.positive(block)?.ceil() as usize,
         _ => {}

@@ -25,6 +25,8 @@ pub struct Replay {
     /// The lines of the rules that [`LineRun::line`] counts in.
     pub lines: Vec<SourceLine>,
     pub map: Option<EnergyMap>,
+    /// How high the map lies above the ground, in metres.
+    pub map_height: f32,
     pub ground: Floor,
     /// The name and the z-order of each layer that there has been, by z-order.
     pub layers: Vec<(&'static str, i32)>,
@@ -207,13 +209,17 @@ pub struct Exposure {
     /// Each absorber's entity and volume, and what it took.
     pub absorbers: Vec<(Arc<str>, &'static str, f32)>,
     pub is_behind_ground: bool,
+    /// For a wave: the share of the volume that was exposed. The absorbers are then those of its darkest line.
+    pub exposed: Option<f32>,
+    /// What came round corners, in words.
+    pub detour: Option<String>,
     /// The energy that ducking spared a soldier.
     pub ducked: f32,
     /// The energy that arrived.
     pub energy: f32,
 }
 
-/// The strongest blast at chest height, on a square grid whose rows run along X, from the least Y.
+/// The strongest blast at one height above the ground, on a square grid whose rows run along X, from the least Y.
 #[derive(Clone)]
 pub struct EnergyMap {
     pub corner: [f32; 2],

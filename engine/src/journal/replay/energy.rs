@@ -7,8 +7,6 @@ use crate::blast::trace::Account;
 use crate::entity::{Entities, EntityId};
 use crate::journal::record::BlastLines;
 
-/// The height of the map above the ground, in metres.
-const CHEST_HEIGHT: f32 = 1.2;
 /// The number of cells along a side of one blast's map, and of the whole one.
 const TILE_SIDE: usize = 160;
 const MAP_SIDE: usize = 400;
@@ -17,11 +15,11 @@ const MAX_EXPOSURES: usize = 10_000;
 
 impl EnergyMap {
     /// The map of one blast.
-    pub(super) fn around(lines: &BlastLines) -> Self {
+    pub(super) fn around(lines: &BlastLines, height: f32) -> Self {
         let reach = lines.blast.charge.r1.max(0.01);
         let corner = [lines.blast.centre.x - reach, lines.blast.centre.y - reach];
         let energy_above = lines.energy_above;
-        Self::sample(corner, 2.0 * reach, TILE_SIDE, |point| energy_above(point, CHEST_HEIGHT))
+        Self::sample(corner, 2.0 * reach, TILE_SIDE, |point| energy_above(point, height))
     }
 
     /// The map of the strongest of several blasts.
@@ -64,6 +62,8 @@ impl Exposure {
             unshielded: target.energy,
             absorbers: account.absorbers.iter().filter(|(.., taken)| *taken > 0.0).map(absorber).collect(),
             is_behind_ground: account.is_behind_ground,
+            exposed: account.exposed,
+            detour: account.detour.map(|detour| detour.to_string()),
             ducked: account.arrival.map_or(0.0, |arrival| arrival.energy - energy),
             energy,
         }

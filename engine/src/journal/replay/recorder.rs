@@ -38,8 +38,8 @@ pub struct Recorder {
 
 impl Recorder {
     /// A recorder that starts with the entities and the layers that there are.
-    pub fn new(entities: &Entities, layers: &[Layer], clock: Clock) -> Self {
-        let mut recorder = Self::default();
+    pub fn new(entities: &Entities, layers: &[Layer], map_height: f32, clock: Clock) -> Self {
+        let mut recorder = Self { replay: Replay { map_height, ..Replay::default() }, ..Self::default() };
         layers.iter().for_each(|&layer| recorder.note_layer(layer));
         let mut present: Vec<_> = entities.iter().filter(|(_, entity)| !entity.is(Marks::DELETED)).collect();
         present.sort_by_key(|(_, entity)| entity.serial);
@@ -150,7 +150,7 @@ impl Recorder {
         if !replay.has_room(wave, MAX_EXPLAINED, "blasts on the map and in the entities' lists") {
             return;
         }
-        self.tiles.push(EnergyMap::around(lines));
+        self.tiles.push(EnergyMap::around(lines, replay.map_height));
         for (id, account) in lines.strongest() {
             if let Some(index) = self.cast.index(id, replay, entities, clock) {
                 replay.actors[index].exposures.push(Exposure::new(wave, lines, account, entities));

@@ -5,7 +5,9 @@ use rapier3d::prelude::*;
 
 use super::{MAX_IMPACTS, Sweep};
 use crate::geometry::{GRAZE, Motion, Patch, PatchPoint};
+use crate::physics::Grade;
 use crate::physics::impact::{self, Contact, Party};
+use crate::physics::touch::QUIET_SPEED;
 use crate::physics::{BodyHandle, Grip, Touch, Toucher};
 
 /// Most impacts are over with one bounce of two bodies. From so many in one tick on, those two are caught
@@ -47,13 +49,47 @@ impl Sweep<'_> {
                     normal: patch.normal,
                     depth: -point.gap,
                     grip,
+                    fixture: touchers[1].filter(|_| bodies[1].is_none()),
                 });
             }
         }
-        impact::collide(&mut parties, &contacts);
+        let before = parties.clone();
+        let impulses = impact::collide(&mut parties, &contacts);
+        self.note_blows(&members, [&before, &parties], &impulses, time);
         self.send_on(&members, parties, &contacts, time);
         members.retain(|&member| member == body || self.surroundings.bodies[member].is_loose);
         members
+    }
+
+    /// Notes what an impact has had fixed volumes bear. It comes from the member that has lost the most momentum that way,
+    /// which may have struck through others, or wedged one of them between two blocks.
+    fn note_blows(
+        &mut self,
+        members: &[BodyHandle],
+        parties: [&[Party]; 2],
+        impulses: &[(Contact, Vector)],
+        time: f32,
+    ) {
+        let borne =
+            || impulses.iter().filter_map(|&(contact, impulse)| Some((contact.fixture?, contact.point, impulse)));
+        for (fixture, point, _) in borne().filter(|(.., impulse)| *impulse != Vector::ZERO) {
+            let on_entity = borne().filter(|(other, ..)| other.owner == fixture.owner).map(|(.., impulse)| impulse);
+            let (direction, impulse) = on_entity.sum::<Vector>().normalize_and_length();
+            let loss = |index: usize| {
+                let record = &self.surroundings.bodies[members[index]];
+                let slowing = (parties[0][index].velocity - parties[1][index].velocity).dot(direction);
+                if record.is_loose { slowing * record.mass.mass() } else { 0.0 }
+            };
+            let Some(index) = (0..members.len()).max_by(|&a, &b| loss(a).total_cmp(&loss(b))) else { continue };
+            let striker = &self.surroundings.bodies[members[index]];
+            let closing_speed = parties[0][index].velocity_at(point).dot(direction);
+            // If the fixture has had little of what the striker has lost, something else has stopped that.
+            if closing_speed >= QUIET_SPEED && striker.grade != Grade::Chip && impulse > loss(index) / 2.0 {
+                let first = Toucher { owner: striker.owner, volume: 0 };
+                let (point, normal) = (point.into(), direction.into());
+                self.blows.push(Touch { first, second: Some(fixture), time, point, normal, closing_speed });
+            }
+        }
     }
 
     /// Gives the loose members their ways for the rest of the tick, and the velocities that they have at its end.

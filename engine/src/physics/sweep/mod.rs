@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::*;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::surroundings::Surroundings;
@@ -19,15 +20,18 @@ use crate::geometry::{Motion, Moving, Path, Solid};
 
 /// After so many impacts in one tick, a body is not followed further until the next.
 const MAX_IMPACTS: usize = 64;
+/// Fewer bodies aren't worth sharing out among threads.
+const PARALLEL_FROM: usize = 64;
 
 pub(super) struct Sweep<'w> {
     pub world: &'w mut PhysicsWorld,
     pub surroundings: Surroundings<'w>,
     /// The collider that a solid of the scene has, or would have if it were lent to rapier.
-    pub collider_of: &'w dyn Fn(&Solid) -> ColliderPlan,
+    pub collider_of: &'w (dyn Fn(&Solid) -> ColliderPlan + Sync),
     /// Of each body that has moved in this tick, by its owner.
     pub paths: &'w mut FxHashMap<u64, Path>,
     pub touches: &'w mut Vec<Touch>,
+    pub blows: &'w mut Vec<Touch>,
     pub fast: FastColliders,
 }
 
@@ -53,11 +57,16 @@ type Leg = (u64, usize);
 
 impl Sweep<'_> {
     /// `fast` are swept against everything, and `brisk` against the bodies that are too thin for their speed.
-    pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle]) {
+    pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle], parallel: bool) {
         let bounds: Vec<_> = fast.iter().flat_map(|&body| self.list_colliders(body)).map(|(_, aabb)| aabb).collect();
         self.fast.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
 
-        let mut queue: BTreeSet<_> = fast.iter().chain(brisk).filter_map(|&body| self.forecast(body, 0.0)).collect();
+        let first_impact = |&body: &BodyHandle| self.forecast(body, 0.0);
+        let mut queue: BTreeSet<_> = if parallel && fast.len() >= PARALLEL_FROM {
+            fast.par_iter().chain(brisk).filter_map(first_impact).collect()
+        } else {
+            fast.iter().chain(brisk).filter_map(first_impact).collect()
+        };
         let mut deflected = Vec::new();
         while let Some(Forecast { time, own, other }) = queue.pop_first() {
             let time = f32::from_bits(time);

@@ -116,9 +116,11 @@ impl Sweep<'_> {
             moving.pieces_near(theirs, span, TOUCHING, &mut |a, b| visit(&Encounter { own, other, pieces: [a, b] }));
         };
         let is_loose = bodies.is_loose(own.body);
+        let bounds = moving.bounds(span).loosened(TOUCHING);
         if let Some(ground) = self.surroundings.ground
             && own.meets.ground
             && is_loose
+            && (bounds.mins.z <= 0.0 || ground.as_halfspace().is_none())
             && wanted(None)
         {
             meet(None, &Moving { shape: &**ground, motion: Motion::still(Pose::IDENTITY) });
@@ -126,9 +128,9 @@ impl Sweep<'_> {
         if !own.meets.things {
             return;
         }
-        let bounds = moving.bounds(span).loosened(TOUCHING);
         let may_meet = |owner: u64, body: Option<BodyHandle>| {
             (is_loose || bodies.is_loose(body))
+                && !bodies.are_one_heap([own.body, body])
                 && !self.surroundings.pass_through_each_other([own.toucher.owner, owner])
                 && wanted(body)
         };
@@ -140,7 +142,7 @@ impl Sweep<'_> {
         };
         for index in self.fast.tree.intersect_aabb(&bounds) {
             let other = &self.fast.colliders[index as usize];
-            if may_meet(other.toucher.owner, other.body) {
+            if other.body != own.body && may_meet(other.toucher.owner, other.body) {
                 meet_collider(other);
             }
         }

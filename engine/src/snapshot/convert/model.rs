@@ -5,11 +5,11 @@ use brisance_rules::vocabulary::{Charge, ComponentState, Side, Spread};
 
 use super::stored::{Defect, Stored};
 use crate::model::{
-    Area, Arm, Armor, ArmorSetting, Behaviour, Bone, Build, BuildingPart, Cargo, Class, Clip, CodeMaster, Component,
-    Cutscene, Effect, Entry, Falloff, Filter, Flaw, Ground, Hazard, Hills, Holder, ItemAction, Joint, Kind, Layer,
-    Logic, Marker, MarkerAction, Material, Melee, Mesh, ModelScript, Mood, Motion, Mover, Order, Outfit, Overmatch,
-    Path, Rating, Rectangle, Relief, Repertoire, Resistance, Ricochet, Round, Seat, Settings, Shape, Show, Sides, Spin,
-    Stance, Steel, Toughness, Traits, Trigger, Usable, Vitality, Volume, Worn, Zone,
+    Area, Arm, Armor, ArmorSetting, Behaviour, BlastModel, Bone, Build, BuildingPart, Cargo, Class, Clip, CodeMaster,
+    Component, Cutscene, Effect, Entry, Falloff, Filter, Flaw, Ground, Hazard, Hills, Holder, ItemAction, Joint, Kind,
+    Layer, Logic, Marker, MarkerAction, Material, Melee, Mesh, ModelScript, Mood, Motion, Mover, Order, Outfit,
+    Overmatch, Path, Rating, Rectangle, Relief, Repertoire, Resistance, Ricochet, Round, Seat, Settings, Shape, Show,
+    Sides, Spin, Stance, Steel, Toughness, Traits, Trigger, Usable, Vitality, Volume, Worn, Zone,
 };
 use crate::snapshot::v1;
 use crate::structure::{Block, Bond, Frame};
@@ -17,7 +17,7 @@ use crate::structure::{Block, Bond, Frame};
 stored_struct!(Kind as Kind {
     name, props, abilities, mass, build, motion, chassis, vitality, bones, muzzle, model, volumes, components, seats, parts,
     held_by, areas, repertoire, cargo, weapons, holders, filling, item, inventory, protection, logic, outfit,
-    is_effect, is_from_game; .. sequences, views, bare_armor, place, recipe
+    is_effect, is_from_game; .. fracture, sequences, views, bare_armor, place, recipe
 });
 stored_struct!(BuildingPart as BuildingPart { bone, kind; .. place });
 stored_enum!(Build as Build { Solid, Standing { mass }, Fallen });
@@ -27,7 +27,7 @@ stored_struct!(Bone as Bone { name, parent, pose, axis, joint });
 stored_struct!(Joint as Joint { slides, limits, speed });
 stored_enum!(Stance as Stance { AtRest, Standing, Squatting, Lying });
 stored_struct!(Volume as Volume { name, shape, pose, bone, component, look, traits });
-stored_struct!(Traits as Traits { tags, component, flags, material, density, is_anchor, armor, sides });
+stored_struct!(Traits as Traits { tags, component, flags, material, density, is_anchor, armor, sides, keeps_hollows; .. fracture });
 stored_struct!(Outfit as Outfit { traits, armor, material });
 stored_struct!(Component as Component { name, tags, flags, toughness });
 stored_struct!(Toughness as Toughness { until_broken, until_destroyed, pierce_factor, blast_factor });
@@ -39,7 +39,7 @@ stored_struct!(Worn as Worn { kind, protects });
 stored_enum!(Shape as Shape {
     Box { size }, Sphere { radius }, Cylinder { radius, height }, Capsule { radius, height }, Mesh(value)
 });
-stored_struct!(Mesh as Mesh { vertices, triangles, sides });
+stored_struct!(Mesh as Mesh { vertices, triangles, sides, cut_faces });
 stored_enum!(ComponentState as ComponentState { Work, Broken, Destroyed });
 
 stored_struct!(Armor as Armor { thickness, pierce, blast, min_calibre, whole_wound, by_path, never_wears, steel });
@@ -114,8 +114,9 @@ stored_struct!(Layer as Layer { name, z_order, is_global, is_visible });
 stored_struct!(Message as Message { receiver, command, is_assignment, args, options, rest });
 
 stored_struct!(Settings as Settings {
-    seed, rate, gravity, ground, front_speed, parallel, debris_budget, event_budget
+    seed, rate, gravity, ground, front_speed, parallel, debris_budget, event_budget, blast_model, corner_factor
 });
+stored_enum!(BlastModel as BlastModel { Line, Wave });
 stored_struct!(Ground as Ground { relief, trenches, patches });
 stored_enum!(Relief as Relief { None, Plane, Hills(value) });
 stored_struct!(Hills as Hills { heights, columns, cell, centre });

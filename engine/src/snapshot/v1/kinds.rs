@@ -139,6 +139,8 @@ pub struct Traits {
     pub armor: Armor,
     #[serde(default)]
     pub sides: Sides,
+    #[serde(default)]
+    pub keeps_hollows: bool,
 }
 
 /// What a definition says of volumes by their names, so that it holds for every model of the kind.
@@ -247,6 +249,8 @@ pub struct Mesh {
     pub vertices: Vec<[f32; 3]>,
     pub triangles: Vec<[u32; 3]>,
     pub sides: Vec<Side>,
+    #[serde(default)]
+    pub cut_faces: Vec<bool>,
 }
 
 /// How badly a component is damaged.

@@ -27,6 +27,25 @@ pub struct Settings {
     /// The most volumes that blast fronts reach in one tick; 20,000 by default. The rest wait
     /// their turn, and none is lost.
     pub event_budget: usize,
+    #[serde(default = "line")]
+    pub blast_model: Option<BlastModel>,
+    #[serde(default = "usual_corner_factor")]
+    pub corner_factor: f32,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum BlastModel {
+    Line,
+    Wave,
+}
+
+/// A snapshot that names no model was made with this one.
+fn line() -> Option<BlastModel> {
+    Some(BlastModel::Line)
+}
+
+fn usual_corner_factor() -> f32 {
+    0.25
 }
 
 /// The ground of a world. The default is a plane at z = 0, of the terrain `ground`.

@@ -34,6 +34,21 @@ impl Cover for ArmorCover<'_> {
             _ => energy,
         }
     }
+
+    fn takes_at_least(&self, solid: &Solid) -> f32 {
+        if solid.absorption == 0.0 {
+            return 0.0;
+        }
+        let entity = &self.entities[EntityId::from_bits(solid.owner)];
+        let traits = &entity.kind().volumes[solid.volume as usize].traits;
+        let left = integrity(&entity.volumes[solid.volume as usize]);
+        let force_stood = |side: Side| match self.laws.armor {
+            _ if traits.armor.on(side) == 0.0 => 0.0,
+            ArmorLaw::Yields => traits.armor.blast_threshold(side),
+            _ => left * blast_durability(traits, side),
+        };
+        Side::ALL.map(force_stood).into_iter().fold(f32::MAX, f32::min) / self.laws.blast_to_armor
+    }
 }
 
 /// Sets a blast against one side of a volume, and wears it. If the armour gives way, returns the force that it stood.
@@ -58,8 +73,12 @@ fn integrity(state: &VolumeState) -> f32 {
 }
 
 /// The share of a volume's life that a blast of that force takes.
-fn blast_wear(Traits { armor, material, .. }: &Traits, side: Side, force: f32) -> f32 {
+fn blast_wear(traits: &Traits, side: Side, force: f32) -> f32 {
+    let is_unmoved = traits.armor.never_wears || force < traits.armor.blast_threshold(side);
+    if is_unmoved { 0.0 } else { force / blast_durability(traits, side) }
+}
+
+fn blast_durability(Traits { armor, material, .. }: &Traits, side: Side) -> f32 {
     let usual = Rating::TimesThickness(material.as_ref().map_or(1.0, |material| material.blast_durability));
-    let durability = armor.blast.durability.unwrap_or(usual).of(armor.on(side));
-    if armor.never_wears || force < armor.blast_threshold(side) { 0.0 } else { force / durability }
+    armor.blast.durability.unwrap_or(usual).of(armor.on(side))
 }

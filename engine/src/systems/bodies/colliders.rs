@@ -11,7 +11,7 @@ use crate::physics::{ColliderPlan, Grip, Meets, SharedShape, Toucher, mass};
 
 const USUAL_GRIP: Grip = Grip { friction: 1.0, restitution: 0.3 };
 /// What a fallen piece lacks on each face, in metres. A span that fitted its gap exactly would wedge in it.
-const CRUMBLED_JOINT: f32 = 0.01;
+pub(super) const CRUMBLED_JOINT: f32 = 0.01;
 
 /// The collider of a solid.
 pub(super) fn collider_plan(entity: &Entity, solid: &Solid) -> ColliderPlan {
@@ -20,7 +20,7 @@ pub(super) fn collider_plan(entity: &Entity, solid: &Solid) -> ColliderPlan {
     let form = &entity.blueprint.forms[index];
     let (shape, offset) = match entity.kind().build {
         Build::Fallen => form.inset(CRUMBLED_JOINT).collider(true),
-        _ => form.collider(entity.mass.is_some()),
+        _ => form.collider(entity.mass.is_some() && !(volume.traits.keeps_hollows && form.is_closed())),
     };
     ColliderPlan {
         toucher: Toucher { owner: solid.owner, volume: solid.volume },

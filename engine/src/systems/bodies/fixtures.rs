@@ -44,6 +44,11 @@ impl Fixtures {
         self.epoch = self.epoch.wrapping_add(1);
     }
 
+    /// The owner of each volume that rapier has.
+    pub(super) fn lenders(&self) -> impl Iterator<Item = EntityId> {
+        self.lent.iter().map(|&(id, _)| id)
+    }
+
     pub(super) fn forget(&mut self, id: EntityId) {
         self.covered.remove(&id);
     }

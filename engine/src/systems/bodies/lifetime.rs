@@ -1,11 +1,31 @@
 //! Bodies and their colliders being made, changed and taken away.
 
+use std::sync::LazyLock;
+
 use super::colliders::{collider_plan, grip, meets, speck_plan};
+use super::rubble::has_joined_colliders;
 use super::state::{BodiesMut, BodySettings, STAND_IN_MASS};
 use crate::entity::{Entity, EntityId, Marks};
 use crate::journal::{Property, Record};
+use crate::model::Build;
 use crate::model::{Isometry, MAX_LENGTH, MAX_SPIN, Vec3};
-use crate::physics::{BodyPlan, BodyState, MassProperties, Mobility, mass};
+use crate::physics::{BodyPlan, BodyState, Grade, MassProperties, Mobility, mass};
+use brisance_rules::Symbol;
+
+/// Rubble that reaches no further from its origin is a chip, in metres.
+const CHIP_REACH: f32 = 1.2;
+
+static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
+
+fn grade(entity: &Entity) -> Grade {
+    let is_rubble = matches!(entity.kind().build, Build::Fallen)
+        || entity.origin.is_some() && entity.kind().props.contains(*DEBRIS);
+    match is_rubble {
+        false => Grade::Whole,
+        true if entity.reach() < CHIP_REACH => Grade::Chip,
+        true => Grade::Rubble,
+    }
+}
 
 /// The mass of an entity's body, if it is to have one.
 fn body_mass(entity: &Entity) -> Option<MassProperties> {
@@ -44,6 +64,7 @@ impl BodiesMut<'_> {
             is_driven: entity.mobility == Mobility::Driven,
             stays_upright: motion.stays_upright,
             is_asleep,
+            grade: grade(entity),
         };
         self.entities[id].body = Some(self.bodies.physics.add_body(&plan));
         self.filter_family(id);
@@ -97,6 +118,9 @@ impl BodiesMut<'_> {
         let in_force = self.space.refresh_solid(self.entities, self.laws, id, index);
         let physics = &mut self.bodies.physics;
         let entity = &self.entities[id];
+        if has_joined_colliders(entity) {
+            return physics.rejoin(id.to_bits());
+        }
         let meets = meets(entity, in_force);
         let mut collider = entity.volumes[index].collider;
         match collider {

@@ -2,16 +2,21 @@
 
 mod colliders;
 mod fixtures;
+mod forces;
 mod impulses;
 mod lifetime;
 mod notices;
 mod posing;
+mod rubble;
 mod state;
 mod step;
+mod strike;
 #[cfg(test)]
 mod tests;
 
 pub use fixtures::Fixtures;
 pub use impulses::draw_impulse;
 pub use notices::notice_motion;
+pub use rubble::leading_blocks;
 pub use state::{Bodies, BodiesMut, BodySettings};
+pub use strike::Strike;

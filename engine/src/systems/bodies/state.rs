@@ -1,6 +1,7 @@
 //! What is kept of bodies beside the physics.
 
 use super::fixtures::Fixtures;
+use super::strike::Strike;
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks, PerEntity, Switch};
 use crate::geometry;
 use crate::geometry::Surface;
@@ -25,6 +26,8 @@ pub struct Bodies {
     pub emerging: Vec<EntityId>,
     /// The touches of the last step.
     pub touches: Vec<Touch>,
+    /// The strikes of this tick. There are none between ticks.
+    pub strikes: Vec<Strike>,
 }
 
 /// What rules have set for an entity's body. It lasts while the entity has none.
@@ -63,6 +66,7 @@ impl Bodies {
             driving: Vec::new(),
             emerging: Vec::new(),
             touches: Vec::new(),
+            strikes: Vec::new(),
         }
     }
 

@@ -21,6 +21,7 @@ impl BodiesMut<'_> {
     /// Steps the physics, and moves the entities to where it has their bodies.
     pub fn step(&mut self, parallel: bool) {
         self.bodies.physics.forget_paths();
+        self.join_colliders();
         self.apply_drives();
         self.release_clear_pieces();
         let mut awake = std::mem::take(&mut self.bodies.awake);
@@ -40,6 +41,7 @@ impl BodiesMut<'_> {
         }
         self.space.flush_moves();
         self.bodies.awake = awake;
+        self.locate_touches();
     }
 
     fn step_physics(&mut self, parallel: bool) {

@@ -5,16 +5,12 @@ use std::sync::Arc;
 use brisance_rules::source::Diagnostic;
 use brisance_rules::vm::Site;
 
+use super::field::BlastField;
 use super::front::{Burst, Front};
-use super::stance::spared_by_stance;
-use crate::blast::{Absorption, Arrival, Blast, Cover, kernel, trace};
 use crate::entity::{BlastChain, Clock, Context, Entities, EntityId, LOOP_REPEATS, PerEntity, describe_lap};
 use crate::error::Outcome;
-use crate::geometry::Vector;
-use crate::journal::{BlastLines, Change, Ducking, Journal, Reason, Record};
-use crate::model::{ArmorLaw, Laws, Round, Settings};
-use crate::systems::armor::ArmorCover;
-use crate::systems::space::Space;
+use crate::journal::{Change, Journal, Reason};
+use crate::model::Round;
 
 /// With more blasts than this under way, one that has set itself off even once is a loop that
 /// doubles, and would fill the memory long before its 64th lap.
@@ -36,47 +32,6 @@ pub struct PendingBlast {
     /// When it went off, in ticks.
     pub start: u64,
     pub reason: Reason,
-}
-
-/// All that decides what a blast reaches, and when.
-#[derive(Clone, Copy)]
-pub struct BlastField<'a> {
-    pub entities: &'a Entities,
-    pub space: &'a Space,
-    pub laws: &'a Laws,
-    pub settings: &'a Settings,
-}
-
-impl BlastField<'_> {
-    fn front_speed(&self) -> f32 {
-        self.settings.front_speed.unwrap_or(self.laws.front_speed)
-    }
-
-    fn spared(&self, blast: &Blast, arrival: &Arrival) -> Option<(Ducking, f32)> {
-        if self.laws.posture_shelters { spared_by_stance(self.entities, blast, arrival) } else { None }
-    }
-
-    /// Tells the journal what becomes of a blast, on each line if anyone wants to know.
-    fn explain(&self, pending: &PendingBlast, cover: &impl Cover, journal: &mut Journal) {
-        let Space { scene, surface, .. } = self.space;
-        let blast = pending.burst.blast;
-        let accounts =
-            if journal.wants_blast_lines() { trace::accounts(scene, surface, &blast, cover) } else { Vec::new() };
-        let energy_above = |[x, y]: [f32; 2], height: f32| {
-            let z = surface.height(Vector::new(x, y, 0.0)).map_or(blast.centre.z, |ground| ground + height);
-            trace::energy_at(Vector::new(x, y, z), scene, surface, &blast, cover)
-        };
-        let lines = BlastLines {
-            blast,
-            tick: pending.start,
-            speed: self.front_speed(),
-            accounts: &accounts,
-            spared: &|account| self.spared(&blast, &account.arrival?),
-            energy_above: &energy_above,
-        };
-        journal.follow(pending.reason);
-        journal.write(self.entities, Record::BlastResolved(&lines));
-    }
 }
 
 impl Fronts {
@@ -111,27 +66,17 @@ impl Fronts {
 
     /// Works out what each new blast reaches, as one batch.
     pub fn resolve(&mut self, field: BlastField, journal: &mut Journal) {
-        match field.laws.armor {
-            _ if self.pending.is_empty() => {}
-            ArmorLaw::Absorbs => self.resolve_behind(&Absorption, field, journal),
-            _ => self.resolve_behind(&ArmorCover { entities: field.entities, laws: field.laws }, field, journal),
+        if self.pending.is_empty() {
+            return;
         }
-    }
-
-    fn resolve_behind(&mut self, cover: &impl Cover, field: BlastField, journal: &mut Journal) {
         if journal.is_observed() {
-            self.pending.iter().for_each(|pending| field.explain(pending, cover, journal));
+            for PendingBlast { burst, start, reason } in &self.pending {
+                journal.follow(*reason);
+                field.explain(&burst.blast, *start, journal);
+            }
         }
         let blasts: Vec<_> = self.pending.iter().map(|pending| pending.burst.blast).collect();
-        let reached =
-            kernel::resolve_all(&field.space.scene, &field.space.surface, &blasts, cover, field.settings.parallel);
-        for (PendingBlast { burst, start, reason }, mut arrivals) in self.pending.drain(..).zip(reached) {
-            if field.laws.posture_shelters {
-                arrivals.retain_mut(|arrival| {
-                    arrival.energy -= field.spared(&burst.blast, arrival).map_or(0.0, |(_, energy)| energy);
-                    arrival.energy > 0.0
-                });
-            }
+        for (PendingBlast { burst, start, reason }, arrivals) in self.pending.drain(..).zip(field.arrivals(&blasts)) {
             self.fronts.push(Front::new(burst, start, arrivals, reason));
         }
     }

@@ -1,7 +1,7 @@
 use brisance_rules::vocabulary::Charge;
 
 use super::front::Burst;
-use super::queue::{BlastField, Fronts};
+use super::{BlastField, Fronts};
 use crate::blast::Blast;
 use crate::entity::Clock;
 use crate::geometry::Vector;

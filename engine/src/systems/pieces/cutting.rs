@@ -13,7 +13,7 @@ use crate::geometry;
 use crate::geometry::{Convex, Form};
 use crate::model::{Build, Isometry, Kind, Mesh, Shape, Traits, Vec3, Volume};
 use crate::physics::{BodyState, mass};
-use crate::structure::{Support, shards};
+use crate::structure::{Support, mesh_of_piece, shards};
 
 /// What a piece of something fixed weighs, in kg/m³, unless that is a structure.
 const USUAL_DENSITY: f32 = 800.0;
@@ -149,10 +149,11 @@ impl Shard {
         let mass = mass_of(parent, &[index]);
         let pose = geometry::Pose::from(parent.volume_pose(index));
         let impact = point.map(|point| form.nearest(pose.inverse_transform_point(point.into())));
-        let cells = shards(Convex::of(form)?.with_bulk(bulk), count, impact, &mut parent.dice);
+        let cells = shards(vec![Convex::of(form)?.with_bulk(bulk)], count, impact, &mut parent.dice);
         let shard = |cell: Convex| {
-            let (own_bulk, centre) = cell.bulk();
-            let mesh = Arc::new(cell.moved(&geometry::Pose::from_translation(-centre)).to_mesh()?);
+            let own_bulk = cell.bulk().0;
+            let (mesh, centre) = mesh_of_piece(cell, &volume.shape, form)?;
+            let mesh = Arc::new(mesh);
             let shape = Shape::Mesh(mesh.clone());
             let forms = vec![Form::new(&shape)];
             let traits = Traits { flags: flags_for_piece(parent, index), ..volume.traits.clone() };

@@ -1,5 +1,6 @@
 //! Structures: noticing what no longer holds.
 
+mod force;
 mod supports;
 #[cfg(test)]
 mod tests;

@@ -96,6 +96,7 @@ pub static ACTIONS: Vocabulary<Action> = words! {
     "blastwave" "(c4 N, r0 N, r1 N, position, bone S, offset N N N)*" ALL Sim Documented
         "Sets off c4 kg of TNT: full energy to r0 metres, none at r1. At the entity's origin, that bone, or with `position` the event." => blastwave;
     "bullet_detonate" "" ALL Sim Documented [BULLET] "The round stops and bursts here." => |_| BulletDetonate;
+    "hold" "" OWN Sim Chosen "In `give_way`: the block stays, and so do the others that would go with it." => |_| Hold;
     "explode_inventory" "{N S N}+" LATER Sim Inferred
         "Sets off 40 to 90% of the explosives that it carries. The first row of amount, kind and radius that is large enough says how." => explode_inventory;
     "stuff_detonate" "" LATER Sim Inferred "Sets off the item that the entity is, once." => |_| StuffDetonate;

@@ -1,0 +1,289 @@
+//! The wave model: a volume gets the mean over many lines, each of which may also come round corners.
+//!
+//! The `silhouette` gives the lines. What comes straight is traced as the line model's one line is. What comes round is
+//! found among the `corners` of the obstacles in the `air`.
+
+mod air;
+mod corners;
+mod ridges;
+mod silhouette;
+#[cfg(test)]
+mod tests;
+
+use std::sync::OnceLock;
+
+use brisance_rules::vocabulary::VolumeFlags;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use self::air::Air;
+use self::corners::Corners;
+pub use self::corners::Detour;
+use self::silhouette::Silhouette;
+use super::kernel::Shields;
+use super::{Arrival, Blast, Cover, Line, View, plain};
+use crate::geometry::{Aabb, Scene, Solid, Surface, Vector};
+
+/// Each volume gets so many lines at first, and up to so many if those differ.
+const LINES: [usize; 2] = [32, 208];
+/// More lines are drawn until the mean of as many random ones would be this sure, as a share of the falloff.
+const STANDARD_ERROR: f32 = 0.035;
+/// A line that brings this share of the falloff could gain too little by going round.
+const BRIGHT: f32 = 0.85;
+/// The way round is sought for so many lines of a volume that looks small, or large. The others take the nearest one's.
+const PROBES: [usize; 2] = [3, 8];
+/// A volume looks small if its radius is less than this share of its distance.
+const SMALL: f32 = 0.15;
+/// A line to the far end of a long volume may meet things that are out of range, up to so many times the range.
+const FURTHEST_SHIELD: f32 = 3.0;
+/// The lines of at least so many volumes are traced together, and of a large blast in so many batches.
+const BATCH: usize = 512;
+const BATCHES: usize = 32;
+
+/// What the wave model needs to know beside the scene and the law.
+#[derive(Clone, Copy)]
+pub struct Wave<'a> {
+    /// What is left after a turn of 90 degrees.
+    pub corner_factor: f32,
+    /// Whether a solid that absorbs something has to be gone round.
+    pub is_obstacle: &'a (dyn Fn(&Solid) -> bool + Sync),
+}
+
+/// What one volume gets of a wave.
+#[derive(Clone)]
+pub struct Reception {
+    /// With the energy that would have arrived in the open.
+    pub unshielded: Arrival,
+    pub arrival: Option<Arrival>,
+    /// The share of its lines that lose nothing.
+    pub exposed: f32,
+    /// The line that brings least straight, or `None` if the ground is in that one's way.
+    pub darkest: Option<Line>,
+    /// The strongest way round, if that brings more than its line does straight.
+    pub detour: Option<Detour>,
+}
+
+/// One blast as a wave in its scene.
+pub struct Spread<'a> {
+    blast: &'a Blast,
+    ground: &'a Surface,
+    wave: Wave<'a>,
+    near: Vec<(&'a Solid, &'a Aabb)>,
+    /// Most blasts in the open need neither.
+    air: OnceLock<Air<'a>>,
+    corners: OnceLock<Corners>,
+}
+
+/// A volume in range, and its lines so far.
+struct Target<'a> {
+    solid: &'a Solid,
+    /// Its index among the solids that are near.
+    index: u32,
+    nearest: Line,
+    silhouette: Silhouette<'a>,
+    samples: Vec<Sample>,
+}
+
+struct Sample {
+    point: Vector,
+    /// `None` if the ground is in the way.
+    line: Option<Line>,
+    energy: f32,
+}
+
+/// Gives what each line brings. A line comes with the index of its target.
+type Tracer<'t> = &'t mut dyn FnMut(&[(Line, u32)]) -> Vec<f32>;
+
+impl<'a> Spread<'a> {
+    pub fn new(scene: &'a Scene, ground: &'a Surface, blast: &'a Blast, wave: Wave<'a>) -> Self {
+        let far_end = |(_, bounds): (&Solid, &Aabb)| {
+            (bounds.mins - blast.centre).abs().max((bounds.maxs - blast.centre).abs()).length()
+        };
+        let furthest = plain::in_reach(scene, blast).into_iter().map(far_end).fold(0.0, f32::max);
+        let near =
+            scene.around(blast.centre, furthest.min(FURTHEST_SHIELD * blast.charge.r1) + 0.01, VolumeFlags::BLAST);
+        Self { blast, ground, wave, near, air: OnceLock::new(), corners: OnceLock::new() }
+    }
+
+    /// The volumes that it reaches, soonest first.
+    pub fn arrivals(&self, cover: &impl Cover, parallel: bool) -> Vec<Arrival> {
+        in_order(self.receptions(cover, parallel))
+    }
+
+    /// The definition of the same: every line against every volume.
+    #[cfg(test)]
+    pub fn plain_arrivals(&self, cover: &impl Cover) -> Vec<Arrival> {
+        let near: Vec<_> = self.near.iter().map(|&(solid, _)| (solid, View::new(solid, self.blast))).collect();
+        self.arrivals_by(&mut |line| {
+            plain::follow(line, &near, self.blast, cover).map_or(0.0, |arrival| arrival.energy)
+        })
+    }
+
+    /// The same with any other way to tell what a line brings.
+    #[cfg(any(test, feature = "kernels"))]
+    pub fn arrivals_by(&self, energy: &mut dyn FnMut(&Line) -> f32) -> Vec<Arrival> {
+        let all: Vec<_> = (0..self.near.len() as u32).collect();
+        let batch = |indices| self.receive(indices, &mut |lines| lines.iter().map(|(line, _)| energy(line)).collect());
+        in_order(all.chunks(BATCH).flat_map(batch).collect())
+    }
+
+    /// For every volume in range, in no useful order.
+    pub fn receptions(&self, cover: &impl Cover, parallel: bool) -> Vec<Reception> {
+        let shields = Shields::new(&self.near, self.blast);
+        let all: Vec<_> = (0..self.near.len() as u32).collect();
+        let size = BATCH.max(all.len() / BATCHES);
+        let batch = |indices| self.receive(indices, &mut |lines| shields.trace(lines, cover));
+        if parallel && all.len() > size {
+            all.par_chunks(size).flat_map_iter(batch).collect()
+        } else {
+            all.chunks(size).flat_map(batch).collect()
+        }
+    }
+
+    /// What a speck gets that has `straight` on its line.
+    pub fn energy_at(&self, point: Vector, straight: f32) -> f32 {
+        if !self.may_gain(straight, self.blast.falloff(point.distance(self.blast.centre))) {
+            return straight;
+        }
+        let point = point - self.blast.centre;
+        if !self.air().is_above_ground(point + Vector::Z * 1e-3) {
+            return straight;
+        }
+        let detour = self.corners().toward(point, 0.0).detour(self.air(), point);
+        detour.map_or(straight, |detour| detour.energy.max(straight))
+    }
+
+    /// For those of the solids that are near.
+    fn receive(&self, indices: &[u32], tracer: Tracer) -> Vec<Reception> {
+        let mut targets: Vec<_> = indices.iter().filter_map(|&index| self.target(index)).collect();
+        self.draw_lines(&mut targets, tracer, |_| LINES[0]);
+        self.draw_lines(&mut targets, tracer, Target::lines_needed);
+        targets.iter().map(|target| self.reception(target)).collect()
+    }
+
+    fn target(&self, index: u32) -> Option<Target<'a>> {
+        let (solid, _) = self.near[index as usize];
+        let view = View::new(solid, self.blast);
+        let nearest = Line::in_range(solid, &view, self.blast)?;
+        let silhouette = Silhouette::new(&solid.form, view, nearest.length);
+        Some(Target { solid, index, nearest, silhouette, samples: Vec::with_capacity(LINES[0]) })
+    }
+
+    /// Brings each target's lines up to the number that it wants, and traces the new ones.
+    fn draw_lines(&self, targets: &mut [Target<'a>], tracer: Tracer, wanted: impl Fn(&Target<'a>) -> usize) {
+        let known: Vec<_> = targets.iter().map(|target| target.samples.len()).collect();
+        let mut lines = Vec::new();
+        for (target, &known) in targets.iter_mut().zip(&known) {
+            target.draw(wanted(target), self.blast, self.ground);
+            lines.extend(target.samples[known..].iter().filter_map(|sample| Some((sample.line?, target.index))));
+        }
+        let new = targets.iter_mut().zip(known).flat_map(|(target, known)| &mut target.samples[known..]);
+        for (sample, energy) in new.filter(|sample| sample.line.is_some()).zip(tracer(&lines)) {
+            sample.energy = energy;
+        }
+    }
+
+    fn reception(&self, target: &Target) -> Reception {
+        let Target { nearest: Line { arrival: unshielded, .. }, samples, .. } = target;
+        let mut energies: SmallVec<[f32; 64]> = samples.iter().map(|sample| sample.energy).collect();
+        let straight = energies.iter().copied().fold(0.0, f32::max);
+        let detour = self.go_round(target, &mut energies);
+
+        // Lines that agree give just that energy, with no rounding.
+        let is_even = energies.iter().all(|&energy| energy == energies[0]);
+        let energy = if is_even { energies[0] } else { energies.iter().sum::<f32>() / energies.len() as f32 };
+        let distance =
+            detour.filter(|detour| detour.energy > straight).map_or(unshielded.distance, |detour| detour.length);
+        let unharmed = samples.iter().filter(|sample| sample.energy == unshielded.energy).count();
+        Reception {
+            unshielded: *unshielded,
+            arrival: (energy > 0.0).then_some(Arrival { energy, distance, ..*unshielded }),
+            exposed: unharmed as f32 / samples.len() as f32,
+            darkest: samples.iter().min_by(|a, b| a.energy.total_cmp(&b.energy)).and_then(|sample| sample.line),
+            detour,
+        }
+    }
+
+    /// Raises the energy of each line that gets more by going round. Returns the strongest such way.
+    fn go_round(&self, target: &Target, energies: &mut [f32]) -> Option<Detour> {
+        let is_dark = |&(_, sample): &(usize, &Sample)| self.may_gain(sample.energy, target.nearest.arrival.energy);
+        let mut dark = target.samples.iter().enumerate().filter(is_dark).peekable();
+        dark.peek()?;
+        let (_, bounds) = self.near[target.index as usize];
+        let neighbourhood = self.air().round(bounds);
+        let ends: SmallVec<[_; 64]> = dark
+            .filter_map(|(index, sample)| Some((index, neighbourhood.end_at(target.solid, sample.point)?)))
+            .collect();
+        ends.first()?;
+
+        let (middle, radius) =
+            (bounds.center() - self.blast.centre, target.solid.form.bounds().half_extents().length());
+        let count = PROBES[usize::from(radius > SMALL * middle.length())];
+        let mut ways = self.corners().toward(middle, radius);
+        let probes: SmallVec<[_; 8]> =
+            ends.iter().take(count).map(|&(_, end)| (end, ways.detour(self.air(), end))).collect();
+        let mut strongest: Option<Detour> = None;
+        for (index, end) in ends {
+            let (_, detour) = probes.iter().min_by_key(|(probe, _)| probe.distance_squared(end).to_bits())?;
+            if let Some(detour) = detour.filter(|detour| detour.energy > energies[index]) {
+                energies[index] = detour.energy.min(target.nearest.arrival.energy);
+                strongest = strongest.filter(|known| known.energy >= detour.energy).or(Some(detour));
+            }
+        }
+        strongest
+    }
+
+    fn may_gain(&self, straight: f32, falloff: f32) -> bool {
+        self.wave.corner_factor > 0.0 && straight < BRIGHT * falloff
+    }
+
+    fn air(&self) -> &Air<'a> {
+        self.air.get_or_init(|| {
+            let solids = self.near.iter().map(|&(solid, _)| solid);
+            let is_obstacle = |solid: &&Solid| {
+                solid.absorption > 0.0 && self.blast.is_shielded_by(solid) && (self.wave.is_obstacle)(solid)
+            };
+            Air::new(solids.filter(is_obstacle).collect(), self.ground, self.blast)
+        })
+    }
+
+    fn corners(&self) -> &Corners {
+        self.corners.get_or_init(|| Corners::new(self.air(), self.blast, self.wave.corner_factor))
+    }
+}
+
+impl Target<'_> {
+    /// One that shows nothing above the ground, or that has the charge in it, gets the line to its nearest point.
+    fn draw(&mut self, wanted: usize, blast: &Blast, ground: &Surface) {
+        while self.samples.len() < wanted
+            && let Some((direction, length)) = self.silhouette.next()
+        {
+            let point = blast.centre + direction * length;
+            if ground.height(point).is_none_or(|height| point.z >= height) {
+                let line = Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length };
+                self.samples.push(Sample { point, line: line.over(ground, blast), energy: 0.0 });
+            }
+        }
+        if self.samples.is_empty() {
+            self.samples.push(Sample {
+                point: self.nearest.arrival.point,
+                line: self.nearest.over(ground, blast),
+                energy: 0.0,
+            });
+        }
+    }
+
+    fn lines_needed(&self) -> usize {
+        let shares = || self.samples.iter().map(|sample| sample.energy / self.nearest.arrival.energy);
+        let count = self.samples.len() as f32;
+        let mean = shares().sum::<f32>() / count;
+        let variance = shares().map(|share| (share - mean) * (share - mean)).sum::<f32>() / count;
+        ((variance / (STANDARD_ERROR * STANDARD_ERROR)) as usize).min(LINES[1])
+    }
+}
+
+fn in_order(receptions: Vec<Reception>) -> Vec<Arrival> {
+    let mut arrivals: Vec<_> = receptions.into_iter().filter_map(|reception| reception.arrival).collect();
+    arrivals.sort_unstable_by_key(Arrival::order);
+    arrivals
+}

@@ -1,0 +1,64 @@
+//! The steady forces with which loose bodies press on things.
+
+use rapier3d::prelude::*;
+
+use super::body::impulse;
+use super::{BodyHandle, ColliderHandle, Physics, Toucher};
+use crate::model::Vec3;
+
+/// No body is taken to press with more than so many times its weight and its load. More is a blow, or the solver
+/// pushing it out of something.
+const MOST_WEIGHTS: f32 = 3.0;
+
+/// One body pressing on one collider, in the world's frame.
+#[derive(Clone, Copy)]
+pub struct Pressure {
+    pub owner: u64,
+    /// In newtons.
+    pub force: Vec3,
+    pub point: Vec3,
+    pub is_awake: bool,
+}
+
+impl Physics {
+    /// What pressed on a collider in the last step, or for what sleeps in its own last.
+    pub fn pressures(&self, collider: ColliderHandle) -> impl Iterator<Item = Pressure> {
+        self.world.narrow_phase.contact_pairs_with(collider).flat_map(move |pair| {
+            let is_first = pair.collider1 == collider;
+            let other = self.world.colliders.get(if is_first { pair.collider2 } else { pair.collider1 });
+            let body = other.and_then(Collider::parent).filter(|&body| self.bodies.is_loose(Some(body)));
+            pair.solver_manifolds().iter().filter_map(move |manifold| {
+                let (body, contacts) = (body?, &manifold.data.solver_contacts);
+                let most = MOST_WEIGHTS * self.bodies[body].mass_with_load() * self.world.gravity.length();
+                let force = (impulse(manifold, contacts) / self.tick()).min(most);
+                let points = contacts.iter().map(|contact| &manifold.points[contact.contact_indices()[0] as usize]);
+                let middle = points.map(|point| if is_first { point.local_p1 } else { point.local_p2 }).sum::<Vector>()
+                    / contacts.len() as f32;
+                (force > 0.0).then(|| Pressure {
+                    owner: self.bodies[body].owner,
+                    force: (manifold.data.normal * if is_first { -force } else { force }).into(),
+                    point: (*self.world.colliders[collider].position() * middle).into(),
+                    is_awake: self.is_awake(body),
+                })
+            })
+        })
+    }
+
+    /// What a body leans on, each with the direction in which it lies. `None` is the ground.
+    pub fn bearings(&self, body: BodyHandle) -> impl Iterator<Item = (Option<Toucher>, Vec3)> {
+        self.world.bodies[body].colliders().iter().flat_map(move |&own| {
+            self.world.narrow_phase.contact_pairs_with(own).flat_map(move |pair| {
+                let (other, sign) = if pair.collider1 == own { (pair.collider2, 1.0) } else { (pair.collider1, -1.0) };
+                let other = self.world.colliders.get(other).and_then(Toucher::of);
+                let manifolds =
+                    pair.solver_manifolds().iter().filter(|manifold| !manifold.data.solver_contacts.is_empty());
+                manifolds.map(move |manifold| (other, (manifold.data.normal * sign).into()))
+            })
+        })
+    }
+
+    /// Has the next impact of two entities reported, however soon it comes.
+    pub fn forget_impact(&mut self, [a, b]: [u64; 2]) {
+        self.echoes.forget((a.min(b), Some(a.max(b))));
+    }
+}

@@ -1,0 +1,114 @@
+//! The colliders of a piece that has fallen off a structure.
+//!
+//! A wall of a thousand bricks collides as a few boxes. The first block of each box has its collider, so which blocks have
+//! really been struck has to be worked out afterwards.
+
+use brisance_rules::vocabulary::VolumeFlags;
+
+use super::colliders::{CRUMBLED_JOINT, collider_plan};
+use super::state::BodiesMut;
+use crate::entity::{Entities, Entity, EntityId};
+use crate::geometry::{Aabb, BoundingVolume, Form, Pose, Solid, Vector, join_boxes};
+use crate::model::{Build, Vec3};
+use crate::physics::{ColliderPlan, Toucher};
+use crate::systems::space::Space;
+
+/// Blocks that stand back less than this from the foremost, in metres, meet a surface together.
+const LEVEL: f32 = 0.03;
+/// A piece may have bounced so far off what it has struck by the end of the tick, in metres.
+const REBOUND: f32 = 0.15;
+
+pub(super) fn has_joined_colliders(entity: &Entity) -> bool {
+    matches!(entity.kind().build, Build::Fallen) && entity.body.is_some()
+}
+
+impl BodiesMut<'_> {
+    /// Makes the colliders of the pieces that are new or have changed. That waits for the step, so that a piece which loses
+    /// a hundred blocks in one tick is joined once.
+    pub(super) fn join_colliders(&mut self) {
+        let mut pieces = std::mem::take(&mut self.bodies.physics.unjoined);
+        pieces.sort_unstable();
+        pieces.dedup();
+        for id in pieces.into_iter().map(EntityId::from_bits) {
+            let Some(entity) = self.entities.get_mut(id).filter(|entity| has_joined_colliders(entity)) else {
+                continue;
+            };
+            let physics = &mut self.bodies.physics;
+            let old = entity.volumes.iter_mut().filter_map(|volume| volume.collider.take());
+            old.for_each(|collider| physics.remove_collider(collider));
+            for plan in joined_plans(entity, self.space) {
+                let index = plan.toucher.volume as usize;
+                entity.volumes[index].collider = Some(physics.add_collider(plan));
+            }
+        }
+    }
+
+    /// Has each touch of a piece name the block that is nearest to it.
+    pub(super) fn locate_touches(&mut self) {
+        for touch in &mut self.bodies.touches {
+            for toucher in [&mut touch.first].into_iter().chain(&mut touch.second) {
+                let piece = self.entities.get(EntityId::from_bits(toucher.owner));
+                let solids = piece.filter(|piece| has_joined_colliders(piece)).into_iter();
+                let point = Vector::from(touch.point);
+                let nearest = solids
+                    .flat_map(|piece| self.space.solids(piece))
+                    .min_by_key(|solid| solid.nearest(point).distance_squared(point).to_bits());
+                toucher.volume = nearest.map_or(toucher.volume, |solid| solid.volume);
+            }
+        }
+    }
+}
+
+fn joined_plans(entity: &Entity, space: &Space) -> Vec<ColliderPlan> {
+    let mut plans = Vec::new();
+    let mut boxes = Vec::new();
+    for solid in space.solids(entity) {
+        let volume = &entity.kind().volumes[solid.volume as usize];
+        let flags = solid.flags & (VolumeFlags::CONTACT | VolumeFlags::CONTACT_GROUND);
+        match solid.form {
+            _ if flags.is_empty() => {}
+            Form::Box { half } if volume.bone.is_none() => {
+                let pose = Pose::from(volume.pose);
+                let material =
+                    volume.traits.material.as_ref().map(|material| [material.friction, material.restitution]);
+                let grip = material.unwrap_or_default().map(|figure| figure.map(f32::to_bits));
+                let sort = (pose.rotation.to_array().map(f32::to_bits), flags.bits(), grip);
+                let bounds = Aabb::from_half_extents(pose.rotation.inverse() * pose.translation, half);
+                boxes.push((sort, solid.volume as usize, bounds));
+            }
+            _ => plans.push(collider_plan(entity, solid)),
+        }
+    }
+    boxes.sort_by_key(|&(sort, ..)| sort);
+    for alike in boxes.chunk_by(|a, b| a.0 == b.0) {
+        for (index, bounds) in join_boxes(alike.iter().map(|&(_, index, bounds)| (index, bounds)).collect()) {
+            let Some(first) = space.solid(entity, index).map(|solid| collider_plan(entity, solid)) else { continue };
+            let (shape, _) = Form::Box { half: bounds.half_extents() }.inset(CRUMBLED_JOINT).collider(true);
+            let pose = Pose::from_parts(first.pose.rotation * bounds.center(), first.pose.rotation);
+            plans.push(ColliderPlan { shape, pose, ..first });
+        }
+    }
+    plans
+}
+
+/// The blocks with which a piece meets something that lies in that direction: a volume, or with `None` the ground.
+pub fn leading_blocks(
+    piece: &Entity,
+    direction: Vec3,
+    other: Option<Toucher>,
+    entities: &Entities,
+    space: &Space,
+) -> Vec<u32> {
+    let other =
+        other.and_then(|other| space.solid(entities.get(EntityId::from_bits(other.owner))?, other.volume as usize));
+    let reach = other.map(|other| other.bounds().loosened(REBOUND));
+    let is_near = |solid: &&Solid| reach.is_none_or(|reach| reach.intersects(&solid.bounds()));
+    let lead = |solid: &Solid| {
+        let (own, direction) = (solid.form.bounds(), Vector::from(direction));
+        let local = solid.pose.rotation.inverse() * direction;
+        solid.pose.translation.dot(direction) + own.center().dot(local) + own.half_extents().dot(local.abs())
+    };
+    let leads: Vec<_> = space.solids(piece).filter(is_near).map(|solid| (solid.volume, lead(solid))).collect();
+    let foremost = leads.iter().map(|&(_, lead)| lead).fold(f32::MIN, f32::max);
+    leads.into_iter().filter(|&(_, lead)| lead > foremost - LEVEL).map(|(block, _)| block).collect()
+}
