@@ -7,7 +7,7 @@ use std::path::Path;
 
 use brisance::{Diagnostic, Scenario};
 
-use crate::support::{files, parse, project, shared};
+use crate::support::{files, load, parse, project, shared};
 
 /// All that loading and running says, and how many expectations held.
 fn diagnostics(path: &Path) -> (Vec<Diagnostic>, usize) {
@@ -103,8 +103,13 @@ fn examples_meet_their_expectations() {
 #[test]
 fn shared_cases_pass() {
     let Some(cases) = shared("cases") else { return };
-    let names = "blast-falloff blast-absorption blast-seam order-classic order-as2 pierce-slope contact chain health real/barrels";
+    let names = "blast-falloff blast-absorption blast-seam order-classic order-as2 pierce-slope contact chain health real/barrels real/t34-turret";
     check(&names.split(' ').map(|name| cases.join(format!("{name}.scn"))).collect::<Vec<_>>());
+    // These draw warnings on purpose, so only their expectations count.
+    for path in ["breaking", "waves"].iter().flat_map(|folder| files(&cases.join(folder), "scn")) {
+        let report = load(&path).run(1).unwrap();
+        assert!(report.passed() > 0 && report.failures().is_empty(), "{}: {:?}", path.display(), report.failures());
+    }
 }
 
 /// The plate comes at the round, flees it, or crosses its line just as it gets there.
@@ -149,12 +154,24 @@ fn with_an_absurd_number(text: &str, salt: usize) -> Vec<String> {
     let numbers = text.match_indices(' ').filter(|(at, _)| text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
     let change = |(index, (at, _)): (usize, (usize, _))| {
         let end = at + 1 + text[at + 1..].find([' ', '}', ')', '\n']).unwrap();
-        let (absurd, line) = (ABSURD[(index / 9 + index + salt) % ABSURD.len()], text[at..].lines().next().unwrap());
-        let lays_miles = absurd == "99999" && (line.contains("{panels") || line.contains("{bricks"));
-        let only_takes_long = lays_miles || ["duration", "repeat", "times"].iter().any(|key| text[..at].ends_with(key));
-        (!only_takes_long).then(|| format!("{} {absurd}{}", &text[..at], &text[end..]))
+        format!("{} {}{}", &text[..at], ABSURD[(index / 9 + index + salt) % ABSURD.len()], &text[end..])
     };
-    numbers.enumerate().filter_map(change).collect()
+    numbers.enumerate().map(change).collect()
+}
+
+/// An absurd duration or crowd is no fault, and only takes long. So a run ends early once it has done so much work.
+fn run_for_a_while(scenario: &Scenario) -> Result<(), brisance::Error> {
+    const VOLUME_TICKS: usize = 300_000;
+
+    let mut run = scenario.start(1);
+    let volumes: usize = run.world().entities().map(|entity| entity.volumes().count()).sum();
+    for _ in 0..VOLUME_TICKS / (volumes + 50) {
+        if !run.skip_idle_ticks() {
+            return run.finish().map(drop);
+        }
+        run.step()?;
+    }
+    Ok(())
 }
 
 /// Each scenario with one piece cut out, or one number made absurd, must end in a result or an error.
@@ -169,7 +186,9 @@ fn no_input_panics() {
             let stride = if is_thorough { 1 } else { stride };
             for changed in changes.iter().skip(file % stride).step_by(stride) {
                 let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                    Scenario::parse(path, changed, &Default::default()).and_then(|scenario| scenario.run(1)).is_ok()
+                    Scenario::parse(path, changed, &Default::default())
+                        .and_then(|scenario| run_for_a_while(&scenario))
+                        .is_ok()
                 }));
                 assert!(outcome.is_ok(), "{changed}");
                 *tried += 1;

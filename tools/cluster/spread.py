@@ -1,8 +1,9 @@
-"""Spreads a `brisance odds` study over a Dask cluster, and prints its answer.
+"""Spreads a `brisance odds` study, or a `brisance table`, over a Dask cluster, and prints its answer.
 
     python spread.py examples/cover.scn --shards 40 --trials 100000 --vary bags=0,7
+    python spread.py table /games/as2 --weapons "*" --targets "*" --shards 40 --trials 1000
 
-Options that it doesn't know go to `brisance odds`. Each finished shard is kept on disk, so a study
+Options that it doesn't know go to that command. Each finished shard is kept on disk, so a study
 that was cut off goes on where it stopped. Workers need the binary and the scenario's files at the
 same paths as this machine.
 """
@@ -28,7 +29,7 @@ class RefusedError(StudyError):
 
 @dataclass(frozen=True)
 class Study:
-    """One call of `brisance odds`, cut into shards."""
+    """One call of `brisance odds` or `brisance table`, cut into shards."""
 
     binary: str
     arguments: tuple[str, ...]
@@ -73,7 +74,7 @@ def brisance(binary: str, arguments: Sequence[str]) -> str:
 
 def plan(binary: str, arguments: Sequence[str], outputs: Sequence[str], shards: int, folder: Path) -> Study:
     """Check the input and the outputs here, before any worker is troubled with them."""
-    fingerprint = brisance(binary, ["odds", *arguments, *outputs, "--fingerprint"]).strip()
+    fingerprint = brisance(binary, [*arguments, *outputs, "--fingerprint"]).strip()
     folder.mkdir(parents=True, exist_ok=True)
     return Study(binary, tuple(arguments), shards, folder, fingerprint)
 
@@ -86,7 +87,7 @@ def run_shards(study: Study, missing: Sequence[int], client: Client, retries: in
     def submit(index: int) -> Future[str]:
         attempts[index] += 1
         # The cluster's own threads are the parallelism.
-        arguments = ["odds", *study.arguments, "--shard", f"{index}/{study.shards}", "--threads", "1"]
+        arguments = [*study.arguments, "--shard", f"{index}/{study.shards}", "--threads", "1"]
         future: Future[str] = client.submit(brisance, study.binary, arguments, pure=False)
         indices[future] = index
         return future
@@ -131,7 +132,7 @@ def parser() -> argparse.ArgumentParser:
     options = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
-    options.add_argument("scenario", type=Path)
+    options.add_argument("scenario", type=Path, help="a scenario, or the word `table`")
     options.add_argument("--shards", type=count, default=16, help="how many pieces to cut the study into")
     options.add_argument("--folder", type=Path, default=Path("shards"), help="where finished shards are kept")
     options.add_argument("--scheduler", help="a Dask scheduler's address; by default, a cluster on this machine")
@@ -152,13 +153,22 @@ def connect(scheduler: str | None, workers: int | None) -> Client:
     return Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
 
 
+def call(scenario: Path, rest: Sequence[str]) -> list[str]:
+    """Spell the command and its arguments so that they hold in a worker's folder too."""
+    if scenario != Path("table"):
+        return ["odds", str(scenario.absolute()), *rest]
+    is_path = [before == "--overlay" or not before.startswith("-") or "=" in before for before in ["", *rest]]
+    pairs = zip(rest, is_path, strict=False)
+    return ["table", *(str(Path(word).absolute()) if may and Path(word).exists() else word for word, may in pairs)]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the study, and return the exit status."""
     options, rest = parser().parse_known_args(argv)
     binary = str(Path(options.binary).resolve()) if Path(options.binary).is_file() else options.binary
     outputs = [f"--{name}={path}" for name, path in [("csv", options.csv), ("report", options.report)] if path]
     try:
-        study = plan(binary, [str(options.scenario.absolute()), *rest], outputs, options.shards, options.folder)
+        study = plan(binary, call(options.scenario, rest), outputs, options.shards, options.folder)
         missing = [index for index in range(1, study.shards + 1) if not study.is_done(index)]
         print(f"{study.shards - len(missing)} of {study.shards} shards are on disk", file=sys.stderr)
         if missing:

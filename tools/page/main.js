@@ -1,4 +1,5 @@
 // Builds the page from the data in it.
+import { armorPage, sheetsPage } from "./answers.js";
 import { alarm, card, figure, html, link, remark, table } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { energyMap } from "./map.js";
@@ -101,7 +102,7 @@ function runPage(run) {
 }
 
 /** @type {Record<string, (data: any) => import("./studies.js").Page>} */
-const PAGES = { run: runPage, odds: oddsPage, tune: tunePage, compare: comparePage, bench: benchPage };
+const PAGES = { run: runPage, odds: oddsPage, tune: tunePage, compare: comparePage, bench: benchPage, armor: armorPage, table: sheetsPage, cover: sheetsPage, list: sheetsPage, test: sheetsPage };
 
 /** @type {(title: string, warnings: Warning[]) => HTMLElement[]} */
 function listOf(title, warnings) {

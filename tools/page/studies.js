@@ -138,14 +138,14 @@ function sweepPlot(question, points, knobs, isArmorMap) {
   ];
 }
 
-/** @type {(data: {study: {trials: number, points: Point[]}, around: string | null, units: Units}) => Page} */
-export function oddsPage({ study: { trials, points }, around, units }) {
+/** @type {(data: {study: {trials: number, points: Point[], failed_odds?: string[]}, around: string | null, units: Units}) => Page} */
+export function oddsPage({ study: { trials, points, failed_odds = [] }, around, units }) {
   const [own, ofEntities] = questionsOf(points, units);
   const knobs = Object.keys(points[0]?.knobs ?? {});
   const aimedAt = ofEntities.filter(({ name }) => name.toLowerCase() === `${around?.toLowerCase()} knocked out`);
   const questions = own.length + aimedAt.length > 0 ? [...aimedAt, ...own] : ofEntities.slice(0, MAX_PLOTS);
   const facts = [`${trials} trials${knobs.length ? " for each setting" : ""}`, "intervals are 95%"];
-  const alarms = alarmsOf(points, trials);
+  const alarms = [...alarmsOf(points, trials), ...failed_odds.slice(0, MAX_ALARMS)];
   if (knobs.length === 0) {
     /** @type {(title: string, asked: Question[]) => HTMLElement[]} */
     const plot = (title, asked) =>

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::basis::Basis;
 use crate::figures::figure;
-use crate::files::{self, Draft};
+use crate::files;
 use crate::options::{self, Common};
 use crate::output::{self, Failure, Status, counted};
 use crate::report::{Heading, ReportArgs};
@@ -31,6 +31,9 @@ pub struct Args {
     /// Show the change against a saved result
     #[arg(long, visible_alias = "baseline", value_name = "FILE")]
     against: Option<PathBuf>,
+    /// Lay this resource folder, .pak or file of rules over them, and show the change against them alone
+    #[arg(long, value_name = "PATH", conflicts_with = "against")]
+    overlay: Vec<PathBuf>,
     /// List every handler and every branch that never ran
     #[arg(long)]
     all: bool,
@@ -90,20 +93,21 @@ struct Gap {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
-    let against = args.against.as_deref().map(|path| files::open(path, "a saved benchmark")).transpose()?;
+    let mut against = args.against.as_deref().map(|path| files::open(path, "a saved benchmark")).transpose()?;
     // Saving over the result that is compared with moves the baseline on.
     let is_renewed = |path: &&PathBuf| args.save.as_ref().is_some_and(|save| files::is_same(path, save));
     args.against.iter().filter(|path| !is_renewed(path)).for_each(|path| files::note_input(path));
     let mut basis = common.basis().with("--runs", Some(args.runs).filter(|&runs| runs > 1));
-    let (loading, seed, cost) = measure(args, common, &mut basis)?;
+    if !args.overlay.is_empty() {
+        let (loading, seed, cost) = measure(args, &[], common, &mut basis)?;
+        against = Some(Box::new(Benchmark::new(loading, cost, seed, basis.clone())));
+    }
+    basis = basis.with("--overlay", args.overlay.iter().map(|path| path.display()));
+    let (loading, seed, cost) = measure(args, &args.overlay, common, &mut basis)?;
     basis.warn(&cost.warnings);
     let ticks = slowest_ticks(&cost.ticks);
     let mut benchmark = Benchmark::new(loading, cost, seed, basis);
-    if let Some(path) = &args.save {
-        let mut draft = Draft::new(path)?;
-        output::write_json(&mut draft, &benchmark).map_err(Failure::writing(path))?;
-        draft.keep()?;
-    }
+    args.save.iter().try_for_each(|path| files::save_json(path, &benchmark))?;
     benchmark.against = against;
     benchmark.basis = benchmark.basis.with("--against", args.against.iter().map(|path| path.display()));
     let page = || {
@@ -123,14 +127,19 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
 }
 
 /// Returns how long loading took, and the seed, with the cost.
-fn measure(args: &Args, common: &Common, basis: &mut Basis) -> Result<(Duration, u64, Cost), Failure> {
+fn measure(
+    args: &Args,
+    overlays: &[PathBuf],
+    common: &Common,
+    basis: &mut Basis,
+) -> Result<(Duration, u64, Cost), Failure> {
     let ensure_writable = || files::ensure_writable(args.save.iter().chain(args.report.path()));
     let start = Instant::now();
     if let [path] = &args.paths[..]
         && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scn"))
     {
         options::refuse_snapshot(path)?;
-        let scenario = brisance::Scenario::load(path, &common.extras())?;
+        let scenario = brisance::Scenario::load(path, &options::overlaid(common.extras(), overlays))?;
         let loading = start.elapsed();
         basis.warn(scenario.warnings());
         ensure_writable()?;
@@ -138,8 +147,8 @@ fn measure(args: &Args, common: &Common, basis: &mut Basis) -> Result<(Duration,
         return Ok((loading, seed, cost::of_scenario(&scenario, seed, args.runs)?));
     }
     let paths = paths_or_project(&args.paths, &common.extras())?;
-    let content =
-        if paths.is_empty() { common.extras().library() } else { sources(&paths, &common.extras()) }.load()?;
+    let base = if paths.is_empty() { common.extras().library() } else { sources(&paths, &common.extras()) };
+    let content = options::overlaid(base, overlays).load()?;
     let loading = start.elapsed();
     basis.warn(content.warnings());
     ensure_writable()?;

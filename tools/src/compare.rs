@@ -76,12 +76,7 @@ fn has_changed(comparison: &Comparison) -> bool {
 }
 
 fn extras_of_b(args: &Args, common: &Common) -> ContentBuilder {
-    let lay = |extras: ContentBuilder, path: &PathBuf| {
-        let is_rules =
-            path.is_file() && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pak"));
-        if is_rules { extras.rules(path) } else { extras.resources(path) }
-    };
-    let extras = args.overlay.iter().fold(common.extras_with(&args.b_set), lay);
+    let extras = options::overlaid(common.extras_with(&args.b_set), &args.overlay);
     args.b_mod.iter().fold(extras, |extras, feature| extras.feature(feature))
 }
 

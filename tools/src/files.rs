@@ -91,6 +91,12 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     draft.keep()
 }
 
+pub fn save_json(path: &Path, body: &impl serde::Serialize) -> Result<(), Failure> {
+    let mut draft = Draft::new(path)?;
+    output::write_json(&mut draft, body).map_err(Failure::writing(path))?;
+    draft.keep()
+}
+
 /// Where the result of an interrupted command goes: it doesn't replace a file, which may be a complete one.
 pub fn place_for_partial(path: &Path) -> PathBuf {
     if is_stream(path) || !path.exists() {

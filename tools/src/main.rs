@@ -16,8 +16,11 @@ mod odds;
 mod options;
 mod output;
 mod progress;
+mod questions;
 mod report;
 mod run;
+mod sheet;
+mod test;
 mod tune;
 
 use std::process::ExitCode;
@@ -45,6 +48,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show where a round gets into a vehicle
+    #[command(alias = "armour")]
+    Armor(questions::armor::Args),
+    /// Fire every gun at every vehicle, and show what kills, or what a mod changes of that
+    Table(questions::table::Args),
+    /// Give a man's chance of death by distance and pose, in the open and behind cover
+    Cover(questions::cover::Args),
+    /// List the vehicles, guns, ammunition and cover in the resources
+    List(questions::list::Args),
+    /// Run a folder of scenarios, and say which of them still hold
+    Test(test::Args),
     /// Simulate a scenario, and print what happened to whom
     Run(run::Args),
     /// Read rules, entities, weapons or scenarios without simulating, and report their faults
@@ -55,7 +69,7 @@ enum Command {
     Diff(diff::Args),
     /// Run a scenario many times, and give the chance of each outcome
     Odds(odds::Args),
-    /// Join the shards of an `odds` study into its answer
+    /// Join the shards of an `odds` study or a `table` into its answer
     Merge(odds::shard::Args),
     /// Find the setting of a knob at which an outcome or a measure just meets a goal
     Tune(tune::Args),
@@ -87,6 +101,14 @@ fn main() -> ExitCode {
     let result =
         threads.build().map_err(|cause| Failure::call(format!("can't start the threads: {cause}"))).and_then(|pool| {
             pool.install(|| match &command {
+                Command::Armor(args) => questions::armor::run(args, &common),
+                Command::Table(args) => questions::table::run(args, &common),
+                Command::Cover(args) => questions::cover::run(args, &common),
+                Command::List(args) => questions::list::run(args, &common),
+                Command::Test(args) => test::run(args, &common),
+                Command::Merge(args) if questions::table::is_shard(&args.shards[0]) => {
+                    args.prepare().and_then(|()| questions::table::merge(&args.shards, &args.view, common.json))
+                }
                 Command::Run(args) => run::run(args, &common),
                 Command::Check(args) => check::run(args, &common),
                 Command::Odds(args) => odds::run(args, &common),

@@ -144,6 +144,14 @@ impl Common {
     }
 }
 
+/// Lays resource folders, archives and files of rules over what `extras` has.
+pub fn overlaid(extras: ContentBuilder, overlays: &[PathBuf]) -> ContentBuilder {
+    overlays.iter().fold(extras, |extras, path| {
+        let is_rules = path.is_file() && !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pak"));
+        if is_rules { extras.rules(path) } else { extras.resources(path) }
+    })
+}
+
 /// Loads a scenario, and warns of what loading doubts and of what the lints find in its own rules.
 pub fn load(path: &Path, extras: &ContentBuilder, basis: &mut Basis) -> Result<Scenario, Failure> {
     refuse_snapshot(path)?;

@@ -247,3 +247,8 @@ pub fn trimmed(number: impl Into<f64>, decimals: usize) -> String {
     let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
     if text == "-0" { "0" } else { text }.to_owned()
 }
+
+/// The number that was typed as 0.1, and not as 0.10000000149.
+pub fn as_typed(number: f32) -> f64 {
+    number.to_string().parse().unwrap_or_default()
+}

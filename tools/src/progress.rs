@@ -13,15 +13,7 @@ use crate::output::{self, Status};
 /// Runs `work` under a bar, which shows only on a terminal. Ctrl-C asks the work to stop, and a
 /// second one ends the program. Returns also whether it was stopped.
 pub fn watch<T>(total: Option<u64>, work: impl FnOnce(&Progress) -> T) -> (T, bool) {
-    let progress = Arc::new(Progress::default());
-    let asked = progress.clone();
-    let interrupt = move || {
-        if asked.is_stopped.swap(true, Ordering::Relaxed) {
-            std::process::exit(Status::Interrupted as i32);
-        }
-        output::note("stopping after this tick; a second Ctrl-C quits at once, with no result");
-    };
-    ctrlc::set_handler(interrupt).ok();
+    let progress = stopped_by_ctrl_c();
     let template = if total.is_some() {
         "{bar:40} {human_pos} of {human_len} trials, {eta} to go"
     } else {
@@ -47,4 +39,24 @@ pub fn watch<T>(total: Option<u64>, work: impl FnOnce(&Progress) -> T) -> (T, bo
         output::note(&format!("interrupted: this is what {} trials have shown", progress.done.load(Ordering::Relaxed)));
     }
     (result, is_stopped)
+}
+
+/// The same with no bar, for work that tells of its own progress.
+pub fn watch_quietly<T>(work: impl FnOnce(&Progress) -> T) -> (T, bool) {
+    let progress = stopped_by_ctrl_c();
+    let result = work(&progress);
+    (result, progress.is_stopped.load(Ordering::Relaxed))
+}
+
+fn stopped_by_ctrl_c() -> Arc<Progress> {
+    let progress = Arc::new(Progress::default());
+    let asked = progress.clone();
+    let interrupt = move || {
+        if asked.is_stopped.swap(true, Ordering::Relaxed) {
+            std::process::exit(Status::Interrupted as i32);
+        }
+        output::note("stopping after this tick; a second Ctrl-C quits at once, with no result");
+    };
+    ctrlc::set_handler(interrupt).ok();
+    progress
 }

@@ -5,7 +5,7 @@ use brisance_rules::{Symbol, Tags};
 
 use super::dispatch::Dispatch;
 use super::sim::Sim;
-use crate::entity::{Context, Entities, Entity, FACTS, KEYS, Marks, Value};
+use crate::entity::{Context, Entities, Entity, FACTS, KEYS, Marks, Switch, Value};
 use crate::model::Vec3;
 use crate::systems::crew::{has_role, is_operatable};
 
@@ -174,6 +174,15 @@ fn has_status(sim: &Sim, status: Status, entity: &Entity, context: &Context) -> 
             sim.entities.effector_of(context)?.blueprint.is_vehicle
                 && sim.bodies.velocity_before_contact(&sim.entities, context.effector?).norm() > CRUSHING_SPEED
         }
+        Status::CrewOut => {
+            let mut aboard = sim.entities.occupants(context.target).filter(|(_, seat)| seat.group.is_some());
+            aboard.all(|(id, _)| sim.entities[id].is(Marks::DEAD | Marks::DELETED))
+        }
+        Status::Disarmed => entity.is_disarmed(),
+        Status::Exploded => entity.is(Marks::EXPLODED),
+        Status::Immobilised => entity.is_knocked_out() || !entity.is_on(Switch::ChassisWork),
+        Status::Pierced => entity.is(Marks::PIERCED),
+        Status::Ricocheted => entity.is(Marks::RICOCHETED),
         Status::Dead => entity.is(Marks::DEAD),
         Status::Exists => !entity.is(Marks::DELETED),
         Status::Fallen => entity.is(Marks::FALLEN),

@@ -3,6 +3,7 @@
 //! A function that takes the [`Sim`] runs no rule. One that takes a [`Dispatch`] may, so anything can have changed when it
 //! returns. The files form layers: each uses only those that stand before it here.
 
+pub mod sighting;
 mod sim;
 
 mod dispatch;

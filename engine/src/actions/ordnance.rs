@@ -67,6 +67,7 @@ pub fn blast_frame(entity: &Entity, bone: Option<Symbol>, event: Option<Vec3>) -
 pub fn blast_from(sim: &mut Sim, centre: Vec3, charge: Charge, site: Site, context: &Context) -> Outcome {
     let chain = Some(sim.fronts.extend_chain(&sim.entities, site, context)?);
     let blast = Blast::new(centre.into(), charge, Some(context.target.to_bits()), &sim.space.surface);
+    sim.entities[context.target].marks.insert(Marks::EXPLODED);
     blame::note_harm(sim, context.target);
     set_off(sim, Burst { blast, stuff: None, attacker: sim.entities[context.target].attacker, chain });
     Ok(())
@@ -128,6 +129,7 @@ pub fn detonate_item(world: &mut impl Dispatch, site: Site, context: &Context) -
         return Ok(());
     }
     entity.marks.insert(Marks::DETONATED);
+    entity.marks.set(Marks::EXPLODED, entity.is(Marks::EXPLODED) || item.explosives() > 0.0);
     let position = entity.middle();
     let dice = entity.dice.split();
     let chain = sim.fronts.extend_chain(&sim.entities, site, context)?;

@@ -6,7 +6,7 @@ use super::dispatch::{Dispatch, Reply};
 use super::sim::Sim;
 use super::{armor, ordnance};
 use crate::actions::logic::damage;
-use crate::entity::{Context, Impact};
+use crate::entity::{Context, Impact, Marks};
 use crate::journal::{Change, HitResult, Record};
 use crate::systems::rounds::{Encounter, Ending, FiringRange, Flight, Passage, PlateHit, Travellers, burst_point};
 
@@ -118,6 +118,9 @@ fn test_plate(world: &mut impl Dispatch, flight: &mut Flight, hit: &PlateHit, co
     let pierces = hit.test.gives_way() && !trips_fuse;
     let mut reply = Reply::default();
     if pierces {
+        if hit.is_vital() {
+            world.entities[hit.test.entity].marks.insert(Marks::PIERCED);
+        }
         reply = world.raise_with_effect(Event::PIERCE, Event::PIERCE_EFFECT, context)
             | armor::break_if_fragile(world, context);
         flight.pay_for(hit);
@@ -129,6 +132,7 @@ fn test_plate(world: &mut impl Dispatch, flight: &mut Flight, hit: &PlateHit, co
     } else if pierces {
         HitResult::Pierced
     } else if broken.is_none() && flight.glance_off(hit, material) {
+        world.entities[hit.test.entity].marks.insert(Marks::RICOCHETED);
         HitResult::Ricocheted
     } else {
         HitResult::Stopped

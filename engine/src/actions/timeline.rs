@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::dispatch::Dispatch;
 use super::joints;
 use super::sim::Sim;
-use super::{conditions, definitions, melee, ordnance};
+use super::{conditions, definitions, melee, ordnance, sighting};
 use crate::ballistics::launch_velocity;
 use crate::dice::Dice;
 use crate::entity::{Clock, Context, Entity, EntityId, Impact, within_reach};
@@ -94,8 +94,15 @@ pub fn shoot(sim: &mut Sim, action: &Shoot, id: EntityId) -> Outcome {
     let to = action.aim.map(|aim| aimed_point(&aim, &mut sim.entities[id].dice)).transpose()?;
     let shooter =
         action.shooter.map(|name| sim.entities.one_named(name)).transpose()?.or(sim.entities.unless_hidden(id));
-    let dice = sim.entities[id].dice.split();
+    let mut dice = sim.entities[id].dice.split();
     let flight = match (action.from.zip(to), shooter) {
+        _ if let Some((name, own)) = action.at => {
+            let target = sim.entities.one_named(name)?;
+            let own =
+                sim.rounds.approach.map_or(own, |approach| approach.resight(sim.entities[target].position(), own));
+            let ends = sighting::line_of_fire(sim, target, &own, &mut dice)?;
+            Flight::aimed(round, ends, action.uses_accuracy, shooter, dice)?
+        }
         (Some((from, to)), _) => {
             let from = within_reach(from)?;
             let approach = sim.rounds.approach.filter(|approach| approach.concerns(action));

@@ -54,6 +54,11 @@ bitflags::bitflags! {
         const MESSAGED = 1 << 23;
         /// It is in a sensor, or something is in one of its own.
         const OVERLAPPING = 1 << 24;
+        /// A round has got into a vital volume.
+        const PIERCED = 1 << 25;
+        const RICOCHETED = 1 << 26;
+        /// It has set off a blast.
+        const EXPLODED = 1 << 27;
     }
 }
 
@@ -443,6 +448,15 @@ impl Entity {
             known.name.folded() == "body" && !state.flags.contains(ComponentFlags::WORK)
         };
         self.is(Marks::DEAD | Marks::DELETED) || self.kind().components.iter().zip(&self.components).any(is_out)
+    }
+
+    pub fn is_disarmed(&self) -> bool {
+        let is_off = |key: &str| self.stored(key.into()) == Some(Value::Switch(false));
+        let gun = self.kind().component("gun".into()).map(|index| self.components[index].flags);
+        self.is_knocked_out()
+            || is_off("weapon_work")
+            || is_off("weapon_work gun")
+            || gun.is_some_and(|flags| !flags.contains(ComponentFlags::WORK))
     }
 
     pub fn cargo(&self) -> &[Cargo] {

@@ -1,5 +1,8 @@
 //! Armour, and the settings that lay it over a kind's volumes.
 
+use std::sync::Arc;
+
+use brisance_rules::source::Place;
 use brisance_rules::vocabulary::Side;
 
 /// A volume's armour, in millimetres of steel.
@@ -15,8 +18,12 @@ pub struct Armor {
     pub whole_wound: bool,
     /// The thickness is the path through it, times the material's steel equivalent.
     pub by_path: bool,
+    /// It is one plate and no hollow box, so the way out isn't tested.
+    pub is_solid: bool,
     pub never_wears: bool,
     pub steel: Steel,
+    /// By side: where its thickness is written.
+    pub places: Option<Arc<[Option<Place>; 6]>>,
 }
 
 /// How a volume's faces get their sides.
@@ -87,6 +94,14 @@ impl Armor {
         self.thickness[side as usize]
     }
 
+    pub fn place_of(&self, side: Side) -> Option<&Place> {
+        self.places.as_ref()?[side as usize].as_ref()
+    }
+
+    pub fn set_place(&mut self, side: Side, place: Option<Place>) {
+        Arc::make_mut(self.places.get_or_insert_default())[side as usize] = place;
+    }
+
     /// Whether the side makes no difference.
     pub fn is_uniform(&self) -> bool {
         self.thickness.iter().all(|&other| other == self.thickness[0])
@@ -115,11 +130,12 @@ impl ArmorSetting {
     pub fn laid_over(&self, own: &Armor) -> Armor {
         let thickness =
             Side::ALL.map(|side| if self.armor.on(side) > 0.0 { self.armor.on(side) } else { own.on(side) });
-        Armor {
-            thickness,
-            steel: own.steel,
-            whole_wound: self.armor.whole_wound || own.whole_wound,
-            ..self.armor.clone()
+        let whole_wound = self.armor.whole_wound || own.whole_wound;
+        let mut armor =
+            Armor { thickness, steel: own.steel, is_solid: own.is_solid, whole_wound, ..self.armor.clone() };
+        for side in Side::ALL.into_iter().filter(|&side| self.armor.on(side) <= 0.0) {
+            armor.set_place(side, own.place_of(side).cloned());
         }
+        armor
     }
 }

@@ -243,6 +243,13 @@ impl Default for Toughness {
     }
 }
 
+impl Volume {
+    /// Whether it is of the undamaged model, and rounds meet it.
+    pub fn is_plate(&self) -> bool {
+        self.look == ComponentState::Work && self.traits.flags.contains(VolumeFlags::BULLET)
+    }
+}
+
 impl Seat {
     /// Whether its occupant works the vehicle, as a passenger doesn't.
     pub fn is_for_crew(&self) -> bool {
@@ -301,9 +308,23 @@ impl Kind {
 
     /// The volumes of its undamaged model that rounds meet.
     pub fn plates(&self) -> impl Iterator<Item = &Volume> {
-        let is_plate =
-            |volume: &&Volume| volume.look == ComponentState::Work && volume.traits.flags.contains(VolumeFlags::BULLET);
-        self.volumes.iter().filter(is_plate)
+        self.volumes.iter().filter(|volume| volume.is_plate())
+    }
+
+    /// Whether a round that gets into that volume has pierced the entity.
+    pub fn is_vital(&self, volume: usize) -> bool {
+        let is_hull = |volume: &Volume| {
+            volume
+                .component
+                .is_some_and(|component| matches!(self.components[component].name.folded(), "body" | "turret"))
+        };
+        is_hull(&self.volumes[volume]) || self.components.is_empty() || !self.volumes.iter().any(is_hull)
+    }
+
+    /// Whether a volume, or its component, has that name or tag.
+    pub fn is_part(&self, volume: usize, name: Symbol) -> bool {
+        let Volume { traits, component, .. } = &self.volumes[volume];
+        traits.tags.contains(name) || component.is_some_and(|component| self.components[component].tags.contains(name))
     }
 
     pub fn class(&self) -> Option<&super::Class> {

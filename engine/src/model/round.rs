@@ -122,6 +122,12 @@ impl Round {
         self.effects.iter().map(|effect| if let Effect::Blast(charge) = effect { charge.energy } else { 0.0 }).sum()
     }
 
+    /// That of the strongest jet of its burst, in millimetres.
+    pub fn jet_penetration(&self) -> f32 {
+        let jet = |effect: &Effect| if let Effect::Jet { penetration, .. } = effect { *penetration } else { 0.0 };
+        self.effects.iter().map(jet).fold(0.0, f32::max)
+    }
+
     pub fn can_ricochet(&self) -> bool {
         !self.never_ricochets && !self.tags.iter().any(|tag| matches!(tag.folded(), "fg" | "no_ricochet"))
     }

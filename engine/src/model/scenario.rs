@@ -110,6 +110,8 @@ pub struct Script {
     pub steps: Vec<Step>,
     /// Those that are judged at the end.
     pub expectations: Vec<Query>,
+    /// For an outcome's chance or a measure's mean: its label, and the range that it is expected in.
+    pub bounds: Vec<(Symbol, [f64; 2], Place)>,
     pub outcomes: Vec<(Symbol, Query)>,
     pub measures: Vec<(Symbol, Measure, Query)>,
 }

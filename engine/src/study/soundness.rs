@@ -38,6 +38,9 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
         let names = match script.program.action(address) {
             Some(Action::Shoot(shoot)) => {
                 inspector.round(&shoot.round, false, place);
+                if let Some((target, _)) = shoot.at.filter(|&(target, _)| is_checked(target)) {
+                    inspector.names(target, false, place);
+                }
                 shoot.shooter
             }
             Some(Action::Detonate { round, .. }) => {

@@ -149,15 +149,19 @@ impl Trials {
             }]));
         };
         let approach = Approach::new(target.pose(), bearing, range);
-        let shot_from = |action: &Action| match action {
-            Action::Shoot(shoot) if approach.concerns(shoot) => shoot.from.map(Vec3::from),
+        let range_of = |action: &Action| match action {
+            Action::Shoot(shoot) if approach.concerns(shoot) => {
+                shoot.from.map(|from| approach.distance_to(Vec3::from(from)))
+            }
+            Action::Shoot(shoot) => {
+                shoot.at.filter(|(at, _)| name_matches(at.as_str(), target.name())).map(|(_, own)| own.range)
+            }
             _ => None,
         };
-        let from = scenario.script.program.actions().iter().find_map(shot_from);
-        let from =
-            from.ok_or_else(|| Error::of("bad-call", format!("no `shoot` of the scenario aims at \"{name}\"")))?;
+        let own = scenario.script.program.actions().iter().find_map(range_of);
+        let own = own.ok_or_else(|| Error::of("bad-call", format!("no `shoot` of the scenario aims at \"{name}\"")))?;
         self.prepared.world_mut().sim.rounds.approach = Some(approach);
-        Ok(range.unwrap_or(approach.distance_to(from)))
+        Ok(range.unwrap_or(own))
     }
 
     pub fn answers(&self, trial: u64) -> Result<Answers, Error> {

@@ -536,8 +536,28 @@ pub struct Shoot {
     pub from: Option<[f32; 3]>,
     /// `None` is straight along the shooter's barrel.
     pub aim: Option<Aim>,
+    /// The entity that it is fired at, in place of those two.
+    pub at: Option<(Symbol, Sighting)>,
     pub uses_accuracy: bool,
     pub shooter: Option<Symbol>,
+}
+
+/// Where a gun stands round its target, in metres and degrees, and what it aims at.
+#[derive(Clone, Copy, Debug)]
+pub struct Sighting {
+    pub range: f32,
+    pub bearing: f32,
+    pub elevation: f32,
+    pub spot: Spot,
+}
+
+/// A place on a target's silhouette.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spot {
+    Middle,
+    /// The middle of a volume or a component.
+    Part(Symbol),
+    Anywhere,
 }
 
 #[derive(Clone, Debug)]

@@ -117,6 +117,12 @@ pub static CONDITIONS: Vocabulary<Condition> = words! {
     // Brisance's own.
     "exists" "" OWN Sim Chosen "It hasn't been deleted." => |_| Is(Status::Exists);
     "knocked_out" "" OWN Sim Chosen "It is dead or deleted, or its `body` component doesn't work." => |_| Is(Status::KnockedOut);
+    "pierced" "" OWN Sim Chosen "A round has got into its component `body` or `turret`, or if it has neither into any volume." => |_| Is(Status::Pierced);
+    "ricocheted" "" OWN Sim Chosen "A round has glanced off it." => |_| Is(Status::Ricocheted);
+    "immobilised" "" OWN Sim Chosen "It can't drive: `chassis_work` is off, or it is knocked out." => |_| Is(Status::Immobilised);
+    "disarmed" "" OWN Sim Chosen "Its main gun can't fire: `weapon_work` is off for it, its component `gun` doesn't work, or it is knocked out." => |_| Is(Status::Disarmed);
+    "crew_out" "" OWN Sim Chosen "Nobody alive is aboard." => |_| Is(Status::CrewOut);
+    "exploded" "" OWN Sim Chosen "It has set off a blast of its own." => |_| Is(Status::Exploded);
     "intact" "N" OWN Sim Chosen "More than that share of its volumes are still part of it." => |a| Above(Quantity::Intact, a.number());
     "min_impact" "N" OWN Sim Chosen [VALUE] "The contact or the landing has more [energy](structures.md#blows-have-a-size), in joules." => |a| Above(Quantity::Impact, a.number());
     "effector_mass" "N" OWN Sim Chosen [EFFECTOR] "The effector can move, and weighs more than that, in kg." => |a| Above(Quantity::EffectorMass, a.number());

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use brisance::study::trials::Question;
 
 use super::study::{Point, Study};
-use crate::basis::first_of;
+use crate::basis::{Basis, first_of};
 use crate::options;
 
 /// Without it, Excel takes the text for that of the machine's own code page.
@@ -31,9 +31,8 @@ pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
         columns.add(&point);
         io::Result::Ok(())
     })?;
-    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
-    let mut writer = csv::Writer::from_writer(out);
-    let basis = basis(study);
+    let mut writer = writer(out)?;
+    let basis = basis("odds", &study.basis, study.seed);
     writer.write_record(columns.header().into_iter().chain(basis.iter().map(|(name, _)| (*name).to_owned())))?;
     study.for_each(|point| {
         let row = columns.row(&point).into_iter().chain(basis.iter().map(|(_, cell)| cell.clone()));
@@ -42,12 +41,16 @@ pub fn write(study: &Study, out: &mut impl Write) -> io::Result<()> {
     writer.flush()
 }
 
+pub fn writer<W: Write>(mut out: W) -> io::Result<csv::Writer<W>> {
+    out.write_all(BYTE_ORDER_MARK.as_bytes())?;
+    Ok(csv::Writer::from_writer(out))
+}
+
 /// The last columns. They are the same in each row, so that a row can be copied alone.
-fn basis(study: &Study) -> Vec<(&'static str, String)> {
-    let basis = &study.basis;
+pub fn basis(command: &str, basis: &Basis, seed: u64) -> Vec<(&'static str, String)> {
     vec![
         // In a cell of its own, a spreadsheet would round the seed.
-        ("made by", format!("brisance odds {}", basis.clone().with("--seed", [study.seed]).options)),
+        ("made by", format!("brisance {command} {}", basis.clone().with("--seed", [seed]).options)),
         ("interrupted", if basis.is_interrupted { "yes" } else { "no" }.to_owned()),
         ("warnings", as_text(&first_of(&basis.warnings).join("; "))),
         ("left out", as_text(&first_of(&basis.left_out).join("; "))),
@@ -103,7 +106,7 @@ impl Columns {
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
-fn as_text(name: &str) -> String {
+pub fn as_text(name: &str) -> String {
     if name.trim_start().starts_with(['=', '+', '-', '@']) || name.starts_with(['\t', '\r']) {
         format!("'{name}")
     } else {

@@ -12,6 +12,8 @@ pub struct Json<'a> {
     trials: u64,
     seed: u64,
     points: Listed<'a, Value>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    failed_odds: &'a [String],
     #[serde(flatten)]
     basis: &'a Basis,
 }
@@ -26,7 +28,13 @@ pub struct Page<'a> {
 
 impl<'a> Json<'a> {
     pub fn new(study: &'a Study) -> Self {
-        Self { trials: study.trials, seed: study.seed, points: Listed(study, point_json), basis: &study.basis }
+        Self {
+            trials: study.trials,
+            seed: study.seed,
+            points: Listed(study, point_json),
+            failed_odds: &study.breaches,
+            basis: &study.basis,
+        }
     }
 }
 

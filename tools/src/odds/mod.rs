@@ -1,6 +1,6 @@
 //! `brisance odds`.
 
-mod csv;
+pub mod csv;
 mod json;
 mod saved;
 pub mod shard;
@@ -62,9 +62,9 @@ pub struct Args {
 pub struct View {
     /// Also write a row for each setting to this file
     #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
+    pub csv: Option<PathBuf>,
     #[command(flatten)]
-    report: ReportArgs,
+    pub report: ReportArgs,
     /// List every entity, however many there are
     #[arg(long)]
     all: bool,
@@ -99,7 +99,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     }
 
     let units = first.units().into_iter().map(|(label, unit)| (label.to_owned(), unit.to_owned())).collect();
-    let mut study = Study::new(seed, args.around.clone(), units, basis);
+    let mut study = Study::new(seed, args.around.clone(), units, first.bounds(), basis);
     let batch = args.shard.map_or(Batch::of(0..args.trials), |share| share.of(args.trials));
     let total = batch.size() * (plan.grid.size() * plan.approaches.len()) as u64;
     let (hashes, is_stopped) = progress::watch(Some(total), |progress| plan.count(first, &batch, &mut study, progress));
@@ -143,13 +143,7 @@ impl Plan<'_> {
     fn print_fingerprint(&self, first: &Scenario) -> Result<Status, Failure> {
         let others = (1..self.grid.size()).map(|index| Ok(self.load(&self.grid.setting(index))?.hash()));
         let hashes: Vec<_> = [Ok(first.hash())].into_iter().chain(others).collect::<Result<_, Failure>>()?;
-        let input = self.fingerprint(&hashes);
-        if self.common.json {
-            output::print_json(serde_json::json!({"input": input}))?;
-        } else {
-            output::print(&input)?;
-        }
-        Ok(Status::Fine)
+        shard::print_fingerprint(&self.fingerprint(&hashes), self.common.json)
     }
 
     /// Adds the points to `study`. For a shard, it returns the hash of each setting's scenario.
@@ -204,7 +198,7 @@ fn count_point(
 }
 
 impl View {
-    fn files(&self) -> impl Iterator<Item = &PathBuf> {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.csv.iter().chain(self.report.path())
     }
 
@@ -217,8 +211,13 @@ impl View {
         } else {
             table::print(study, self.all).and_then(|()| output::print(&study.basis.footnote())).and(saved)?;
         }
+        study.breaches.iter().for_each(|breach| output::note(&format!("error[expectation]: {breach}")));
         // An expectation that only sometimes fails is one more chance to report.
-        Ok(if study.basis.is_interrupted { Status::Interrupted } else { Status::fine_if(!study.has_always_failed) })
+        Ok(if study.basis.is_interrupted {
+            Status::Interrupted
+        } else {
+            Status::fine_if(!study.has_always_failed && study.breaches.is_empty())
+        })
     }
 
     fn write_csv(&self, study: &Study) -> Result<(), Failure> {

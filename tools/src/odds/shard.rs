@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use brisance::study::testing::Bounds;
 use brisance::study::trials::Batch;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
@@ -13,7 +14,7 @@ use super::View;
 use super::saved::SavedPoint;
 use super::study::{Listed, Point, Study};
 use crate::basis::Basis;
-use crate::files::{self, Draft};
+use crate::files;
 use crate::options::Common;
 use crate::output::{self, Failure, Status};
 
@@ -24,16 +25,16 @@ const MISSING_SHOWN: usize = 20;
 pub struct Args {
     /// Every shard of one study, in any order
     #[arg(required = true, value_name = "SHARD")]
-    shards: Vec<PathBuf>,
+    pub shards: Vec<PathBuf>,
     #[command(flatten)]
-    view: View,
+    pub view: View,
 }
 
 /// Share `I/N` has the trials that leave I when divided by N, so they can be counted from 0 or from 1.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Share {
     index: u32,
-    of: u32,
+    pub of: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +58,8 @@ struct Shard<Points> {
 struct About {
     title: String,
     units: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    bounds: Vec<Bounds>,
     basis: Basis,
 }
 
@@ -79,7 +82,7 @@ impl FromStr for Share {
 }
 
 impl Share {
-    fn is_sound(&self) -> bool {
+    pub fn is_sound(&self) -> bool {
         self.of > 0 && self.index <= self.of
     }
 
@@ -88,7 +91,7 @@ impl Share {
     }
 
     /// From 1 to N.
-    fn number(self) -> u32 {
+    pub fn number(self) -> u32 {
         if self.index == 0 { self.of } else { self.index }
     }
 }
@@ -113,50 +116,59 @@ pub(super) fn write(
         seed: study.seed,
         around: study.around.clone(),
         points: Listed(study, |_, point| SavedPoint::from(point)),
-        about: Some(About { title, units: study.units.clone(), basis: study.basis.clone() }),
+        about: Some(About {
+            title,
+            units: study.units.clone(),
+            bounds: study.bounds.clone(),
+            basis: study.basis.clone(),
+        }),
         checksum: None,
     };
     shard.checksum = Some(checksum(&shard)?);
-    if let Some(path) = &args.out {
-        let mut draft = Draft::new(path)?;
-        output::write_json(&mut draft, &shard).map_err(Failure::writing(path))?;
-        draft.keep()?;
+    deliver(&shard, args.out.as_deref(), as_json)
+}
+
+/// Writes a shard to that file, or else to standard output.
+pub fn deliver(shard: &impl Serialize, out: Option<&Path>, as_json: bool) -> Result<(), Failure> {
+    out.into_iter().try_for_each(|path| files::save_json(path, shard))?;
+    if out.is_none() || as_json { output::print_json(shard) } else { Ok(()) }
+}
+
+pub fn print_fingerprint(input: &str, as_json: bool) -> Result<Status, Failure> {
+    if as_json { output::print_json(serde_json::json!({"input": input})) } else { output::print(input) }
+        .map(|()| Status::Fine)
+}
+
+impl Args {
+    pub fn prepare(&self) -> Result<(), Failure> {
+        self.shards.iter().for_each(|path| files::note_input(path));
+        files::ensure_writable(self.view.files())
     }
-    if args.out.is_none() || as_json { output::print_json(&shard) } else { Ok(()) }
 }
 
 pub fn merge(args: &Args, common: &Common) -> Result<Status, Failure> {
-    args.shards.iter().for_each(|path| files::note_input(path));
-    files::ensure_writable(args.view.files())?;
+    args.prepare()?;
     let whole = read(&args.shards[0])?;
     let mut merged = Merged { files: [(whole.shard.number(), &*args.shards[0])].into(), whole };
     args.shards[1..].iter().try_for_each(|path| merged.add(read(path)?, path))?;
-    merged.require_all()?;
+    require_all(merged.whole.shard.of, &merged.files)?;
 
     let Shard { seed, around, points, about, .. } = merged.whole;
-    let About { title, units, basis } = about.unwrap_or(About { title: "merged shards".into(), ..About::default() });
+    let About { title, units, bounds, basis } =
+        about.unwrap_or(About { title: "merged shards".into(), ..About::default() });
     basis.warnings.iter().for_each(|warning| output::note(&warning.to_string()));
-    let mut study = Study::new(seed, around, units, basis);
+    let mut study = Study::new(seed, around, units, bounds, basis);
     points.into_iter().try_for_each(|point| study.push(&point))?;
     args.view.show(&study, Path::new(&title), common.json)
 }
 
 impl<'a> Merged<'a> {
     fn add(&mut self, shard: Shard<Vec<Point>>, path: &'a Path) -> Result<(), Failure> {
-        let (whole, name) = (&mut self.whole, path.display());
+        let whole = &mut self.whole;
         if (&shard.input, shard.shard.of) != (&whole.input, whole.shard.of) {
-            return Err(Failure::call(format!(
-                "\"{name}\" and \"{}\" are from different input: the files, options or number of shards differ",
-                self.files[&whole.shard.number()].display()
-            )));
+            return Err(unlike(path, self.files[&whole.shard.number()]));
         }
-        if let Some(other) = self.files.insert(shard.shard.number(), path) {
-            let Share { index, of } = shard.shard;
-            return Err(Failure::call(format!(
-                "shard {index}/{of} is there twice: \"{}\" and \"{name}\"",
-                other.display()
-            )));
-        }
+        note_once(shard.shard, path, &mut self.files)?;
         let sizes = |points: &[Point]| points.iter().map(|point| point.answers.len()).collect::<Vec<_>>();
         if sizes(&shard.points) != sizes(&whole.points) {
             return Err(damaged(path, "it has other questions than the shards before it"));
@@ -171,17 +183,30 @@ impl<'a> Merged<'a> {
         }
         Ok(())
     }
+}
 
-    fn require_all(&self) -> Result<(), Failure> {
-        let of = self.whole.shard.of;
-        let missing = (1..=of).filter(|number| !self.files.contains_key(number));
-        let names: Vec<_> = missing.take(MISSING_SHOWN).map(|number| format!("{number}/{of}")).collect();
-        if names.is_empty() {
-            return Ok(());
-        }
-        let count = of as usize - self.files.len();
-        Err(Failure::call(format!("{count} of {of} shards are missing: {}", names.join(", "))))
+pub fn unlike(path: &Path, first: &Path) -> Failure {
+    let [path, first] = [path, first].map(Path::display);
+    Failure::call(format!(
+        "\"{path}\" and \"{first}\" are from different input: the files, options or number of shards differ"
+    ))
+}
+
+/// `files` has the shards that have been read, by their numbers.
+pub fn note_once<'a>(share: Share, path: &'a Path, files: &mut BTreeMap<u32, &'a Path>) -> Result<(), Failure> {
+    let Some(other) = files.insert(share.number(), path) else { return Ok(()) };
+    let Share { index, of } = share;
+    Err(Failure::call(format!("shard {index}/{of} is there twice: \"{}\" and \"{}\"", other.display(), path.display())))
+}
+
+pub fn require_all(of: u32, files: &BTreeMap<u32, &Path>) -> Result<(), Failure> {
+    let missing = (1..=of).filter(|number| !files.contains_key(number));
+    let names: Vec<_> = missing.take(MISSING_SHOWN).map(|number| format!("{number}/{of}")).collect();
+    if names.is_empty() {
+        return Ok(());
     }
+    let count = of as usize - files.len();
+    Err(Failure::call(format!("{count} of {of} shards are missing: {}", names.join(", "))))
 }
 
 fn read(path: &Path) -> Result<Shard<Vec<Point>>, Failure> {
@@ -196,11 +221,11 @@ fn read(path: &Path) -> Result<Shard<Vec<Point>>, Failure> {
     Ok(Shard { shard, input, trials, seed, around, points, about, checksum })
 }
 
-fn damaged(path: &Path, why: &str) -> Failure {
+pub fn damaged(path: &Path, why: &str) -> Failure {
     Failure::call(format!("\"{}\" is damaged: {why}", path.display()))
 }
 
-fn checksum(contents: &impl Serialize) -> io::Result<String> {
+pub fn checksum(contents: &impl Serialize) -> io::Result<String> {
     struct Hashing(Xxh3);
 
     impl Write for Hashing {

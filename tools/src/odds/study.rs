@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Seek, Write};
 
 use brisance::study::interval::Estimate;
 use brisance::study::tally::Tally;
+use brisance::study::testing::Bounds;
 use brisance::study::trials::{Question, trial_seed};
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
@@ -24,6 +25,9 @@ pub struct Study {
     pub around: Option<String>,
     /// Each measure's label, and what it is counted in.
     pub units: Vec<(String, String)>,
+    pub bounds: Vec<Bounds>,
+    /// How the points have broken those.
+    pub breaches: Vec<String>,
     pub basis: Basis,
     /// Of the first point. Only an interruption leaves another with fewer.
     pub trials: u64,
@@ -51,9 +55,26 @@ pub struct Answer {
 pub struct Listed<'a, T>(pub &'a Study, pub fn(&Study, &Point) -> T);
 
 impl Study {
-    pub fn new(seed: u64, around: Option<String>, units: Vec<(String, String)>, basis: Basis) -> Self {
+    pub fn new(
+        seed: u64,
+        around: Option<String>,
+        units: Vec<(String, String)>,
+        bounds: Vec<Bounds>,
+        basis: Basis,
+    ) -> Self {
         let points = RefCell::new(SpooledTempFile::new(IN_MEMORY));
-        Self { seed, around, units, basis, trials: 0, has_always_failed: true, count: 0, points }
+        Self {
+            seed,
+            around,
+            units,
+            bounds,
+            breaches: Vec::new(),
+            basis,
+            trials: 0,
+            has_always_failed: true,
+            count: 0,
+            points,
+        }
     }
 
     pub fn push(&mut self, point: &Point) -> Result<(), Failure> {
@@ -62,6 +83,9 @@ impl Study {
         }
         self.count += 1;
         self.has_always_failed &= point.trials > 0 && point.failed.examples[0].is_none();
+        let setting: String = point.knobs.iter().map(|(name, value)| format!(", with {name}={value}")).collect();
+        let answers = || point.answers.iter().map(|answer| (&answer.question, &answer.tally));
+        self.breaches.extend(self.bounds.iter().filter_map(|bounds| Some(bounds.breach(answers())? + &setting)));
         let record = serde_json::to_vec(&SavedPoint::from(point)).expect("its keys are strings");
         self.points.get_mut().write_all(&record).map_err(Failure::writing(&std::env::temp_dir()))
     }

@@ -19,7 +19,7 @@ macro_rules! modules {
 }
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 15] = modules!("dom" "colors" "axes" "plots" "studies" "replay" "camera" "shaders" "renderer" "effects" "player" "inspector" "map" "viewer" "main");
+const MODULES: [&str; 16] = modules!("dom" "colors" "axes" "plots" "studies" "answers" "replay" "camera" "shaders" "renderer" "effects" "player" "inspector" "map" "viewer" "main");
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -48,6 +48,10 @@ struct Contents<'a, T> {
 impl<'a> Heading<'a> {
     pub fn new(command: &'a str, file: &Path, seed: u64, basis: &'a Basis) -> Self {
         let title = file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into_owned();
+        Self::titled(command, title, seed, basis)
+    }
+
+    pub fn titled(command: &'a str, title: String, seed: u64, basis: &'a Basis) -> Self {
         Self { command, title, seed: seed.to_string(), basis }
     }
 }

@@ -7,7 +7,7 @@
   ; In kilopascals: about what a mortar joint takes when it is pulled apart.
   {strength 600}
   {on blast
-    {if min_energy 6.8 {call "burst"} else min_energy 6 {call "knock_out"}}}
+    {if min_energy 6.8 {call "burst"} else min_energy 5.2 {call "knock_out"}}}
   {on bullet_hit {if bullet "shell" {call "burst"}}}
   {on "knock_out" {volume detach {impulse up 2 1 dir 4 2 rnd_dir 1}}}
   {on "burst" {shatter 4 {impulse up 3 2 dir 5 3 rnd_dir 2 com}}}
@@ -17,7 +17,7 @@
 {"masonry concrete"
   {strength 2500}
   {on blast overload
-    {if min_energy 14 {call "burst"} else min_energy 9 {call "knock_out"}}}}
+    {if min_energy 14 {call "burst"} else min_energy 8 {call "knock_out"}}}}
 
 {"rubble"
   {on "blown" overload}

@@ -1,6 +1,7 @@
 //! `{armor {setting ...}}`: armour laid over volumes by their names.
 
 use brisance_rules::sdl::Node;
+use brisance_rules::vocabulary::Side;
 
 use super::KindReader;
 use crate::formats::Fields;
@@ -31,6 +32,7 @@ fn read_item(setting: &mut ArmorSetting, item: Node, fields: &mut Fields) -> Opt
         "thickness" => {
             let numbers: Vec<_> = fields.args(item, "N+")?.nodes().numbers().collect();
             fields.require(numbers.iter().all(|&number| number >= 0.0), item, "can't be negative")?;
+            Side::ALL.into_iter().for_each(|side| armor.set_place(side, Some(item.place())));
             armor.thickness = match *numbers {
                 [all] => [all; 6],
                 [front, rest] => [front, rest, rest, rest, rest, rest],

@@ -16,7 +16,7 @@ use crate::formats::round::words;
 use crate::model::{Build, Flaw, MAX_BLOCKS, Material, Sides, Traits};
 
 pub const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
-    material density disabled anchor bricks panels fracture";
+    material density disabled anchor solid bricks panels fracture";
 
 /// A volume, as far as it has been described.
 pub struct Draft {
@@ -98,6 +98,7 @@ impl KindReader<'_> {
             "density" => traits.density = fields.amount(item)?.min(1e6),
             "disabled" => draft.is_disabled = fields.switch(item)?,
             "anchor" => traits.is_anchor = fields.switch(item)?,
+            "solid" if !fields.is_game => traits.armor.is_solid = fields.switch(item)?,
             "bricks" | "panels" => {
                 let size = fields.vector(item)?;
                 fields.require(size.min() >= 0.02, item, "takes the three sizes of one block, each 0.02 m at least")?;
@@ -108,8 +109,13 @@ impl KindReader<'_> {
             "thickness" => {
                 let args = fields.args(item, "[hollow] [N] {front/rear/back/top/bottom/left/right N}*")?;
                 let all = args.maybe_number().map_or(traits.armor.thickness, |all| [all; 6]);
-                let thickness = args.nodes().blocks().fold(all, |mut thickness, side| {
-                    thickness[Side::named(&side.key()).unwrap_or(Side::Front) as usize] = Args::of(side).number();
+                if args.maybe_number().is_some() {
+                    Side::ALL.into_iter().for_each(|side| traits.armor.set_place(side, Some(item.place())));
+                }
+                let thickness = args.nodes().blocks().fold(all, |mut thickness, block| {
+                    let side = Side::named(&block.key()).unwrap_or(Side::Front);
+                    thickness[side as usize] = Args::of(block).number();
+                    traits.armor.set_place(side, Some(block.place()));
                     thickness
                 });
                 fields.require(thickness.iter().all(|&side| side >= 0.0), item, "can't be negative")?;
@@ -205,6 +211,8 @@ impl KindReader<'_> {
         let (shape, pose) = self.fields.diagnostics.accept(baked)?;
         let mut volume = self.kind.dress_in(&draft.traits, name, shape, pose, bone);
         volume.traits.sides = sides;
+        let armor = &mut volume.traits.armor;
+        armor.by_path |= armor.is_solid && armor.thickness == [0.0; 6];
         volume.traits.keeps_hollows = !is_game;
         if draft.is_disabled {
             volume.traits.flags = VolumeFlags::empty();

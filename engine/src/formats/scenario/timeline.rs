@@ -3,6 +3,7 @@
 use brisance_rules::Symbol;
 use brisance_rules::compile::Compiler;
 use brisance_rules::sdl::Node;
+use brisance_rules::source::{Place, did_you_mean};
 use brisance_rules::vocabulary::{Args, Query};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,7 @@ pub fn read(root: Node, duration: Option<f64>, script: &mut Script, compiler: &m
     for block in root.rest() {
         match &*block.key() {
             "at" | "every" => script.steps.extend(step(block, duration, compiler, &mut streams)),
+            "expect" if is_of_odds(block) => {}
             "expect" => script.expectations.extend(compiler.query(block, block.rest())),
             "outcome" => {
                 let label = label(block, script, compiler);
@@ -33,6 +35,32 @@ pub fn read(root: Node, duration: Option<f64>, script: &mut Script, compiler: &m
             _ => {}
         }
     }
+    for block in root.rest().keyed("expect").filter(|&block| is_of_odds(block)) {
+        let found = bounds(block, script, &mut Fields::own(compiler.diagnostics()));
+        script.bounds.extend(found);
+    }
+}
+
+fn is_of_odds(expectation: Node) -> bool {
+    expectation.rest().next().is_some_and(|word| word.is("chance") || word.is("mean"))
+}
+
+fn bounds(block: Node, script: &Script, fields: &mut Fields) -> Option<(Symbol, [f64; 2], Place)> {
+    let args = fields.args(block, "chance/mean S from N to N")?;
+    let [from, to] = ["from", "to"].map(|word| args.after(word)?.nodes().next()?.precise_number());
+    let (range, is_chance) = ([from?, to?], args.has("chance"));
+    fields.require(range[0] <= range[1], block, "needs its `from` to be no more than its `to`")?;
+    fields.require(!is_chance || range[0] >= 0.0 && range[1] <= 1.0, block, "takes chances from 0 to 1")?;
+    let outcomes = script.outcomes.iter().map(|&(label, _)| label).filter(|_| is_chance);
+    let labels: Vec<_> =
+        outcomes.chain(script.measures.iter().map(|&(label, ..)| label).filter(|_| !is_chance)).collect();
+    let Some(&label) = labels.iter().find(|&&label| label == args.string()) else {
+        let message =
+            format!("no `{}` has the label \"{}\"", if is_chance { "outcome" } else { "measure" }, args.string());
+        let help = did_you_mean(args.string().as_str(), labels.iter().map(|label| label.as_str()));
+        return fields.refuse(block.error("unknown-label", message).help(help));
+    };
+    Some((label, range, block.place()))
 }
 
 fn label(block: Node, script: &Script, compiler: &mut Compiler) -> Option<Symbol> {

@@ -3,7 +3,7 @@
 use rapier3d::math::Matrix;
 use rapier3d::prelude::*;
 
-use super::{MAX_IMPACTS, Sweep};
+use super::Sweep;
 use crate::geometry::{GRAZE, Motion, Patch, PatchPoint};
 use crate::physics::Grade;
 use crate::physics::impact::{self, Contact, Party};
@@ -111,7 +111,7 @@ impl Sweep<'_> {
 
         for (index, &member) in members.iter().enumerate() {
             if self.surroundings.bodies[member].is_loose {
-                let is_last = self.impacts(member) + 1 >= MAX_IMPACTS;
+                let is_last = self.impacts_left(member) <= 1;
                 self.extend_path(member, if is_last { &heaviest } else { &ways[index] }, time);
                 self.world.bodies[member].set_linvel(parties[index].velocity + half_falls[index], true);
                 self.world.bodies[member].set_angvel(parties[index].spin, true);

@@ -15,11 +15,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::surroundings::Surroundings;
-use super::{BodyHandle, ColliderPlan, Touch};
+use super::{BodyHandle, ColliderPlan, Grade, Touch};
 use crate::geometry::{Motion, Moving, Path, Solid};
 
 /// After so many impacts in one tick, a body is not followed further until the next.
 const MAX_IMPACTS: usize = 64;
+const MAX_CHIP_IMPACTS: usize = 4;
 /// Fewer bodies aren't worth sharing out among threads.
 const PARALLEL_FROM: usize = 64;
 
@@ -105,7 +106,12 @@ impl Sweep<'_> {
     }
 
     fn is_spent(&self, body: BodyHandle) -> bool {
-        self.impacts(body) >= MAX_IMPACTS
+        self.impacts_left(body) == 0
+    }
+
+    fn impacts_left(&self, body: BodyHandle) -> usize {
+        let is_chip = self.surroundings.bodies[body].grade == Grade::Chip;
+        (if is_chip { MAX_CHIP_IMPACTS } else { MAX_IMPACTS }).saturating_sub(self.impacts(body))
     }
 
     /// How a body moves since its last impact.

@@ -42,7 +42,7 @@ stored_enum!(Shape as Shape {
 stored_struct!(Mesh as Mesh { vertices, triangles, sides, cut_faces });
 stored_enum!(ComponentState as ComponentState { Work, Broken, Destroyed });
 
-stored_struct!(Armor as Armor { thickness, pierce, blast, min_calibre, whole_wound, by_path, never_wears, steel });
+stored_struct!(Armor as Armor { thickness, pierce, blast, min_calibre, whole_wound, by_path, is_solid, never_wears, steel; .. places });
 stored_enum!(Sides as Sides { ByAxes, Mirrored, AllFront });
 stored_struct!(Resistance as Resistance { threshold, durability });
 stored_enum!(Rating as Rating { Value(value), TimesThickness(value) });

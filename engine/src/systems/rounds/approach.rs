@@ -1,6 +1,6 @@
 //! Walking a scenario's gun round its target, for an armour map.
 
-use brisance_rules::vocabulary::Shoot;
+use brisance_rules::vocabulary::{Shoot, Sighting};
 
 use crate::model::{Pose, Rotation, Vec3, facing, heading, rotation_from_degrees};
 
@@ -10,6 +10,8 @@ const REACH: f32 = 15.0;
 #[derive(Clone, Copy)]
 pub struct Approach {
     centre: Vec3,
+    /// From the target's nose, in degrees.
+    degrees: f32,
     /// Turns X toward where the gun is to stand.
     bearing: Rotation,
     range: Option<f32>,
@@ -21,12 +23,21 @@ impl Approach {
         Self {
             centre: pose.translation.vector,
             bearing: heading(&pose) * rotation_from_degrees([bearing, 0.0, 0.0]),
+            degrees: bearing,
             range,
         }
     }
 
     pub fn concerns(&self, shoot: &Shoot) -> bool {
         shoot.from.and(shoot.aim).is_some_and(|aim| self.distance_to(aim.point.into()) <= REACH)
+    }
+
+    /// Turns a shot at the entity that stands there, if that is the target.
+    pub fn resight(&self, position: Vec3, sighting: Sighting) -> Sighting {
+        if self.distance_to(position) > REACH {
+            return sighting;
+        }
+        Sighting { bearing: self.degrees, range: self.range.unwrap_or(sighting.range), ..sighting }
     }
 
     pub fn distance_to(&self, point: Vec3) -> f32 {

@@ -140,6 +140,16 @@ impl Flight {
         Self { has_burst: true, ..Self::new(Arc::new(round), at.position, at.direction * JET_SPEED, shooter, dice) }
     }
 
+    /// Takes a fresh round so many metres along its arc, or to where it would start to dive. Nothing may be in its way.
+    pub fn skip_ahead(&mut self, metres: f32) {
+        let metres = self.round.falloff.map_or(metres, |falloff| metres.min(falloff.start)).max(0.0);
+        let seconds = metres / self.velocity.norm();
+        let fall = Vec3::z() * self.gravity * seconds;
+        self.position += (self.velocity - fall / 2.0) * seconds;
+        self.velocity -= fall;
+        self.flown += metres;
+    }
+
     pub fn cause(&self) -> Cause {
         Cause::new(Source::Round { round: self.round.name.as_str() }, self.shooter)
     }

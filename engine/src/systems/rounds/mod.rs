@@ -2,12 +2,16 @@
 
 mod approach;
 mod flight;
+mod outline;
 mod passage;
 mod plates;
+mod rehearsal;
 #[cfg(test)]
 mod tests;
 
 pub use approach::Approach;
 pub use flight::{Flight, Rounds, Wall};
+pub use outline::Outline;
 pub use passage::{Ending, FiringRange, Passage, Travellers};
 pub use plates::{Encounter, PlateHit, burst_point};
+pub use rehearsal::{Rehearsal, rehearse};

@@ -61,6 +61,9 @@ impl Flight {
             return Encounter::Nothing;
         }
         let Traits { armor, material, sides, .. } = &volume.traits;
+        if armor.is_solid && !face.crossing.is_entry {
+            return Encounter::Nothing;
+        }
         let side = sides.of(face.crossing.side);
         // The normal of the face as the round sees it, which for a way out is the inward one.
         let normal = Vec3::from(face.crossing.normal) * if face.crossing.is_entry { 1.0 } else { -1.0 };
@@ -135,14 +138,19 @@ impl Flight {
         reach.is_some()
     }
 
+    /// The chance of a ricochet off a plate of that material, or `None` if it can't have one at all.
+    pub fn ricochet_chance(&self, hit: &PlateHit, material: Option<&Material>) -> Option<f32> {
+        let may_glance = self.ricochets < MAX_RICOCHETS && !self.has_burst && self.round.can_ricochet();
+        material?.ricochet.as_ref().filter(|_| may_glance).map(|ricochet| ricochet.chance.at(90.0 - hit.plate.angle))
+    }
+
     /// Rolls for a ricochet off a plate of that material, and returns whether there is one.
     pub fn glance_off(&mut self, hit: &PlateHit, material: Option<&Material>) -> bool {
         let Some(ricochet) = material.and_then(|material| material.ricochet.as_ref()) else { return false };
-        let grazing = 90.0 - hit.plate.angle;
-        let may_glance = self.ricochets < MAX_RICOCHETS && !self.has_burst && self.round.can_ricochet();
-        if !(may_glance && self.dice.unit() < ricochet.chance.at(grazing)) {
+        if !self.ricochet_chance(hit, material).is_some_and(|chance| self.dice.unit() < chance) {
             return false;
         }
+        let grazing = 90.0 - hit.plate.angle;
         let incoming = self.velocity - hit.velocity;
         let outgoing = glance(incoming, hit.impact.normal, grazing, ricochet);
         let kept = (outgoing.norm_squared() / incoming.norm_squared()).min(1.0);
@@ -161,6 +169,10 @@ impl Flight {
 impl PlateHit {
     pub fn traits(&self) -> &Traits {
         &self.model.kind.volumes[self.volume].traits
+    }
+
+    pub fn is_vital(&self) -> bool {
+        self.model.kind.is_vital(self.volume)
     }
 
     /// The millimetres that the plate takes from the round.

@@ -333,12 +333,36 @@ pub fn blast(args: &mut Args) -> Action {
 }
 
 pub fn shoot(args: &mut Args) -> Action {
-    let from = (!args.has("muzzle")).then(|| point(args, "from"));
+    let at = sighting(args);
+    let from = (!args.has("muzzle") && at.is_none()).then(|| point(args, "from"));
     let aim = (from.is_some() || args.has("to") || args.has("scatter")).then(|| aim(args, "to"));
     let is_a_line = from.zip(aim).is_none_or(|(from, aim)| from != aim.point);
     args.require(is_a_line || !args.faults.is_empty(), "has the same point as `from` and `to`");
     let (round, shooter) = (round_name(args), args.string_after("by"));
-    Action::Shoot(Box::new(Shoot { round, from, aim, uses_accuracy: args.has("accuracy"), shooter }))
+    Action::Shoot(Box::new(Shoot { round, from, aim, at, uses_accuracy: args.has("accuracy"), shooter }))
+}
+
+fn sighting(args: &mut Args) -> Option<(Symbol, Sighting)> {
+    let Some(target) = args.string_after("at") else {
+        let is_stray = ["range", "bearing", "elevation", "aim"].iter().any(|word| args.has(word));
+        args.require(!is_stray, "takes `range`, `bearing`, `elevation` and `aim` only with `at \"NAME\"`");
+        return None;
+    };
+    let [range, bearing, elevation] =
+        ["range", "bearing", "elevation"].map(|word| args.number_after(word).unwrap_or_default());
+    args.require(
+        !["from", "to", "scatter"].iter().any(|word| args.has(word)),
+        "takes `at` in place of `from`, `to` and `scatter`",
+    );
+    args.require((0.01..=30_000.0).contains(&range), "needs a `range` of 0.01 to 30,000 m with `at`");
+    args.require(bearing.abs() <= 1e4, "takes a `bearing` in degrees");
+    args.require(elevation.abs() <= 90.0, "takes an `elevation` of -90 to 90 degrees");
+    let spot = match args.string_after("aim") {
+        Some(part) => Spot::Part(part),
+        None if args.has("anywhere") => Spot::Anywhere,
+        None => Spot::Middle,
+    };
+    Some((target, Sighting { range, bearing, elevation, spot }))
 }
 
 pub fn detonate(args: &mut Args) -> Action {
