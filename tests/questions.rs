@@ -48,7 +48,7 @@ fn armor_has_the_shares_that_are_worked_out_on_paper() {
         .expect(0)
         .says("....####");
     assert!(["kinds.set:6", "kinds.set:7"].iter().all(|line| desk.read("a.html").contains(line)));
-    desk.run("armor kinds.set --target bol --weapon dart").expect(2).says("there are: ball, box");
+    desk.run("armor kinds.set --target bol --weapon dart").expect(2).says("there are: box, ball");
     desk.run("armor kinds.set --target ball --weapon drat").expect(2).says("there are: dart, tired");
     desk.run("armor kinds.set --target ball --weapon dart --range -5").expect(2).says("between 0.01 and 30000");
     let by_jet = desk.run("armor --target tank --weapon rocket --range 50 --turret 90 --json").expect(0).json();
@@ -62,7 +62,7 @@ fn armor_has_the_shares_that_are_worked_out_on_paper() {
 fn armor_agrees_with_single_rounds_at_a_real_t34() {
     let Some(gem) = shared("data/gem") else { return };
     let paths = ["as2", "as2-tanks"].map(|folder| gem.join(folder).display().to_string());
-    for (range, bearing) in [(500, 0), (1500, 35), (100, 90)] {
+    for (range, bearing) in [(30, 0), (90, 35), (130, 90)] {
         let scenario = format!(
             r#"{{scenario {{resources "{}" "{}"}} {{duration 3}} {{place "tank" "t34_l11"}}
               {{at 0 {{shoot "75mm_pak40" ammo "ap" at "tank" range {range} bearing {bearing} aim anywhere}}}}
@@ -73,6 +73,7 @@ fn armor_agrees_with_single_rounds_at_a_real_t34() {
         let fired = desk.run("odds a.scn --trials 500 --json").expect(0).json();
         let line = format!("--target t34_l11 --weapon 75mm_pak40 --ammo ap --range {range} --bearing {bearing}");
         let map = desk.run(&format!("armor {} {line} --json", paths.join(" "))).expect(0).json();
+        assert!((0.1..0.9).contains(&map["shares"]["pierces"].as_f64().unwrap()), "{map}");
         assert_near(&fired["points"][0]["outcomes"]["in"]["p"], map["shares"]["pierces"].as_f64().unwrap(), 0.06);
     }
 }
@@ -124,14 +125,14 @@ fn an_interrupted_table_goes_on_where_it_stopped() {
     use std::io::{BufRead, BufReader};
 
     // The second target draws a warning, which shows that its row has been counted.
-    let kinds = r#"{patterns {"b" {on spawn {spawn "nobody"}}}} {round "dart" {penetration 5}}
+    let kinds = r#"{patterns {"b" {on bullet_hit {tear bone "nothing" props "part"}}}} {round "dart" {penetration 5}}
         (define "kind" {entity "%0" {volume "body" {box 1 1 1} {thickness 9}}}) ("kind" args a) ("kind" args b) ("kind" args c)
         ("kind" args d) ("kind" args e) ("kind" args f) ("kind" args g) ("kind" args h)"#;
     let desk = Desk::new().with("kinds.set", kinds);
     let line = "table kinds.set --weapons dart --targets a,b,c,d,e,f,g,h --bearings 0 --trials 400 --json --threads 1";
     let mut child = desk.command(line).spawn().unwrap();
     let mut errors = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(errors.any(|line| line.unwrap().contains("nobody")));
+    assert!(errors.any(|line| line.unwrap().contains("nothing")));
     std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
     let stopped = crate::support::Output::from(child.wait_with_output().unwrap()).expect(130).json();
     assert!((2..8).contains(&stopped["rows"].as_array().unwrap().len()) && stopped["interrupted"] == true);
@@ -145,7 +146,7 @@ fn an_interrupted_table_goes_on_where_it_stopped() {
 fn cover_saves_men_from_bursts_and_bullets() {
     let rows =
         |line: &str| Desk::new().run(&format!("cover {line} --trials 20 --json")).expect(0).json()["rows"].clone();
-    let burst = rows("--weapon mortar_81 --cover concrete_wall --distances 0.5,4,30");
+    let burst = rows("--weapon mortar_81 --cover concrete_wall --distances 0.5,2,30");
     assert_eq!([&burst[3]["pose"], &burst[4]["pose"], &burst[5]["pose"]], ["standing", "squatting", "lying"]);
     assert!(burst[0]["covered"].is_null() && burst[0]["note"].is_string());
     assert_eq!([&burst[5]["open"], &burst[5]["covered"], &burst[8]["open"]], [1.0, 0.0, 0.0], "{burst}");
@@ -161,7 +162,7 @@ fn list_finds_names_by_their_parts() {
     assert_eq!(found["ammunition"], json!([]));
     assert_eq!(
         desk.run("list kinds.set tir --json").expect(0).json()["ammunition"][0]["penetration"],
-        json!([60.0, 30.0, 0.0])
+        json!([60.0, 57.0, 54.0, 30.0])
     );
     desk.run("list").expect(0).says("sandbags").says("28000").says("mortar_81");
     desk.run("list sandbgas").expect(1).says("the nearest are sandbags");

@@ -23,6 +23,8 @@ pub(super) struct Body {
     /// At the start of the step.
     pub pose: Pose,
     pub velocity: Vector,
+    /// The velocity that it has gained in the last step.
+    pub gain: Vector,
     /// Its velocity has been set from outside since the last step.
     pub was_shoved: bool,
     pub mass: MassProperties,

@@ -30,7 +30,10 @@ impl Physics {
             pair.solver_manifolds().iter().filter_map(move |manifold| {
                 let (body, contacts) = (body?, &manifold.data.solver_contacts);
                 let most = MOST_WEIGHTS * self.bodies[body].mass_with_load() * self.world.gravity.length();
-                let force = (impulse(manifold, contacts) / self.tick()).min(most);
+                // What has gone into stopping the body was a blow, and doesn't last.
+                let away = if is_first { manifold.data.normal } else { -manifold.data.normal };
+                let stopping = self.bodies[body].mass.mass() * self.bodies[body].gain.dot(away).max(0.0);
+                let force = ((impulse(manifold, contacts) - stopping) / self.tick()).min(most);
                 let points = contacts.iter().map(|contact| &manifold.points[contact.contact_indices()[0] as usize]);
                 let middle = points.map(|point| if is_first { point.local_p1 } else { point.local_p2 }).sum::<Vector>()
                     / contacts.len() as f32;

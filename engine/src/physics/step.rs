@@ -131,6 +131,7 @@ impl Physics {
             }
             let (body, record) = (&self.world.bodies[handle], &mut self.bodies[handle]);
             record.pose = *body.position();
+            record.gain = body.linvel() - record.velocity;
             record.velocity = body.linvel();
             record.was_shoved = false;
         }

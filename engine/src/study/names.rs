@@ -16,6 +16,9 @@ use crate::error::Error;
 use crate::geometry::{Aabb, BoundingVolume};
 use crate::model::{Round, word_matches};
 
+/// The ranges at which a listing gives the penetration, in metres. In the games few guns reach past 200.
+pub const RANGES: [f32; 4] = [0.0, 50.0, 100.0, 500.0];
+
 /// An error lists all the names if there are no more, and else so many of the nearest.
 const CHOICES: [usize; 2] = [24, 6];
 /// What is lower than this is no cover, in metres.
@@ -46,8 +49,8 @@ pub struct RoundEntry {
     pub gun: Gun,
     /// In millimetres; 0 if it isn't known.
     pub calibre: f32,
-    /// In millimetres, at 0, 500 and 1,000 m. For a shaped charge it is its jet's.
-    pub penetration: [f32; 3],
+    /// In millimetres, at each of [`RANGES`]. For a shaped charge it is its jet's.
+    pub penetration: [f32; 4],
     /// In kg: its own, and that of the TNT that its blast is worth.
     pub mass: f32,
     pub explosives: f32,
@@ -105,7 +108,7 @@ impl KindEntry {
 
 impl RoundEntry {
     fn new(gun: Gun, round: &Round) -> Self {
-        let penetration = [0.0, 500.0, 1000.0].map(|range| round.penetration_at(range).max(round.jet_penetration()));
+        let penetration = RANGES.map(|range| round.penetration_at(range).max(round.jet_penetration()));
         Self { gun, calibre: round.calibre, penetration, mass: round.mass, explosives: round.explosives() }
     }
 }

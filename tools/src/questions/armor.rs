@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "A")]
     ammo: Option<String>,
     /// In metres
-    #[arg(long, value_name = "R", default_value = "500", value_parser = number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "R", default_value = "50", value_parser = number, allow_negative_numbers = true)]
     range: f32,
     /// Where the gun stands, in degrees from the target's nose toward its left
     #[arg(long, value_name = "D", default_value = "0", value_parser = number, allow_negative_numbers = true)]

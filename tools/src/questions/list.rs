@@ -92,10 +92,10 @@ fn sheets(listing: &Listing) -> Vec<Sheet> {
     let all = [
         Sheet::new("Vehicles", ["name", "kg", "size in m", "thickest mm", "weapons"])
             .with(listing.vehicles.iter().map(armed)),
-        Sheet::new("Guns", ["name", "calibre", "best mm at 500 m", "sorts of ammunition"]).with(guns(listing).map(gun)),
+        Sheet::new("Guns", ["name", "calibre", "best mm at 50 m", "sorts of ammunition"]).with(guns(listing).map(gun)),
         Sheet::new(
             "Ammunition and rounds",
-            ["weapon", "ammo", "calibre", "mm at 0 m", "500 m", "1000 m", "kg", "kg of TNT"],
+            ["weapon", "ammo", "calibre", "mm at 0 m", "50 m", "100 m", "500 m", "kg", "kg of TNT"],
         )
         .with(listing.rounds.iter().map(round)),
         Sheet::new("Cover", ["name", "kg", "size in m", "thickest mm"]).with(listing.cover.iter().map(kind)),

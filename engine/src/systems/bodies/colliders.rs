@@ -36,7 +36,8 @@ pub(super) fn collider_plan(entity: &Entity, solid: &Solid) -> ColliderPlan {
     }
 }
 
-/// A body with no volumes would fall for ever, so it gets a small ball that only the ground meets.
+/// A body with no volumes would fall for ever, so it gets a small ball that only the ground meets. So does a man who
+/// stands on his origin, and his meets floors too.
 pub(super) fn speck_plan(id: EntityId, entity: &Entity) -> ColliderPlan {
     ColliderPlan {
         toucher: Toucher { owner: id.to_bits(), volume: u32::MAX },
@@ -44,7 +45,7 @@ pub(super) fn speck_plan(id: EntityId, entity: &Entity) -> ColliderPlan {
         pose: geometry::Pose::translation(0.0, 0.0, mass::SPECK_RADIUS),
         body: entity.body,
         grip: grip(entity, None),
-        meets: Meets { things: false, ground: true },
+        meets: Meets { things: entity.stands_on_origin(), ground: true },
     }
 }
 

@@ -111,6 +111,9 @@ impl BodiesMut<'_> {
             // Nothing else would stop a ball from rolling on.
             self.bodies.physics.lock_rotation(body);
         }
+        if self.entities[id].stands_on_origin() {
+            self.review_sunken_limbs(id);
+        }
         self.space.note_displaced(self.entities, id);
     }
 

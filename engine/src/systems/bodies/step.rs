@@ -40,6 +40,11 @@ impl BodiesMut<'_> {
             self.follow_body(*id);
         }
         self.space.flush_moves();
+        for &(id, _) in &awake {
+            if self.entities[id].stands_on_origin() {
+                self.review_sunken_limbs(id);
+            }
+        }
         self.bodies.awake = awake;
         self.locate_touches();
     }

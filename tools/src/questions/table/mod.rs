@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "KIND,..", value_delimiter = ',', required = true)]
     targets: Vec<String>,
     /// In metres
-    #[arg(long, value_name = "R,..", value_delimiter = ',', default_value = "500", value_parser = number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "R,..", value_delimiter = ',', default_value = "50", value_parser = number, allow_negative_numbers = true)]
     ranges: Vec<f32>,
     /// In degrees from the target's nose toward its left
     #[arg(long, value_name = "D,..", value_delimiter = ',', default_value = "0,90", value_parser = number, allow_hyphen_values = true)]
