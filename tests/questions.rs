@@ -66,7 +66,8 @@ fn armor_agrees_with_single_rounds_at_a_real_t34() {
         let scenario = format!(
             r#"{{scenario {{resources "{}" "{}"}} {{duration 3}} {{place "tank" "t34_l11"}}
               {{at 0 {{shoot "75mm_pak40" ammo "ap" at "tank" range {range} bearing {bearing} aim anywhere}}}}
-              {{outcome "in" "tank" pierced}}}}"#,
+              {{outcome "pierces" "tank" pierced not ricocheted}}
+              {{outcome "ricochets" "tank" ricocheted}}}}"#,
             paths[0], paths[1]
         );
         let desk = Desk::new().with("a.scn", scenario);
@@ -74,7 +75,10 @@ fn armor_agrees_with_single_rounds_at_a_real_t34() {
         let line = format!("--target t34_l11 --weapon 75mm_pak40 --ammo ap --range {range} --bearing {bearing}");
         let map = desk.run(&format!("armor {} {line} --json", paths.join(" "))).expect(0).json();
         assert!((0.1..0.9).contains(&map["shares"]["pierces"].as_f64().unwrap()), "{map}");
-        assert_near(&fired["points"][0]["outcomes"]["in"]["p"], map["shares"]["pierces"].as_f64().unwrap(), 0.06);
+        // A round that glances off the hull into the turret counts as a ricochet.
+        for share in ["pierces", "ricochets"] {
+            assert_near(&fired["points"][0]["outcomes"][share]["p"], map["shares"][share].as_f64().unwrap(), 0.06);
+        }
     }
 }
 
@@ -144,9 +148,8 @@ fn an_interrupted_table_goes_on_where_it_stopped() {
 
 #[test]
 fn cover_saves_men_from_bursts_and_bullets() {
-    let rows =
-        |line: &str| Desk::new().run(&format!("cover {line} --trials 20 --json")).expect(0).json()["rows"].clone();
-    let burst = rows("--weapon mortar_81 --cover concrete_wall --distances 0.5,2,30");
+    let rows = |line: &str| Desk::new().run(&format!("cover {line} --json")).expect(0).json()["rows"].clone();
+    let burst = rows("--weapon mortar_81 --cover concrete_wall --distances 0.5,2,30 --trials 20");
     assert_eq!([&burst[3]["pose"], &burst[4]["pose"], &burst[5]["pose"]], ["standing", "squatting", "lying"]);
     assert!(burst[0]["covered"].is_null() && burst[0]["note"].is_string());
     assert_eq!([&burst[5]["open"], &burst[5]["covered"], &burst[8]["open"]], [1.0, 0.0, 0.0], "{burst}");

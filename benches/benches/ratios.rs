@@ -24,7 +24,8 @@ fn main() {
                 second * 1e3
             );
             match figures.iter_mut().find(|(name, _)| *name == race.name) {
-                Some((_, lowest)) => *lowest = lowest.min(ratio),
+                Some((_, worst)) if *a == "brisance" => *worst = worst.max(ratio),
+                Some((_, worst)) => *worst = worst.min(ratio),
                 None => figures.push((race.name, ratio)),
             }
         }

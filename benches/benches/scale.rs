@@ -6,7 +6,8 @@ use std::alloc::System;
 use std::time::Duration;
 
 use brisance::kernels::{Dice, Stimulus};
-use brisance::{Change, Charge, Content, Pose, Settings, Shot, World};
+use brisance::study::Gun;
+use brisance::{Change, Charge, Content, Pose, Scenario, Settings, Shot, World};
 use brisance_benches::{load, median, timed};
 use brisance_rules::vocabulary::Event;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
@@ -99,6 +100,28 @@ fn growth() {
         run(&mut world, scale as u64 * 1_200);
         world
     });
+    tenfold("questions", |scale| {
+        let ask = |man| format!(r#"{{outcome "o{man}" "m_{man}" dead}} {{measure "t{man}" time "m_{man}" dead}}"#);
+        let questions: String = (1..=scale * 1_000).map(ask).collect();
+        let text = format!(r#"{{scenario {{place "m" "soldier" {{repeat {scale}000 2 0 0}}}} {questions}}}"#);
+        Scenario::parse("questions.scn", &text, &Default::default()).unwrap().run(1).unwrap()
+    });
+    tenfold("falling_piece", |scale| {
+        let wall = format!("{{volume \"brick\" {{box 0.25 {} 3}} {{bricks 0.25 0.5 0.2}}}}", 15 * scale);
+        let text = format!(r#"{{scenario {{entity "w" {{structure}} {wall}}} {{place "w" "w" {{position 0 0 4}}}}}}"#);
+        Scenario::parse("falling.scn", &text, &Default::default()).unwrap().run(1).unwrap()
+    });
+
+    let library = Content::builder().library().load().unwrap();
+    let [small, large] = [3_000, 30_000].map(|count| {
+        let mut world = field(&library, "soldier", count, 2.0);
+        let jumper = world.spawn("soldier", Pose::at([-500.0, 0.0, 0.0])).unwrap();
+        median_time(|| {
+            world.set_velocity(jumper, [0.0, 0.0, 3.0]).unwrap();
+            run(&mut world, 60);
+        })
+    });
+    println!("jump_beside_crowd_x10_time {:.2}", large / small);
 
     let [small, large] = [10_000, 100_000].map(|count| {
         let mut world = field(&content, "block", count, 2.0);
@@ -124,7 +147,7 @@ fn memory() {
     println!("hour_over_6_minutes_memory {:.2}", late / early);
 
     let block = world.spawn("block", Pose::default()).unwrap();
-    let mut stimulus = Stimulus::new(&mut world, block, Event::BLAST, 0, "", 1.0);
+    let mut stimulus = Stimulus::new(&mut world, block, Event::BLAST, 0, &Gun::new("", None), 1.0);
     stimulus.raise(&mut world, block);
     let before = HEAP.stats();
     (0..100_000).for_each(|_| stimulus.raise(&mut world, block));

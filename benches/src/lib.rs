@@ -22,7 +22,7 @@ pub type SetUp = fn() -> Vec<Race>;
 /// Two ways to do the same work. The figure is the time of the first over that of the second.
 pub struct Race {
     pub name: &'static str,
-    /// What tells races of one name apart. Of those, the lowest figure counts.
+    /// What tells races of one name apart. Of those, the figure that is worst for Brisance counts.
     pub scene: &'static str,
     pub sides: [(&'static str, Runner); 2],
 }

@@ -7,7 +7,7 @@ use brisance::World;
 use crate::{Race, Runner, pool, timed};
 
 pub fn races() -> Vec<Race> {
-    let mut world = crate::tick::ours();
+    let mut world = crate::tick::among_posts();
     (0..60).for_each(|_| world.step().unwrap());
     let saved = world.save().unwrap();
     eprintln!("  a snapshot of {} entities takes {} kB", world.entities().count(), saved.len() / 1000);

@@ -35,9 +35,19 @@ fn layout() -> impl Iterator<Item = (Vector, Option<Vector>)> {
     })
 }
 
-pub(crate) fn ours() -> World {
+/// The crates alone, and nearer to each other. Every body is then awake, and Brisance can spare rapier none.
+fn crates_alone() -> impl Iterator<Item = (Vector, Option<Vector>)> {
+    let crates = layout().filter(|(_, velocity)| velocity.is_some());
+    crates.map(|(position, velocity)| (position * Vector::new(0.1, 1.0, 1.0), velocity))
+}
+
+pub(crate) fn among_posts() -> World {
+    ours(layout())
+}
+
+fn ours(layout: impl Iterator<Item = (Vector, Option<Vector>)>) -> World {
     let mut world = World::new(&Content::builder().sdl("crates.set", RULES).load().unwrap(), Settings::default());
-    for (position, velocity) in layout() {
+    for (position, velocity) in layout {
         let mut definition =
             SpawnDef::new(if velocity.is_some() { "crate" } else { "post" }, brisance::Pose::at(position.into()));
         definition.velocity = velocity.unwrap_or_default().into();
@@ -46,12 +56,12 @@ pub(crate) fn ours() -> World {
     world
 }
 
-fn bare() -> PhysicsWorld {
+fn bare(layout: impl Iterator<Item = (Vector, Option<Vector>)>) -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
     world.gravity = Vector::Z * -9.81;
     let slick = |shape| ColliderBuilder::new(shape).friction(0.0).restitution(1.0);
     world.insert_collider(slick(SharedShape::halfspace(Vector::Z)), None);
-    for (position, velocity) in layout() {
+    for (position, velocity) in layout {
         let body = velocity
             .map(|velocity| world.insert_body(RigidBodyBuilder::dynamic().translation(position).linvel(velocity)));
         let collider = match body {
@@ -64,7 +74,8 @@ fn bare() -> PhysicsWorld {
 }
 
 pub fn races() -> Vec<Race> {
-    let (mut ours, mut bare, pools) = (ours(), bare(), [pool(1), pool(1)]);
+    let alone = race("crates alone", ours(crates_alone()), bare(crates_alone()));
+    let (mut ours, mut bare) = (among_posts(), bare(layout()));
     let mut struck_in_bare = HashSet::new();
     for _ in 0..45 {
         ours.step().unwrap();
@@ -79,19 +90,20 @@ pub fn races() -> Vec<Race> {
     let struck: HashSet<_> = posts.map(|post| post.pose().position.map(f32::to_bits)).collect();
     let [both, either] = [struck.intersection(&struck_in_bare).count(), struck.union(&struck_in_bare).count()];
     assert!(both > either * 9 / 10 && both > 200 && bare.active_bodies().count() == CRATES, "{both} of {either}");
+    vec![race("crates among posts", ours, bare), alone]
+}
+
+fn race(scene: &'static str, mut ours: World, mut bare: PhysicsWorld) -> Race {
     for _ in 0..15 {
         ours.step().unwrap();
         bare.step();
     }
     let speed = |entity: EntityRef| Vector::from(entity.velocity()).length();
     assert!(ours.entities().map(speed).filter(|&speed| speed > 0.1).count() > CRATES * 99 / 100);
+    assert_eq!(bare.active_bodies().count(), CRATES);
 
-    let [own_pool, bare_pool] = pools;
+    let [own_pool, bare_pool] = [pool(1), pool(1)];
     let tick = move || own_pool.install(|| timed(|| ours.step().unwrap()));
     let step = move || bare_pool.install(|| timed(|| bare.step()));
-    vec![Race {
-        name: "tick_vs_rapier",
-        scene: "crates",
-        sides: [("brisance", Box::new(tick)), ("rapier", Box::new(step))],
-    }]
+    Race { name: "tick_vs_rapier", scene, sides: [("brisance", Box::new(tick)), ("rapier", Box::new(step))] }
 }

@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use brisance::kernels::{Dice, Stimulus};
+use brisance::study::Gun;
 use brisance::{Content, EntityId, Pose, Settings, World};
 use brisance_rules::vocabulary::Event;
 use mlua::{Function, Lua};
 
-use crate::{Race, timed};
+use crate::{Race, Runner, timed};
 
 const TANKS: usize = 256;
 /// Too many for the processor to learn their branches by heart.
@@ -77,10 +78,9 @@ impl Ours {
             (0..TANKS).map(|tank| world.spawn("tank", Pose::at([5.0 * tank as f32, 0.0, 0.0])).unwrap()).collect();
         let mut stimuli = Vec::new();
         for (volume, round) in (0..VOLUMES.len()).flat_map(|volume| ROUNDS.map(|round| (volume, round))) {
-            stimuli.extend(
-                (0..ENERGIES)
-                    .map(|energy| Stimulus::new(&mut world, tanks[0], Event::PIERCE, volume, round, energy as f32)),
-            );
+            stimuli.extend((0..ENERGIES).map(|energy| {
+                Stimulus::new(&mut world, tanks[0], Event::PIERCE, volume, &Gun::new(round, None), energy as f32)
+            }));
         }
         Self { world, tanks, stimuli, hits }
     }
@@ -140,6 +140,26 @@ fn lua(hits: Rc<[Hit]>, wanted: &[[bool; 4]]) -> impl FnMut() + use<> {
     run
 }
 
+/// A shell gets into each volume of some T-34s, on Assault Squad 2's own rules. It gives the time of so many events as `HITS`.
+fn real_tanks() -> Option<Runner> {
+    let game = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/gem");
+    let content = Content::builder().resources(game.join("as2")).resources(game.join("as2-tanks")).load().ok()?;
+    let mut whole = World::new(&content, Settings::default());
+    let tanks: Vec<_> =
+        (0..32).map(|tank| whole.spawn("t34_l11", Pose::at([20.0 * tank as f32, 0.0, 0.0])).unwrap()).collect();
+    let (volumes, shell) = (whole.entity(tanks[0])?.volumes().count(), Gun::new("75mm_pak40", Some("ap")));
+    let stimulus = |volume| Stimulus::new(&mut whole, tanks[0], Event::PIERCE, volume, &shell, 1.0);
+    let mut stimuli: Vec<_> = (0..volumes).map(stimulus).collect();
+    Some(Box::new(move || {
+        let mut world = whole.clone();
+        let time = timed(|| {
+            stimuli.iter_mut().for_each(|stimulus| tanks.iter().for_each(|&tank| stimulus.raise(&mut world, tank)))
+        });
+        assert!(tanks.iter().any(|&tank| world.entity(tank).is_some_and(|tank| tank.is_knocked_out())));
+        time * HITS as u32 / (volumes * tanks.len()) as u32
+    }))
+}
+
 pub fn races() -> Vec<Race> {
     let mut dice = Dice::new(1, "hits");
     let hit = |_| Hit {
@@ -157,14 +177,20 @@ pub fn races() -> Vec<Race> {
     let mut lua = lua(hits.clone(), &ours.flags());
 
     let ours = Rc::new(RefCell::new(ours));
-    let [first, second] = [ours.clone(), ours].map(|ours| Box::new(move || timed(|| ours.borrow_mut().run())));
+    let [first, second, third] =
+        [ours.clone(), ours.clone(), ours].map(|ours| Box::new(move || timed(|| ours.borrow_mut().run())));
     let native = move || timed(|| hits.iter().for_each(|hit| on_pierce(&mut tanks[hit.tank], hit)));
-    vec![
+    let mut races = vec![
         Race {
             name: "vm_vs_luajit",
             scene: "tanks",
             sides: [("luajit", Box::new(move || timed(&mut lua))), ("brisance", first)],
         },
         Race { name: "vm_vs_native", scene: "tanks", sides: [("brisance", second), ("native", Box::new(native))] },
-    ]
+    ];
+    match real_tanks() {
+        Some(real) => races.push(Race { name: "vm_as2_event", scene: "t34", sides: [("as2", real), ("tanks", third)] }),
+        None => eprintln!("skipped: vm_as2_event needs the game files in ../shared"),
+    }
+    races
 }

@@ -1,10 +1,11 @@
 //! The inner loops by themselves, for the benchmarks that race them against their peers and for the fuzzer. The
 //! feature `kernels` turns this module on, and no promise covers it.
 
-use brisance_rules::vocabulary::{Event, RoundName};
+use brisance_rules::vocabulary::Event;
 
 use crate::actions::{Dispatch, definitions};
 use crate::entity::{Context, EntityId};
+use crate::study::Gun;
 use crate::world::{Runner, World};
 
 pub use crate::blast::wave::{Spread, Wave};
@@ -19,8 +20,8 @@ pub struct Stimulus(Event, Context);
 
 impl Stimulus {
     /// An event on that volume of an entity, from that round.
-    pub fn new(world: &mut World, id: EntityId, event: Event, volume: usize, round: &str, value: f32) -> Self {
-        let stuff = definitions::find_round(&mut world.sim, &RoundName { name: round.into(), ammo: None }).ok();
+    pub fn new(world: &mut World, id: EntityId, event: Event, volume: usize, round: &Gun, value: f32) -> Self {
+        let stuff = definitions::find_round(&mut world.sim, &round.name()).ok();
         let mut context = Context { stuff, value: Some(value), ..Context::of(id) };
         context.point_at(id, &world.sim.entities[id], volume);
         Self(event, context)

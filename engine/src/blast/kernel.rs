@@ -47,6 +47,7 @@ pub fn for_each_blast<T: Send>(blasts: &[Blast], parallel: bool, resolve: impl F
 }
 
 /// The volumes that each blast reaches, nearest first.
+#[cfg(any(test, feature = "kernels"))]
 pub fn resolve_all(
     scene: &Scene,
     ground: &Surface,
@@ -206,7 +207,7 @@ impl Sweep<'_> {
         let mut absorbed = vec![0.0; self.lines.len() + MAX_LANES];
         let doubts = self.sift::<S, C>(simd, &grid, shields, cover, &mut absorbed);
         let suspects = self.settle::<S, C>(simd, &grid, &doubts, &mut absorbed);
-        self.fold(&grid, &suspects, &absorbed, cover, arrive);
+        self.fold(simd, &grid, &suspects, &absorbed, cover, arrive);
     }
 
     /// Sorts the doubts by line, leaving out the lines that are spent already. Under an additive
@@ -238,8 +239,10 @@ impl Sweep<'_> {
         suspects
     }
 
-    fn fold<C: Cover>(
+    #[inline(always)]
+    fn fold<S: Simd, C: Cover>(
         &self,
+        simd: S,
         grid: &Grid,
         suspects: &Suspects,
         absorbed: &[f32],
@@ -252,11 +255,9 @@ impl Sweep<'_> {
             let energy = units.left(line.arrival.energy, absorbed);
             if energy > 0.0 && suspects.strands[slot] == ALL_STRANDS {
                 hits.clear();
-                hits.extend(
-                    suspects
-                        .of(slot)
-                        .filter_map(|shield| line.probe(self.near[shield].0, &self.views[shield], self.blast)),
-                );
+                for shield in suspects.of(slot) {
+                    hits.extend(line.probe_shield(simd, self.near[shield].0, &self.views[shield]));
+                }
                 // Under another law, `absorbed` is only a bound, and each volume that is in it is a suspect too.
                 let settled = if C::IS_ADDITIVE { absorbed } else { 0.0 };
                 if let Some(arrival) = fold_after(settled, line, &mut hits, self.blast, cover, |_, _| {}) {

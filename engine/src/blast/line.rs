@@ -120,6 +120,12 @@ impl Line {
         dispatch!(Level::baseline(), simd => self.trace(simd, solid, view).hit(solid))
     }
 
+    /// The same for one that is known to be another, and to shield.
+    #[inline(always)]
+    pub(super) fn probe_shield<'s, S: Simd>(&self, simd: S, solid: &'s Solid, view: &View) -> Option<Hit<'s>> {
+        self.trace(simd, solid, view).hit(solid)
+    }
+
     /// The same, for only a bit for each strand that runs through.
     #[inline(always)]
     pub(super) fn strands_through<S: Simd>(&self, simd: S, solid: &Solid, view: &View) -> u8 {

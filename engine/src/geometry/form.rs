@@ -161,7 +161,7 @@ impl Form {
     }
 
     /// Visits where the whole line enters it and leaves it again, each time that it does.
-    #[inline]
+    #[inline(always)]
     pub fn spans(&self, origin: Vector, direction: Vector, mut visit: impl FnMut(f32, f32)) {
         let Self::Mesh(mesh) = self else {
             return self.inside(origin, direction).into_iter().for_each(|inside| visit(inside.enter, inside.exit));
@@ -174,14 +174,33 @@ impl Form {
         }
     }
 
-    /// For any form but a mesh.
+    /// The side by which a line from `origin` enters it; or leaves it, if it starts inside.
     #[inline]
+    pub fn side_toward(&self, origin: Vector, direction: Vector) -> Side {
+        if let Self::Box { half } = *self {
+            let [enter, exit] = Inside::slabs(origin, direction, half);
+            let is_entered = enter.max_element() >= 0.0;
+            let axis = if is_entered { enter.max_position() } else { exit.min_position() };
+            let outward = if is_entered { -direction } else { direction };
+            return side_facing((Vector::AXES[axis] * outward).into());
+        }
+        let mut first = None;
+        self.crossings(origin, direction, |crossing| {
+            first = first.or((crossing.distance >= 0.0).then_some(crossing.side))
+        });
+        first.unwrap_or_else(|| side_facing((-direction).into()))
+    }
+
+    /// For any form but a mesh.
+    #[inline(always)]
     fn inside(&self, origin: Vector, direction: Vector) -> Option<Inside> {
+        let Self::Box { half } = *self else { return self.inside_round(origin, direction) };
+        let [enter, exit] = Inside::slabs(origin, direction, half);
+        Inside::ALL.and(Inside { enter: enter.max_element(), exit: exit.min_element() })
+    }
+
+    fn inside_round(&self, origin: Vector, direction: Vector) -> Option<Inside> {
         match *self {
-            Self::Box { half } => {
-                let slab = |axis: usize| Inside::slab(origin[axis], direction[axis], half[axis]);
-                slab(0)?.and(slab(1)?)?.and(slab(2)?)
-            }
             Self::Cylinder { radius, half_height } => Inside::cylinder(origin, direction, radius, half_height),
             Self::Capsule { radius, half_length } => {
                 let ends = [half_length, -half_length].map(|z| Inside::ball(origin - Vector::Z * z, direction, radius));
@@ -190,7 +209,7 @@ impl Form {
                     .flatten()
                     .reduce(Inside::or)
             }
-            Self::Mesh(_) => None,
+            Self::Box { .. } | Self::Mesh(_) => None,
         }
     }
 
@@ -241,13 +260,13 @@ impl Inside {
         Self { enter: self.enter.min(other.enter), exit: self.exit.max(other.exit) }
     }
 
-    #[inline]
-    fn slab(origin: f32, direction: f32, half: f32) -> Option<Self> {
-        if direction == 0.0 {
-            return (origin.abs() <= half).then_some(Self::ALL);
-        }
+    /// Where a line enters the slab of each axis, and where it leaves it. There are no branches to guess wrong.
+    #[inline(always)]
+    fn slabs(origin: Vector, direction: Vector, half: Vector) -> [Vector; 2] {
         let (a, b) = ((-half - origin) / direction, (half - origin) / direction);
-        Some(Self { enter: a.min(b), exit: a.max(b) })
+        let is_parallel = direction.cmpeq(Vector::ZERO);
+        let never = Vector::select(origin.abs().cmple(half), Vector::NEG_INFINITY, Vector::INFINITY);
+        [Vector::select(is_parallel, never, a.min(b)), Vector::select(is_parallel, -never, a.max(b))]
     }
 
     /// Measured from the closest approach, which keeps its precision far from the ball.
@@ -260,10 +279,7 @@ impl Inside {
     }
 
     fn cylinder(origin: Vector, direction: Vector, radius: f32, half_height: f32) -> Option<Self> {
-        Self::ball(origin.with_z(0.0), direction.with_z(0.0), radius)?.and(Self::slab(
-            origin.z,
-            direction.z,
-            half_height,
-        )?)
+        let [enter, exit] = Self::slabs(origin, direction, Vector::splat(half_height));
+        Self::ball(origin.with_z(0.0), direction.with_z(0.0), radius)?.and(Self { enter: enter.z, exit: exit.z })
     }
 }

@@ -20,6 +20,8 @@ pub(super) struct Body {
     /// Forces move it. One that is steered is not loose.
     pub is_loose: bool,
     pub grade: Grade,
+    /// It has slept since it was added, and rapier doesn't look at its colliders.
+    pub is_dormant: bool,
     /// At the start of the step.
     pub pose: Pose,
     pub velocity: Vector,
@@ -93,6 +95,7 @@ impl Bodies {
             owner: plan.owner,
             is_loose: !plan.is_driven,
             grade: plan.grade,
+            is_dormant: plan.is_asleep && !plan.is_driven,
             pose: plan.state.pose.into(),
             velocity: plan.state.velocity.into(),
             mass: plan.mass,

@@ -221,6 +221,7 @@ impl Physics {
         let collider = ColliderBuilder::new(plan.shape)
             .position(plan.pose)
             .density(0.0)
+            .enabled(!plan.body.is_some_and(|body| self.is_dormant(body)))
             .friction(plan.grip.friction)
             .restitution(plan.grip.restitution)
             .collision_groups(groups(plan.meets))
@@ -287,7 +288,16 @@ impl Physics {
         self.is_stirred = true;
         self.newcomers.extend(self.world.bodies[body].is_sleeping().then_some(body));
         self.world.wake_up(body, true);
+        self.end_dormancy(body);
         &mut self.world.bodies[body]
+    }
+
+    fn end_dormancy(&mut self, body: BodyHandle) {
+        if std::mem::take(&mut self.bodies[body].is_dormant) {
+            for &collider in self.world.bodies[body].colliders() {
+                self.world.colliders[collider].set_enabled(true);
+            }
+        }
     }
 
     pub fn wake(&mut self, body: BodyHandle) {
@@ -352,6 +362,11 @@ impl Physics {
     pub fn is_awake(&self, body: BodyHandle) -> bool {
         let body = &self.world.bodies[body];
         body.is_dynamic() && !body.is_sleeping()
+    }
+
+    /// Whether it has never been awake. Rapier then spends nothing on it, so it has to be woken before anything can touch it.
+    pub fn is_dormant(&self, body: BodyHandle) -> bool {
+        self.bodies[body].is_dormant
     }
 
     /// Whether a step would change nothing.

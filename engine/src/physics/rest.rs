@@ -11,6 +11,9 @@ const ROLLING_RESISTANCE: f32 = 0.05;
 pub(super) const TIME_TO_SLEEP: f32 = 0.5;
 /// and no point of it has strayed further than this in that time, in metres.
 const STRAY: f32 = 0.003;
+/// One that is all but motionless, in m/s, needs only so many seconds. What gains less in that time wouldn't stray.
+const MOTIONLESS: f32 = 0.001;
+const SHORT_REST: f32 = 0.1;
 
 impl Physics {
     /// Whether anything has pushed on it in the last step.
@@ -42,7 +45,7 @@ impl Physics {
     }
 
     /// Rapier would put to sleep whatever is slower than 0.1 m/s: what drifts, slides or has begun to topple.
-    pub(super) fn keep_awake_if_moving(&mut self, handle: BodyHandle) {
+    pub(super) fn review_rest(&mut self, handle: BodyHandle) {
         let body = &self.world.bodies[handle];
         let record = &self.bodies[handle];
         let pose = *body.position();
@@ -51,9 +54,14 @@ impl Physics {
             // A heap never stops creeping, and one chip would keep all of it awake.
             let has_strayed = record.grade != Grade::Chip
                 && pose.translation.distance(record.rest_pose.translation) + turn * record.reach > STRAY;
-            let is_moving = body.linvel().length() + body.angvel().length() > 1e-6;
-            let is_adrift = || is_moving && !self.is_supported(handle);
+            let speed = body.linvel().length() + body.angvel().length() * record.reach.max(1.0);
+            let is_adrift = || speed > 1e-6 && !self.is_supported(handle);
             if !has_strayed && !is_adrift() {
+                let RigidBodyActivation { time_since_can_sleep: rest, time_until_sleep: needed, .. } =
+                    *body.activation();
+                if speed < MOTIONLESS && (SHORT_REST.max(3.0 * self.tick())..needed).contains(&rest) {
+                    self.world.bodies[handle].activation_mut().time_since_can_sleep = needed;
+                }
                 return;
             }
             self.world.wake_up(handle, true);

@@ -119,15 +119,17 @@ impl Physics {
         let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families };
         let Self { world, paths, blows, .. } = self;
         Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
-            .run(&fast, &brisk, parallel);
+            .run(&fast, &brisk, striking, parallel);
     }
 
     fn finish_bodies(&mut self) {
         let awake: Vec<_> = self.world.islands.active_bodies().collect();
         for handle in awake {
+            // The sweep may have struck it.
+            self.end_dormancy(handle);
             if self.bodies[handle].is_loose {
                 self.resist_rolling(handle);
-                self.keep_awake_if_moving(handle);
+                self.review_rest(handle);
             }
             let (body, record) = (&self.world.bodies[handle], &mut self.bodies[handle]);
             record.pose = *body.position();

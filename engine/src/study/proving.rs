@@ -29,7 +29,7 @@ impl Gun {
         Self { weapon: weapon.to_owned(), ammo: ammo.map(str::to_owned) }
     }
 
-    pub(super) fn name(&self) -> RoundName {
+    pub(crate) fn name(&self) -> RoundName {
         RoundName { name: Symbol::new(&self.weapon), ammo: self.ammo.as_deref().map(Tags::parse) }
     }
 
@@ -37,9 +37,12 @@ impl Gun {
     pub(super) fn round(&self, content: &Content) -> Result<(Arc<Round>, Vec<Diagnostic>), Error> {
         let found = content.0.round(&self.name());
         let is_unknown = !content.0.catalog.round_names().any(|known| known.eq_ignore_ascii_case(&self.weapon));
-        let with_choices = |fault: &Fault| match is_unknown && fault.code == "unknown-round" {
-            true => fault.clone().help(choices(&self.weapon, content.0.catalog.round_names())),
-            false => fault.clone(),
+        let with_choices = |fault: &Fault| {
+            if is_unknown && fault.code == "unknown-round" {
+                fault.clone().help(choices(&self.weapon, content.0.catalog.round_names()))
+            } else {
+                fault.clone()
+            }
         };
         let round = found.value.clone().ok_or_else(|| Error::new(found.faults.iter().map(with_choices)))?;
         Ok((round, found.faults.iter().cloned().map(Diagnostic).collect()))

@@ -1,24 +1,36 @@
 //! Whether the names in a scenario name anything, found out before it runs.
 
 use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
-use brisance_rules::vm::{Address, Op, Program};
+use brisance_rules::vm::Address;
 use brisance_rules::vocabulary::{Action, Condition, Mark, Query, RoundName, Status};
 use brisance_rules::{Message, Symbol};
 
+use rustc_hash::FxHashSet;
+
+use super::directory::Directory;
+use super::mortality::Mortality;
 use crate::content::Loaded;
 use crate::formats::level::dangling_links;
-use crate::model::{Kind, Parent, Placement, Script, name_matches};
+use crate::model::{Parent, Placement, Script, name_matches};
 
 struct Inspector<'a> {
     script: &'a Script,
     content: &'a Loaded,
     diagnostics: &'a mut Diagnostics,
+    directory: Directory<'a>,
+    mortality: Mortality<'a>,
 }
 
 pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
     // A name may be missing only because its `place` couldn't be read.
     let checks_names = !diagnostics.has_errors();
-    let mut inspector = Inspector { script, content, diagnostics };
+    let mut inspector = Inspector {
+        script,
+        content,
+        diagnostics,
+        directory: Directory::new(&script.placements),
+        mortality: Mortality::new(script, content),
+    };
     let mut classes: Vec<_> = content.catalog.classes.iter().collect();
     classes.sort_by_key(|(name, _)| name.folded());
     let levels: Vec<_> =
@@ -55,9 +67,10 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
         };
         names.into_iter().filter(|&names| is_checked(names)).for_each(|names| inspector.names(names, true, place));
     }
+    let measured: FxHashSet<_> = script.measures.iter().map(|(.., query)| std::ptr::from_ref(query)).collect();
     for query in script.queries().filter(|query| is_checked(query.names)) {
         // A sweep may well start at `repeat 0`, and count none.
-        let is_measure = script.measures.iter().any(|(.., measured)| std::ptr::eq(measured, query));
+        let is_measure = measured.contains(&std::ptr::from_ref(query));
         inspector.names(query.names, is_measure, &query.place);
         if let Condition::Sees(others) = query.condition {
             inspector.names(others, false, &query.place);
@@ -85,7 +98,7 @@ impl<'a> Inspector<'a> {
     fn level(&mut self, levels: &[&[Placement]], later: &[String]) {
         let catalog = &self.content.catalog;
         let is_known = |name: Symbol| {
-            let is_placed = self.placements(name.as_str(), true).next().is_some() || name.as_str().contains('/');
+            let is_placed = self.directory.find(name.as_str(), true).next().is_some() || name.as_str().contains('/');
             is_placed || later.iter().any(|known| known == "*" || name_matches(name.as_str(), known))
         };
         let mut faults: Vec<_> = levels.iter().flat_map(|level| dangling_links(level, catalog, is_known)).collect();
@@ -160,24 +173,12 @@ impl<'a> Inspector<'a> {
         self.diagnostics.push(doubt.at(place.clone()));
     }
 
-    /// The placements with a copy of that name. With `or_none`, also those that would have one but for `repeat 0`.
-    fn placements(&self, pattern: &'a str, or_none: bool) -> impl Iterator<Item = &'a Placement> + use<'a> {
-        let stem = pattern.split('*').next().unwrap_or_default().to_lowercase();
-        self.script.placements.iter().filter(move |placement| {
-            let name = placement.name.folded();
-            let may_match = name.starts_with(&stem) || stem.starts_with(name);
-            let is_absent = or_none
-                && placement.count() == 0
-                && (stem.starts_with(name) || name_matches(pattern, &format!("{name}_1")));
-            may_match && (is_absent || placement.copies().any(|(name, _)| name_matches(pattern, &name)))
-        })
-    }
-
     fn names(&mut self, pattern: Symbol, may_be_none: bool, place: &Place) {
         let (first, rest) =
             pattern.as_str().split_once('/').map_or((pattern.as_str(), None), |(first, rest)| (first, Some(rest)));
         let kinds: Vec<_> = self
-            .placements(first, may_be_none)
+            .directory
+            .find(first, may_be_none)
             .map(|placement| self.content.blueprint(placement.kind).value.clone())
             .collect();
         let seats = || {
@@ -195,7 +196,7 @@ impl<'a> Inspector<'a> {
         };
         let help = match rest {
             Some(_) if name_matches(first, "ground") => return,
-            _ if kinds.is_empty() && self.placements(first, true).next().is_some() => {
+            _ if kinds.is_empty() && self.directory.find(first, true).next().is_some() => {
                 Some("its `repeat` is 0".to_owned())
             }
             _ if kinds.is_empty() => {
@@ -230,7 +231,8 @@ impl<'a> Inspector<'a> {
     fn components(&mut self, query: &Query) {
         let Condition::Components { tags: Some(tags), .. } = &query.condition else { return };
         let kinds: Vec<_> = self
-            .placements(query.names.as_str(), false)
+            .directory
+            .find(query.names.as_str(), false)
             .filter_map(|placement| self.content.blueprint(placement.kind).value.clone())
             .collect();
         let components = || kinds.iter().flat_map(|blueprint| &blueprint.kind.components);
@@ -248,20 +250,9 @@ impl<'a> Inspector<'a> {
         if !matches!(query.condition, Condition::Is(Status::Dead)) || query.names.as_str().contains('/') {
             return;
         }
-        let is_deadly =
-            |action: &Action| matches!(action, Action::Die | Action::Board { .. }) || is_lethal_throw(action);
-        // Damage from a level's logic kills without a rule.
-        let has_logic =
-            self.script.placements.iter().any(|placement| self.content.catalog.class_of(placement.kind).is_some());
-        if has_logic || self.content.messages(self.script).next().is_some() {
-            return;
-        }
-        let kinds = self
-            .placements(query.names.as_str(), false)
-            .filter_map(|placement| self.content.blueprint(placement.kind).value.clone());
-        let immortal = kinds
-            .filter(|_| !self.script.program.actions().iter().any(is_deadly))
-            .find(|blueprint| !self.can_die(&blueprint.kind));
+        let kinds =
+            self.directory.find(query.names.as_str(), false).map(|placement| self.content.blueprint(placement.kind));
+        let immortal = kinds.filter_map(|found| found.value.clone()).find(|own| !self.mortality.can_die(&own.kind));
         if let Some(blueprint) = immortal {
             let message = format!("no rule can make `{}` die, so it is never `dead`", blueprint.kind.name);
             let help = "test `knocked_out`, which also holds once it is deleted or its `body` component is broken";
@@ -269,52 +260,4 @@ impl<'a> Inspector<'a> {
                 .push(Diagnostic::warning("never-dead", message).at(query.place.clone()).help(help.to_owned()));
         }
     }
-
-    fn can_die(&self, kind: &Kind) -> bool {
-        let rules = &self.content.rules;
-        let kills = |kind: &Kind, whom: Whom| {
-            let mut handlers = rules.matching(&kind.props).flat_map(|pattern| &pattern.handlers);
-            handlers.any(|handler| kills(&rules.program, handler.code.clone(), whom))
-        };
-        let mut others =
-            self.script.placements.iter().filter_map(|placement| self.content.blueprint(placement.kind).value.clone());
-        let mut of_terrains = self.content.terrain_rules.patterns.iter().flat_map(|pattern| &pattern.handlers);
-        kills(kind, Whom::Target)
-            || others.any(|other| kills(&other.kind, Whom::Effector))
-            || of_terrains.any(|handler| self::kills(&rules.program, handler.code.clone(), Whom::Target))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Whom {
-    Target,
-    Effector,
-}
-
-fn is_lethal_throw(action: &Action) -> bool {
-    matches!(action, Action::ThrowOff(throw) if throw.death_chance > 0.0)
-}
-
-/// Whether the code can kill that party of its event.
-fn kills(program: &Program, code: std::ops::Range<Address>, whom: Whom) -> bool {
-    let mut address = code.start;
-    while address < code.end {
-        let body = match program.code()[address as usize] {
-            Op::Perform { next, .. } => address + 1..next,
-            _ => address + 1..address + 1,
-        };
-        address = match program.action(address) {
-            Some(action) if whom == Whom::Target && (matches!(action, Action::Die) || is_lethal_throw(action)) => {
-                return true;
-            }
-            Some(Action::WithEffector)
-                if kills(program, body.clone(), if whom == Whom::Target { Whom::Effector } else { Whom::Target }) =>
-            {
-                return true;
-            }
-            Some(action) if action.changes_target() => body.end,
-            _ => address + 1,
-        };
-    }
-    false
 }

@@ -42,7 +42,6 @@ pub enum Op {
 
 /// Some tags of a [`Program`]. Their digest is at hand, since it answers most tests.
 #[derive(Clone, Copy, Debug)]
-
 pub struct TagSet {
     pub(super) index: u32,
     pub(super) digest: u32,
@@ -120,6 +119,7 @@ pub(crate) struct Rung {
 }
 
 impl Program {
+    #[inline]
     pub fn code(&self) -> &[Op] {
         &self.code
     }

@@ -130,6 +130,7 @@ impl Obstacle {
         }
     }
 
+    #[inline]
     fn local(&self, point: Vector) -> Vector {
         self.to_local * (point - self.pose.translation)
     }
@@ -147,6 +148,7 @@ impl Obstacle {
         blocks
     }
 
+    #[inline]
     fn contains(&self, point: Vector) -> bool {
         let point = self.local(point);
         self.form.nearest(point).distance_squared(point) < 1e-9

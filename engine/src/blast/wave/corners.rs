@@ -54,7 +54,7 @@ struct Corner {
 /// The corners from which the wave may get to one volume.
 pub struct Ways<'a> {
     corners: &'a Corners,
-    candidates: Vec<usize>,
+    candidates: Vec<(f32, u32)>,
     suspect: usize,
 }
 
@@ -63,7 +63,7 @@ impl Bend {
     #[inline]
     fn is_grazed(&self, offset: Vector, slack: f32) -> bool {
         let [first, second] = self.normals.map(|normal| normal.dot(offset));
-        first.min(second) <= slack && first.max(second) >= -slack
+        ((first <= slack) | (second <= slack)) & ((first >= -slack) | (second >= -slack))
     }
 }
 
@@ -77,13 +77,14 @@ impl Corner {
         Self { bend, previous: previous.map(|(index, _)| index), length: length + leg, turn, heading, inward }
     }
 
-    /// The length of the way through it to within `radius` of a point, if a tight way can go there.
-    #[inline]
-    fn length_to(&self, point: Vector, radius: f32) -> Option<f32> {
+    /// The length of the way through it to within `radius` of a point. It is infinite unless a tight way can go there.
+    #[inline(always)]
+    fn length_to(&self, point: Vector, radius: f32) -> f32 {
         let offset = point - self.bend.position;
         let leg = offset.length();
         let slack = radius + TOLERANCE * leg;
-        (offset.dot(self.inward) >= -slack && self.bend.is_grazed(offset, slack)).then_some(self.length + leg - radius)
+        let is_tight = (offset.dot(self.inward) >= -slack) & self.bend.is_grazed(offset, slack);
+        if is_tight { self.length + leg - radius } else { f32::INFINITY }
     }
 }
 
@@ -135,7 +136,7 @@ impl Corners {
     #[inline]
     fn leg(&self, from: usize, to: &Bend) -> Option<f32> {
         let from = &self.reached[from];
-        let length = from.length_to(to.position, 0.0).filter(|&length| length < self.blast.charge.r1)?;
+        let length = Some(from.length_to(to.position, 0.0)).filter(|&length| length < self.blast.charge.r1)?;
         let (offset, leg) = (to.position - from.bend.position, length - from.length);
         let runs_along_edge = offset.dot(from.bend.axis).abs() >= 0.999 * leg;
         (to.is_grazed(offset, TOLERANCE * leg) && !runs_along_edge).then_some(length)
@@ -147,10 +148,8 @@ impl Corners {
 
     /// For the points within `radius` of `middle`.
     pub fn toward(&self, middle: Vector, radius: f32) -> Ways<'_> {
-        let is_in_range = |corner: &Corner| {
-            corner.length_to(middle, radius).is_some_and(|length| length < self.blast.charge.r1 + 0.5)
-        };
-        let candidates = (0..self.reached.len()).filter(|&index| is_in_range(&self.reached[index])).collect();
+        let lengths = self.reached.iter().map(|corner| corner.length_to(middle, radius));
+        let candidates = shorter_than(self.blast.charge.r1 + 0.5, lengths.zip(0..u32::MAX));
         Ways { corners: self, candidates, suspect: 0 }
     }
 
@@ -178,15 +177,25 @@ impl Ways<'_> {
     /// The shortest way to a point that the charge doesn't see.
     pub fn detour(&mut self, air: &Air, end: Vector) -> Option<Detour> {
         let reached = &self.corners.reached;
-        let lengths =
-            self.candidates.iter().filter_map(|&index| Some((reached[index].length_to(end, 0.0)?.to_bits(), index)));
-        let mut lengths: SmallVec<[_; 64]> = lengths.collect();
-        lengths.sort_unstable();
-        let (_, last) = lengths
-            .into_iter()
-            .find(|&(_, index)| air.is_clear(end, reached[index].bend.position, &mut self.suspect))?;
+        let lengths = self.candidates.iter().map(|&(_, index)| (reached[index as usize].length_to(end, 0.0), index));
+        let mut open = shorter_than(self.corners.blast.charge.r1 + 0.5, lengths);
+        open.sort_unstable_by_key(|&(length, index)| (length.to_bits(), index));
+        let mut corners = open.into_iter().map(|(_, index)| index as usize);
+        let last = corners.find(|&index| air.is_clear(end, reached[index].bend.position, &mut self.suspect))?;
         Some(self.corners.measure(last, end))
     }
+}
+
+/// One that is too long is overwritten, which spares a branch that can't be foreseen.
+#[inline(always)]
+fn shorter_than(limit: f32, lengths: impl ExactSizeIterator<Item = (f32, u32)>) -> Vec<(f32, u32)> {
+    let (mut kept, mut count) = (vec![(0.0, 0); lengths.len()], 0);
+    for length in lengths {
+        kept[count] = length;
+        count += usize::from(length.0 < limit);
+    }
+    kept.truncate(count);
+    kept
 }
 
 /// The point of a bend's edge through which the way between two others is shortest. Unfolded about the edge, it is straight.

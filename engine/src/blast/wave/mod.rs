@@ -211,19 +211,20 @@ impl<'a> Spread<'a> {
         dark.peek()?;
         let (_, bounds) = self.near[target.index as usize];
         let neighbourhood = self.air().round(bounds);
-        let ends: SmallVec<[_; 64]> = dark
-            .filter_map(|(index, sample)| Some((index, neighbourhood.end_at(target.solid, sample.point)?)))
-            .collect();
-        ends.first()?;
-
+        let mut ends =
+            dark.filter_map(|(index, sample)| Some((index, neighbourhood.end_at(target.solid, sample.point)?)));
         let (middle, radius) =
             (bounds.center() - self.blast.centre, target.solid.form.bounds().half_extents().length());
         let count = PROBES[usize::from(radius > SMALL * middle.length())];
+        let probed: SmallVec<[_; 8]> = ends.by_ref().take(count).collect();
+        probed.first()?;
+
         let mut ways = self.corners().toward(middle, radius);
-        let probes: SmallVec<[_; 8]> =
-            ends.iter().take(count).map(|&(_, end)| (end, ways.detour(self.air(), end))).collect();
+        let probes: SmallVec<[_; 8]> = probed.iter().map(|&(_, end)| (end, ways.detour(self.air(), end))).collect();
+        let least = energies.iter().copied().fold(f32::MAX, f32::min);
+        probes.iter().find(|(_, detour)| detour.is_some_and(|detour| detour.energy > least))?;
         let mut strongest: Option<Detour> = None;
-        for (index, end) in ends {
+        for (index, end) in probed.into_iter().chain(ends) {
             let (_, detour) = probes.iter().min_by_key(|(probe, _)| probe.distance_squared(end).to_bits())?;
             if let Some(detour) = detour.filter(|detour| detour.energy > energies[index]) {
                 energies[index] = detour.energy.min(target.nearest.arrival.energy);

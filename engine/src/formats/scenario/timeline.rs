@@ -15,19 +15,23 @@ use crate::model::{Measure, Script, Step};
 const EPSILON: f64 = 1e-9;
 const MAX_TIMES: u64 = 10_000_000;
 
+/// For each label, whether it is of an outcome and not of a measure.
+type Labels = FxHashMap<Symbol, bool>;
+
 pub fn read(root: Node, duration: Option<f64>, script: &mut Script, compiler: &mut Compiler) {
     let mut streams = FxHashMap::<String, usize>::default();
+    let mut labels = Labels::default();
     for block in root.rest() {
         match &*block.key() {
             "at" | "every" => script.steps.extend(step(block, duration, compiler, &mut streams)),
             "expect" if is_of_odds(block) => {}
             "expect" => script.expectations.extend(compiler.query(block, block.rest())),
             "outcome" => {
-                let label = label(block, script, compiler);
+                let label = label(block, true, &mut labels, compiler);
                 script.outcomes.extend(label.zip(compiler.query(block, body(block))));
             }
             "measure" => {
-                let label = label(block, script, compiler);
+                let label = label(block, false, &mut labels, compiler);
                 script
                     .measures
                     .extend(label.zip(measure(block, compiler)).map(|(label, (what, query))| (label, what, query)));
@@ -36,7 +40,7 @@ pub fn read(root: Node, duration: Option<f64>, script: &mut Script, compiler: &m
         }
     }
     for block in root.rest().keyed("expect").filter(|&block| is_of_odds(block)) {
-        let found = bounds(block, script, &mut Fields::own(compiler.diagnostics()));
+        let found = bounds(block, &labels, &mut Fields::own(compiler.diagnostics()));
         script.bounds.extend(found);
     }
 }
@@ -45,32 +49,31 @@ fn is_of_odds(expectation: Node) -> bool {
     expectation.rest().next().is_some_and(|word| word.is("chance") || word.is("mean"))
 }
 
-fn bounds(block: Node, script: &Script, fields: &mut Fields) -> Option<(Symbol, [f64; 2], Place)> {
+fn bounds(block: Node, labels: &Labels, fields: &mut Fields) -> Option<(Symbol, [f64; 2], Place)> {
     let args = fields.args(block, "chance/mean S from N to N")?;
     let [from, to] = ["from", "to"].map(|word| args.after(word)?.nodes().next()?.precise_number());
     let (range, is_chance) = ([from?, to?], args.has("chance"));
     fields.require(range[0] <= range[1], block, "needs its `from` to be no more than its `to`")?;
     fields.require(!is_chance || range[0] >= 0.0 && range[1] <= 1.0, block, "takes chances from 0 to 1")?;
-    let outcomes = script.outcomes.iter().map(|&(label, _)| label).filter(|_| is_chance);
-    let labels: Vec<_> =
-        outcomes.chain(script.measures.iter().map(|&(label, ..)| label).filter(|_| !is_chance)).collect();
-    let Some(&label) = labels.iter().find(|&&label| label == args.string()) else {
+    let Some((&label, _)) = labels.get_key_value(&args.string()).filter(|(_, is_outcome)| **is_outcome == is_chance)
+    else {
         let message =
             format!("no `{}` has the label \"{}\"", if is_chance { "outcome" } else { "measure" }, args.string());
-        let help = did_you_mean(args.string().as_str(), labels.iter().map(|label| label.as_str()));
+        let alike = labels.iter().filter(|(_, is_outcome)| **is_outcome == is_chance);
+        let mut alike: Vec<_> = alike.map(|(label, _)| label.as_str()).collect();
+        alike.sort_unstable();
+        let help = did_you_mean(args.string().as_str(), alike);
         return fields.refuse(block.error("unknown-label", message).help(help));
     };
     Some((label, range, block.place()))
 }
 
-fn label(block: Node, script: &Script, compiler: &mut Compiler) -> Option<Symbol> {
+fn label(block: Node, is_outcome: bool, labels: &mut Labels, compiler: &mut Compiler) -> Option<Symbol> {
     let mut fields = Fields::own(compiler.diagnostics());
     let label = fields.title(block)?;
-    let mut known =
-        script.outcomes.iter().map(|(label, _)| label).chain(script.measures.iter().map(|(label, ..)| label));
-    fields
-        .require(!known.any(|known| *known == label), block, &format!("has the label \"{label}\", which is taken"))
-        .map(|()| label)
+    fields.require(!labels.contains_key(&label), block, &format!("has the label \"{label}\", which is taken"))?;
+    labels.insert(label, is_outcome);
+    Some(label)
 }
 
 fn measure(block: Node, compiler: &mut Compiler) -> Option<(Measure, Query)> {

@@ -1,7 +1,9 @@
 //! Lending fixed volumes to rapier only while a body is near them.
 //!
 //! Each of rapier's steps visits every collider that it has. With a town's walls in it, one
-//! rolling barrel would cost as much as the town.
+//! rolling barrel would cost as much as the town. The same goes for a crowd, whose bodies are dormant until one comes near.
+
+use std::cell::LazyCell;
 
 use brisance_rules::vocabulary::VolumeFlags;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::colliders::collider_plan;
 use crate::entity::{Entities, EntityId};
-use crate::geometry::{Aabb, Scene, Vector};
+use crate::geometry::{Aabb, BoundingVolume, Solid, Vector};
 use crate::model::Vec3;
 use crate::physics::Physics;
 use crate::systems::space::Space;
@@ -21,9 +23,12 @@ const SPARE_MARGIN: f32 = 0.75;
 /// The number of steps between two searches for fixtures that nothing needs any more.
 const RECALL_INTERVAL: u32 = 120;
 
+/// An entity, and the index of a volume.
+type Fixture = (EntityId, u32);
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Fixtures {
-    lent: Vec<(EntityId, u32)>,
+    lent: Vec<Fixture>,
     covered: FxHashMap<EntityId, CoveredBall>,
     /// Counts up to void every covered ball.
     epoch: u32,
@@ -39,7 +44,7 @@ struct CoveredBall {
 }
 
 impl Fixtures {
-    /// A fixed volume has appeared, perhaps near a body.
+    /// A fixed volume or a dormant body has appeared, perhaps near a body.
     pub fn note_new(&mut self) {
         self.epoch = self.epoch.wrapping_add(1);
     }
@@ -60,7 +65,14 @@ impl Fixtures {
         if recalls {
             self.note_new();
         }
-        let mut needed = self.find_needed(physics, entities, &space.scene);
+        let (mut needed, mut disturbed) = self.find_needed(physics, entities, space);
+        while !disturbed.is_empty() {
+            disturbed.sort_unstable();
+            disturbed.into_iter().filter_map(|id| entities[id].body).for_each(|body| physics.wake(body));
+            let more;
+            (more, disturbed) = self.find_needed(physics, entities, space);
+            needed.extend(more);
+        }
         if recalls {
             self.recall(physics, entities, &needed.iter().copied().collect());
         }
@@ -74,10 +86,9 @@ impl Fixtures {
         self.lent.append(&mut needed);
     }
 
-    /// The fixed volumes round each body that has left its covered ball.
-    fn find_needed(&mut self, physics: &Physics, entities: &Entities, scene: &Scene) -> Vec<(EntityId, u32)> {
-        let is_fixed = |(id, _): &(EntityId, u32)| entities[*id].body.is_none() && entities[*id].link.is_none();
-        let mut needed = Vec::new();
+    /// The fixed volumes round each body that has left its covered ball, and the dormant bodies that it is about to touch.
+    fn find_needed(&mut self, physics: &Physics, entities: &Entities, space: &Space) -> (Vec<Fixture>, Vec<EntityId>) {
+        let (mut needed, mut disturbed) = (Vec::new(), Vec::new());
         for (owner, centre) in physics.places() {
             let id = EntityId::from_bits(owner);
             let Some(entity) = entities.get(id) else { continue };
@@ -88,14 +99,26 @@ impl Fixtures {
             }
             *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch };
             let bounds = Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius));
-            let near = scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner);
-            needed.extend(near.map(|solid| (EntityId::from_bits(solid.owner), solid.volume)).filter(is_fixed));
+            let own = LazyCell::new(|| space.solids(entity).map(Solid::bounds).reduce(|a, b| a.merged(&b)));
+            for solid in space.scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner) {
+                let other = EntityId::from_bits(solid.owner);
+                match entities[other].body {
+                    None if entities[other].link.is_none() => needed.push((other, solid.volume)),
+                    // Waking all in the ball would wake a whole crowd, one after the other.
+                    Some(body) if physics.is_dormant(body) => {
+                        ball.radius = 0.0;
+                        let is_near = own.is_some_and(|own| own.loosened(NEEDED_MARGIN).intersects(&solid.bounds()));
+                        disturbed.extend(is_near.then_some(other));
+                    }
+                    _ => {}
+                }
+            }
         }
-        needed
+        (needed, disturbed)
     }
 
     /// Takes back what isn't needed. A fixture on which a sleeping body rests has to stay.
-    fn recall(&mut self, physics: &mut Physics, entities: &mut Entities, needed: &FxHashSet<(EntityId, u32)>) {
+    fn recall(&mut self, physics: &mut Physics, entities: &mut Entities, needed: &FxHashSet<Fixture>) {
         self.lent.retain(|&(id, volume)| {
             let fixed = entities.get_mut(id).filter(|entity| entity.body.is_none());
             let Some(state) = fixed.and_then(|entity| entity.volumes.get_mut(volume as usize)) else { return false };

@@ -20,10 +20,12 @@ static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
 fn grade(entity: &Entity) -> Grade {
     let is_rubble = matches!(entity.kind().build, Build::Fallen)
         || entity.origin.is_some() && entity.kind().props.contains(*DEBRIS);
-    match is_rubble {
-        false => Grade::Whole,
-        true if entity.reach() < CHIP_REACH => Grade::Chip,
-        true => Grade::Rubble,
+    if !is_rubble {
+        Grade::Whole
+    } else if entity.reach() < CHIP_REACH {
+        Grade::Chip
+    } else {
+        Grade::Rubble
     }
 }
 
@@ -67,6 +69,9 @@ impl BodiesMut<'_> {
             grade: grade(entity),
         };
         self.entities[id].body = Some(self.bodies.physics.add_body(&plan));
+        if is_asleep {
+            self.bodies.fixtures.note_new();
+        }
         self.filter_family(id);
         let settings = self.bodies.settings_of(id);
         if settings.gravity_scale.is_some() || settings.damping > 0.0 {
