@@ -187,7 +187,10 @@ fn damaged_and_missing_parts_are_named() {
 #[test]
 fn the_library_is_a_resource_folder_like_any_other() {
     let depot = std::fs::read_to_string(crate::support::project("examples/depot.scn")).unwrap();
-    let resources = format!("{{scenario {{resources \"{}\"}}", crate::support::project("engine/library").display());
+    let resources = format!(
+        "{{scenario {{blast_model wave}} {{resources \"{}\"}}",
+        crate::support::project("engine/library").display()
+    );
     let desk = Desk::new().with("depot.scn", depot.replace("{scenario", &resources));
     assert_eq!(
         desk.run("run depot.scn --json").expect(0).json()["hash"],

@@ -19,7 +19,7 @@ fn the_manuals_maze_stands_in_place_and_shields() {
     let Some(maze) = shared("data/maze/MazeFirst.pmd") else { return };
     let desk = Desk::new().with("first.pmd", std::fs::read(maze).unwrap()).with(
         "blast.scn",
-        r#"{scenario {maze "first.pmd"} {place "man" "soldier" {position -22 0 0} {repeat 2 8 0 0}}
+        r#"{scenario {maze "first.pmd"} {corner_factor 0} {place "man" "soldier" {position -22 0 0} {repeat 2 8 0 0}}
            {at 0 {blast c4 4 r0 5 r1 9 position -18 0 1}} {expect "man_1" not min_blast 0} {expect "man_2" dead}}"#,
     );
     let checked = desk.run("check first.pmd --json").expect(0).json();

@@ -66,7 +66,7 @@ fn armor_agrees_with_single_rounds_at_a_real_t34() {
         let scenario = format!(
             r#"{{scenario {{resources "{}" "{}"}} {{duration 3}} {{place "tank" "t34_l11"}}
               {{at 0 {{shoot "75mm_pak40" ammo "ap" at "tank" range {range} bearing {bearing} aim anywhere}}}}
-              {{outcome "pierces" "tank" pierced not ricocheted}}
+              {{at 2 {{with "tank" {{if ricocheted else pierced {{set "direct"}}}}}}}} {{outcome "pierces" "tank" "direct"}}
               {{outcome "ricochets" "tank" ricocheted}}}}"#,
             paths[0], paths[1]
         );
@@ -167,6 +167,10 @@ fn list_finds_names_by_their_parts() {
         desk.run("list kinds.set tir --json").expect(0).json()["ammunition"][0]["penetration"],
         json!([60.0, 57.0, 54.0, 30.0])
     );
+    let desk = desk
+        .with("men.set", r#"{entity "walker" {props "human"} {chassis "human"}} {entity "wagon" {chassis "wheel"}}"#);
+    let vehicles = &desk.run("list men.set --json").expect(0).json()["vehicles"];
+    assert_eq!(vehicles.as_array().unwrap().iter().map(|own| &own["name"]).collect::<Vec<_>>(), ["wagon"]);
     desk.run("list").expect(0).says("sandbags").says("28000").says("mortar_81");
     desk.run("list sandbgas").expect(1).says("the nearest are sandbags");
 }

@@ -80,3 +80,13 @@ def test_a_failed_expectation_keeps_the_answer_and_all_that_qualifies_it(tmp_pat
     assert "--set x=2" in done.stdout
     for text in [done.stderr, *((tmp_path / name).read_text() for name in ["out.csv", "out.html"])]:
         assert "never-raised" in text
+
+
+def test_a_table_is_spread_too(tmp_path):
+    (tmp_path / "kinds.set").write_text('{round "dart" {tags "ap"} {penetration 70}}')
+    table = ["table", "kinds.set", "--library", "--weapons", "dart", "--targets", "tank", "--trials", "20", "--json"]
+    alone = subprocess.run([BINARY, *table], capture_output=True, text=True, check=True, cwd=tmp_path)
+    options = ["--shards", "3", "--workers", "1", "--binary", BINARY]
+    command = [sys.executable, str(Path(__file__).with_name("spread.py")), *table, *options]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200, check=False, cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, alone.stdout), done.stderr

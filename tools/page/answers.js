@@ -51,7 +51,10 @@ export function sheetsPage(sheets) {
 }
 
 /** @type {(reading: Reading, penetration: number) => string} */
-function describe({ volume, side, place, thickness, angle, effective, needed, isFitting, pierces, ricochets }, penetration) {
+function describe(
+  { volume, side, place, thickness, angle, effective, needed, isFitting, pierces, ricochets },
+  penetration,
+) {
   const fate = pierces ? "pierces" : isFitting ? "goes through, but meets neither hull nor turret" : "is stopped";
   return [
     `${volume}, ${side}: ${thickness} mm at ${angle}° stands like ${effective} mm`,
@@ -88,7 +91,10 @@ export function armorPage(map) {
     mark.style.display = "block";
   };
   canvas.addEventListener("pointermove", ({ offsetX, offsetY }) =>
-    point(Math.floor((offsetX / canvas.clientWidth) * canvas.width), Math.floor((offsetY / canvas.clientHeight) * canvas.height)),
+    point(
+      Math.floor((offsetX / canvas.clientWidth) * canvas.width),
+      Math.floor((offsetY / canvas.clientHeight) * canvas.height),
+    ),
   );
   canvas.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: [-2, 0], ArrowRight: [2, 0], ArrowUp: [0, -2], ArrowDown: [0, 2] }[event.key];

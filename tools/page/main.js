@@ -102,7 +102,18 @@ function runPage(run) {
 }
 
 /** @type {Record<string, (data: any) => import("./studies.js").Page>} */
-const PAGES = { run: runPage, odds: oddsPage, tune: tunePage, compare: comparePage, bench: benchPage, armor: armorPage, table: sheetsPage, cover: sheetsPage, list: sheetsPage, test: sheetsPage };
+const PAGES = {
+  run: runPage,
+  odds: oddsPage,
+  tune: tunePage,
+  compare: comparePage,
+  bench: benchPage,
+  armor: armorPage,
+  table: sheetsPage,
+  cover: sheetsPage,
+  list: sheetsPage,
+  test: sheetsPage,
+};
 
 /** @type {(title: string, warnings: Warning[]) => HTMLElement[]} */
 function listOf(title, warnings) {

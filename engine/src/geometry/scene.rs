@@ -43,14 +43,6 @@ impl Solid {
         });
     }
 
-    /// Whether any of a segment lies in it.
-    pub fn is_crossed(&self, origin: Vector, direction: Vector, length: f32) -> bool {
-        let (origin, direction) = (self.pose.inverse_transform_point(origin), self.pose.rotation.inverse() * direction);
-        let mut is_crossed = false;
-        self.form.spans(origin, direction, |enter, exit| is_crossed |= enter <= length && exit >= 0.0);
-        is_crossed
-    }
-
     /// The side by which a line from `origin` enters it; or leaves it, if it starts inside.
     pub fn side_toward(&self, origin: Vector, direction: Vector) -> Side {
         let (origin, direction) = (self.pose.inverse_transform_point(origin), self.pose.rotation.inverse() * direction);

@@ -301,9 +301,10 @@ impl Kind {
         has_bare_hull || self.vitality.is_none() && self.plates().next().is_some() && self.plates().all(is_bare)
     }
 
+    /// The games' soldiers have a chassis too.
     pub fn is_vehicle(&self) -> bool {
-        self.chassis.is_some()
-            || ["vehicle", "tank", "car", "cannon"].iter().any(|&prop| self.props.contains(prop.into()))
+        let has = |prop: &str| self.props.contains(prop.into());
+        self.chassis.is_some() && !has("human") || ["vehicle", "tank", "car", "cannon"].into_iter().any(has)
     }
 
     /// The volumes of its undamaged model that rounds meet.

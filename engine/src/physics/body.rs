@@ -61,11 +61,15 @@ impl Body {
     }
 
     pub fn is_fast(&self, motion: &Motion, tick: f32) -> bool {
-        if self.grade == Grade::Chip {
-            // It is enough that its centre can't cross a sheet unseen.
-            return motion.velocity.length() * tick > (self.thickness / 2.0).clamp(FAST_TRAVEL[0], FAST_TRAVEL[1]);
+        let half_way = (self.thickness / 2.0).clamp(FAST_TRAVEL[0], FAST_TRAVEL[1]);
+        match self.grade {
+            Grade::Whole => {
+                self.travel(motion, tick) > self.safe_travel() || motion.velocity.z.abs() * tick > FAST_FALL
+            }
+            // It is enough that none of it can cross a sheet unseen; or of a chip, its centre.
+            Grade::Rubble => self.travel(motion, tick) > half_way,
+            Grade::Chip => motion.velocity.length() * tick > half_way,
         }
-        self.travel(motion, tick) > self.safe_travel() || motion.velocity.z.abs() * tick > FAST_FALL
     }
 
     /// No body that isn't fast gets further in a tick.

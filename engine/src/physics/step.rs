@@ -110,7 +110,7 @@ impl Physics {
             self.paths.insert(record.owner, [motion].into());
             if record.is_fast(&motion, tick) || striking.contains(&handle) {
                 fast.push(handle);
-            } else if travel > self.bodies.least_safe_travel && record.grade != Grade::Chip {
+            } else if travel > self.bodies.least_safe_travel && record.grade == Grade::Whole {
                 brisk.push(handle);
             }
         }
@@ -119,7 +119,7 @@ impl Physics {
         let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families };
         let Self { world, paths, blows, .. } = self;
         Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
-            .run(&fast, &brisk, striking, parallel);
+            .run(&fast, &brisk, parallel);
     }
 
     fn finish_bodies(&mut self) {

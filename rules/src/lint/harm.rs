@@ -15,8 +15,10 @@ impl<'a> Linter<'a> {
                 _ => false,
             };
             for address in handler.code.clone().filter(is_harm).collect::<Vec<_>>() {
-                let after =
-                    self.reached(raised_by(self.program, address), handler, |other| self.may_meet(pattern, other));
+                // Harm to a crew or to an effector is handled by that one's own patterns.
+                let is_own = own_code(self.program, handler.code.clone()).any(|own| own == address);
+                let is_meant = |other: &Pattern| !is_own || self.may_meet(pattern, other);
+                let after = self.reached(raised_by(self.program, address), handler, is_meant);
                 if !after.into_iter().any(|address| self.program.action(address).is_some_and(is_lethal)) {
                     let help = "health alone kills nobody: handle the event for \"killed\" with `{die}`".to_owned();
                     self.warn(

@@ -162,7 +162,10 @@ test("without WebGL the tables and the map still show", () => {
     ["run", SCENE],
     async (page) => {
       await page.getByRole("button", { name: "man", exact: true }).click();
-      assert.match(await page.textContent("main"), /no WebGL2.*Damage at the end.*held.*absorbs.*chest height/s);
+      assert.match(
+        await page.textContent("main"),
+        /no WebGL2.*Damage at the end.*held.*absorbs.*1.2 m above the ground/s,
+      );
     },
     { prepare },
   );
@@ -254,3 +257,17 @@ test("a benchmark's page has what it is compared with", () => {
     assert.match(await page.innerText("body"), /--against .*before.json.*Against the saved result.*--set charge=2/s);
   });
 });
+
+test("pointing at an armour map names the plate, its slope and its line", () =>
+  withReport(["armor", "--target", "tank", "--weapon", "ap_45", "--range", "100", "--bearing", "90"], async (page) => {
+    await page.hover("#armor");
+    assert.match(await page.textContent("#spot"), /^hull, left: \d+ mm at 0°.*It pierces.*\.\w+:\d+$/s);
+    for (let step = 0; step < 20; step++) await page.press("#armor", "ArrowDown");
+    assert.match(await page.textContent("#spot"), /^(track_left|hull), left.*(is stopped|neither hull nor turret)/s);
+  }));
+
+test("a table is a heat map", () =>
+  withReport(["table", "--weapons", "ap_*", "--targets", "tank", "--bearings", "0", "--trials", "20"], async (page) => {
+    const shades = await page.locator(".heat").evaluateAll((cells) => cells.map((cell) => cell.style.background));
+    assert.equal(new Set(shades).size, 2);
+  }));

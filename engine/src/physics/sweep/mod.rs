@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::*;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::surroundings::Surroundings;
 use super::{BodyHandle, ColliderPlan, Grade, Touch};
@@ -58,14 +58,11 @@ type Leg = (u64, usize);
 
 impl Sweep<'_> {
     /// `fast` are swept against everything, and `brisk` against the bodies that are too thin for their speed.
-    /// Those of the fast that are `striking` have had a contact left to the sweep.
-    pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle], striking: &FxHashSet<BodyHandle>, parallel: bool) {
+    pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle], parallel: bool) {
         let bounds: Vec<_> = fast.iter().flat_map(|&body| self.list_colliders(body)).map(|(_, aabb)| aabb).collect();
         self.fast.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
 
-        let first_impact = |&body: &BodyHandle| {
-            if !striking.contains(&body) && self.is_chip_in_the_clear(body) { None } else { self.forecast(body, 0.0) }
-        };
+        let first_impact = |&body: &BodyHandle| self.forecast(body, 0.0);
         let mut queue: BTreeSet<_> = if parallel && fast.len() >= PARALLEL_FROM {
             fast.par_iter().chain(brisk).filter_map(first_impact).collect()
         } else {

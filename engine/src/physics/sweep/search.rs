@@ -5,11 +5,11 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::*;
 
 use super::{Forecast, Sweep};
-use crate::geometry::{Motion, Moving, Patch, PatchPoint, Solid};
+use crate::geometry::{Motion, Moving, Patch, PatchPoint};
 use crate::physics::body::Body;
-use crate::physics::surroundings::{Side, Surroundings};
+use crate::physics::surroundings::Side;
 use crate::physics::touch::QUIET_SPEED;
-use crate::physics::{BodyHandle, ColliderPlan, Grade};
+use crate::physics::{BodyHandle, ColliderPlan};
 
 /// Whatever is nearer than this to a body at an impact takes part in it, in metres.
 const TOUCHING: f32 = 0.002;
@@ -65,27 +65,6 @@ impl Sweep<'_> {
             }
         }
         first
-    }
-
-    /// Whether it is a chip that keeps off the ground and off whole bodies, and whose centre meets nothing fixed. If a
-    /// corner of it clips a wall, the next tick is soon enough.
-    pub(super) fn is_chip_in_the_clear(&self, body: BodyHandle) -> bool {
-        let Surroundings { scene, ground, bodies, .. } = self.surroundings;
-        let (chip, motion) = (&bodies[body], self.motion(body));
-        if chip.grade != Grade::Chip {
-            return false;
-        }
-        let (direction, travel) = (motion.velocity * self.tick()).normalize_and_length();
-        let radius = chip.reach + chip.mass.local_com.length();
-        let is_met = |solid: &Solid| match bodies.of_owner(solid.owner) {
-            Some(other) => bodies[other].grade == Grade::Whole,
-            None => solid.is_crossed(motion.pivot, direction, travel + chip.thickness / 2.0),
-        };
-        let is_near = |ground: &SharedShape| {
-            ground.project_local_point_with_max_dist(motion.pivot, true, travel + radius).is_some()
-        };
-        !ground.is_some_and(is_near)
-            && !scene.beside(motion.pivot, direction, travel, radius, VolumeFlags::CONTACT).any(is_met)
     }
 
     /// Visits each patch with which a body touches something at that time.
