@@ -5,7 +5,7 @@
 //! use brisance::study::Gun;
 //!
 //! let content = brisance::Content::builder().library().load()?;
-//! let from = |bearing| ArmorMap::new(&content, &ArmorQuery::new("tank", Gun::new("ap_75", None), 500.0, bearing));
+//! let from = |bearing| ArmorMap::new(&content, &ArmorQuery::new("tank", Gun::new("ap_45", None), 100.0, bearing));
 //! assert!(from(90.0)?.shares.pierces > from(0.0)?.shares.pierces);
 //! # Ok::<(), brisance::Error>(())
 //! ```

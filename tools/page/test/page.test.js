@@ -263,7 +263,8 @@ test("pointing at an armour map names the plate, its slope and its line", () =>
     await page.hover("#armor");
     assert.match(await page.textContent("#spot"), /^hull, left: \d+ mm at 0°.*It pierces.*\.\w+:\d+$/s);
     for (let step = 0; step < 20; step++) await page.press("#armor", "ArrowDown");
-    assert.match(await page.textContent("#spot"), /^(track_left|hull), left.*(is stopped|neither hull nor turret)/s);
+    // Below the hull, the line passes through both tracks.
+    assert.match(await page.textContent("#spot"), /^track_right, left.*36 mm.*neither hull nor turret/s);
   }));
 
 test("a table is a heat map", () =>
