@@ -51,7 +51,7 @@ export function sheetsPage(sheets) {
 }
 
 /** @type {(reading: Reading, penetration: number) => string} */
-function describe(
+export function describeSpot(
   { volume, side, place, thickness, angle, effective, needed, isFitting, pierces, ricochets },
   penetration,
 ) {
@@ -62,6 +62,19 @@ function describe(
     `It ${fate}${ricochets > 0 ? `, or with a chance of ${ricochets}% ricochets` : ""}.`,
     place ?? "",
   ].join("\n");
+}
+
+/** @type {() => HTMLElement} */
+export function armorLegend() {
+  return html(
+    "div",
+    { class: "row legend" },
+    swatch("#005aa0", "pierces easily"),
+    swatch("#a0d4f2", "only just"),
+    swatch("#fad796", "only just stopped"),
+    swatch("#aa3c00", "far too thick"),
+    swatch("#969ca3", "fittings only"),
+  );
 }
 
 /** @type {(map: ArmorMap) => HTMLCanvasElement} */
@@ -85,7 +98,7 @@ export function armorPage(map) {
   const point = (column, row) => {
     at = [Math.min(Math.max(column, 0), canvas.width - 1), Math.min(Math.max(row, 0), canvas.height - 1)];
     const spot = spots[at[1] * canvas.width + at[0]];
-    caption.textContent = spot === null ? HINT : describe(readings[spot], answer.penetration);
+    caption.textContent = spot === null ? HINT : describeSpot(readings[spot], answer.penetration);
     mark.style.left = `${canvas.offsetLeft + ((at[0] + 0.5) / canvas.width) * canvas.clientWidth}px`;
     mark.style.top = `${canvas.offsetTop + ((at[1] + 0.5) / canvas.height) * canvas.clientHeight}px`;
     mark.style.display = "block";
@@ -103,18 +116,9 @@ export function armorPage(map) {
     point(at[0] + step[0], at[1] + step[1]);
   });
 
-  const legend = html(
-    "div",
-    { class: "row legend" },
-    swatch("#005aa0", "pierces easily"),
-    swatch("#a0d4f2", "only just"),
-    swatch("#fad796", "only just stopped"),
-    swatch("#aa3c00", "far too thick"),
-    swatch("#969ca3", "fittings only"),
-  );
   const shares = Object.entries(answer.shares).map(([fate, share]) => [fate, figure(share, true)]);
   const cards = [
-    wide(card("Where the round gets in", html("div", { class: "target" }, canvas, mark), legend, caption)),
+    wide(card("Where the round gets in", html("div", { class: "target" }, canvas, mark), armorLegend(), caption)),
     card("Of the silhouette", table(["the round", "share"], shares), remark(`It has ${figure(answer.area)} m².`)),
     card("Greatest ranges", table(["side", "pierced in places", "over half of it"], map.ranges)),
   ];

@@ -45,6 +45,9 @@ export class Camera {
   distance = 20;
   yaw = -2.2;
   pitch = 0.55;
+  leastPitch = -0.2;
+  /** Whether its lines of sight are parallel. */
+  isFlat = false;
   /** Of the view, in pixels of CSS. */
   size = [1, 1];
 
@@ -61,7 +64,7 @@ export class Camera {
    */
   orbit(right, down) {
     this.yaw -= right / 200;
-    this.pitch = clamp(this.pitch + down / 200, -0.2, Math.PI / 2);
+    this.pitch = clamp(this.pitch + down / 200, this.leastPitch, Math.PI / 2);
   }
 
   /**
@@ -79,10 +82,46 @@ export class Camera {
     this.distance = clamp(this.distance * factor, 0.3, 1e5);
   }
 
+  /**
+   * The point at a pixel that is as far away as the target.
+   * @param {number} x
+   * @param {number} y
+   * @returns {Vector}
+   */
+  pointAt(x, y) {
+    const [[right, up], [width, height]] = [axesOf(this.yaw, this.pitch), this.size];
+    const metres = (2 * this.distance) / FOCAL_LENGTH / height;
+    return plus(plus(this.target, right, (x - width / 2) * metres), up, (height / 2 - y) * metres);
+  }
+
+  /**
+   * The point at a pixel that has that height, unless the pixel is near the horizon or above it.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} height
+   * @returns {Vector | undefined}
+   */
+  levelPointAt(x, y, height) {
+    const { eye } = this.view();
+    const way = plus(this.pointAt(x, y), eye, -1);
+    const reach = (height - eye[2]) / way[2];
+    return reach > 0 && reach < 20 ? plus(eye, way, reach) : undefined;
+  }
+
   /** @returns {{eye: Vector, near: number, matrix: Float32Array}} */
   view() {
     const [right, up, back] = axesOf(this.yaw, this.pitch);
     const [eye, near] = [plus(this.target, back, this.distance), this.distance / 40];
+    if (this.isFlat) {
+      const zoom = FOCAL_LENGTH / this.distance;
+      const matrix = matrixOf(this.target, [
+        [right, (zoom * this.size[1]) / this.size[0], 0],
+        [up, zoom, 0],
+        [back, -1 / (10 * this.distance + 50), 0],
+        [back, 0, 1],
+      ]);
+      return { eye, near, matrix };
+    }
     /** @type {[Vector, number, number][]} */
     const rows = [
       [right, (FOCAL_LENGTH * this.size[1]) / this.size[0], 0],
@@ -101,7 +140,7 @@ export class Camera {
     const [[right, up, back], { eye, near }, [width, height]] = [axesOf(this.yaw, this.pitch), this.view(), this.size];
     return (point) => {
       const offset = plus(point, eye, -1);
-      const depth = -dot(offset, back);
+      const depth = this.isFlat ? this.distance : -dot(offset, back);
       const scale = (FOCAL_LENGTH * height) / 2 / depth;
       return [width / 2 + dot(offset, right) * scale, height / 2 - dot(offset, up) * scale, scale, depth - near];
     };

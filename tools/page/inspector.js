@@ -1,13 +1,13 @@
 // One entity: its state now, its events with the lines that they ran, and the blasts that came its way.
-import { figure, html, link, remark } from "./dom.js";
+import { html, remark } from "./dom.js";
+import { Finder } from "./finder.js";
+import { History } from "./history.js";
 import { asOf, IS, isThere, SIDES } from "./replay.js";
 
 /** @typedef {import("./replay.js").Actor} Actor */
 
-const MAX_SUGGESTIONS = 50;
-
 /** @type {(part: import("./replay.js").Part) => string} */
-function describePart({ name, thickness }) {
+export function describePart({ name, thickness }) {
   if (!thickness) return `bone "${name}"`;
   const sides = thickness.map((side, index) => `${SIDES[index]} ${side}`).join(", ");
   return `volume "${name}"${thickness.some((side) => side > 0) ? `; armour in mm: ${sides}` : ""}`;
@@ -16,126 +16,62 @@ function describePart({ name, thickness }) {
 export class Inspector {
   /** @type {Actor | undefined} */
   actor;
-  /** @type {[number, HTMLElement][]} */
-  timed = [];
+  /** @type {History | undefined} */
+  history;
+  /** Whether the lines that an event ran show without a click. */
+  isUnfolded = false;
+  heading = html("h2", { id: "selected", tabindex: -1 });
   state = html("p");
-  body = html("div", {}, remark("Click an entity in the picture or in the table, or type its name."));
+  /** For what a page adds under the state. */
+  extra = html("div");
+  body = html("div");
+  finder = new Finder("Find an entity", { waitsForText: true });
 
   /**
-   * @param {import("./replay.js").Replay} replay
-   * @param {import("./player.js").Player} player
+   * @param {import("./viewer.js").Viewer} viewer
    * @param {(actor: Actor) => void} choose
    */
-  constructor(replay, player, choose) {
-    this.replay = replay;
-    this.player = player;
-    const suggestions = html("datalist", { id: "names" });
-    const input = () => {
-      const wanted = search.value.toLowerCase();
-      const matches = replay.actors.filter(({ name }) => name.toLowerCase().includes(wanted));
-      suggestions.replaceChildren(
-        ...matches.slice(0, MAX_SUGGESTIONS).map(({ name }) => html("option", { value: name })),
-      );
-      const exact = matches.find(({ name }) => name.length === wanted.length);
-      if (exact) choose(exact);
-    };
-    const search = html("input", {
-      type: "search",
-      list: "names",
-      placeholder: "Find an entity",
-      "aria-label": "Find an entity",
-      input,
-    });
-    this.node = html("section", { id: "inspector", "aria-label": "Entity" }, search, suggestions, this.body);
-    player.listeners.push(() => this.update());
+  constructor(viewer, choose) {
+    this.viewer = viewer;
+    this.choose = choose;
+    this.node = html("section", { id: "inspector", "aria-label": "Entity" }, this.finder.node, this.body);
+    viewer.player.listeners.push(() => this.update());
+    this.load();
+  }
+
+  /** Takes up the viewer's replay, and the entity that is selected in it. */
+  load() {
+    const { replay, selected } = this.viewer.picture;
+    const entries = replay.actors.map((actor) => ({
+      name: actor.name,
+      note: actor.kind,
+      choose: () => this.choose(actor),
+    }));
+    this.finder.offer([{ title: "", entries }]);
+    this.show(selected);
   }
 
   /**
-   * @param {Actor} actor
+   * @param {Actor | undefined} actor
    * @param {import("./replay.js").Part} [part] The one that was clicked.
    */
   show(actor, part) {
+    const hadFocus = this.body.contains(document.activeElement);
     this.actor = actor;
-    this.timed = [];
-    const exposures = actor.exposures.map((exposure) => this.exposure(exposure));
-    this.body.replaceChildren(
-      html("h2", { id: "selected" }, actor.name),
-      remark(`Kind: ${actor.kind}${part ? `; ${describePart(part)}` : ""}`),
-      this.state,
-      ...(exposures.length
-        ? [html("h3", {}, "Blasts, in kg of TNT"), html("div", { class: "scroll" }, ...exposures)]
-        : []),
-      html("h3", {}, actor.moments.length ? "Events, and the lines that they ran" : "No event ran a rule"),
-      html("div", { class: "scroll" }, ...actor.moments.map((moment) => this.moment(moment))),
-      actor.momentsLeftOut ? remark(`And ${actor.momentsLeftOut} more: --trace lists them all.`) : "",
-    );
+    if (!actor)
+      return this.body.replaceChildren(
+        remark("Click an entity in the picture or in the table, or type a part of its name."),
+      );
+    this.history = new History(this.viewer, actor, this.isUnfolded);
+    this.heading.textContent = actor.name;
+    const kind = remark(`Kind: ${actor.kind}${part ? `; ${describePart(part)}` : ""}`);
+    this.body.replaceChildren(this.heading, kind, this.state, this.extra, ...this.history.nodes);
+    if (hadFocus) this.heading.focus();
     this.update();
   }
 
-  /**
-   * @param {number} tick
-   * @returns {HTMLElement}
-   */
-  timeLink(tick) {
-    return link(`${(tick / this.player.rate).toFixed(2)} s`, () => this.player.seek(tick));
-  }
-
-  /**
-   * @param {number[]} moment
-   * @returns {HTMLElement}
-   */
-  moment([tick, text, path]) {
-    const { texts, paths, lines } = this.replay.recording;
-    const ran = paths[path].map(([line, hasFailed]) =>
-      html(
-        "pre",
-        { class: hasFailed ? "failed" : "ran" },
-        html("span", { class: "faint" }, `${lines[line][0]}${hasFailed ? ": the test failed" : ""}\n`),
-        lines[line][1],
-      ),
-    );
-    const heading = [this.timeLink(tick), ` ${texts[text]}`];
-    const node = ran.length
-      ? html("details", {}, html("summary", {}, ...heading), ...ran)
-      : html("div", { class: "moment" }, ...heading);
-    this.timed.push([tick, node]);
-    return node;
-  }
-
-  /**
-   * @param {import("./replay.js").Exposure} exposure
-   * @returns {HTMLElement}
-   */
-  exposure([wave, volume, [distance, unshielded, ducked, energy], absorbers, isBehindGround, percentExposed, detour]) {
-    const { texts, waves, rate } = this.replay.recording;
-    const [start, , [charge, , , speed]] = waves[wave];
-    const tick = start + Math.max(1, Math.ceil((distance / speed) * rate));
-    const steps = [
-      `${figure(charge)} at ${figure(distance)} m falls off to ${figure(unshielded)}`,
-      ...((percentExposed ?? 100) < 100 ? [`${percentExposed}% of it is exposed; on its darkest line:`] : []),
-      ...absorbers.map(([name, part, taken]) => `${texts[name]} "${texts[part]}" absorbs ${figure(taken)}`),
-      ...(isBehindGround ? ["the ground blocks it"] : []),
-      ...(detour ? [detour] : []),
-      ...(ducked > 0 ? [`ducking spares ${figure(ducked)}`] : []),
-    ];
-    const verdict = html("strong", {}, energy > 0 ? ` ${figure(energy)} reaches` : " nothing reaches");
-    const node = html(
-      "div",
-      { class: "exposure" },
-      this.timeLink(tick),
-      verdict,
-      ` "${texts[volume]}"`,
-      html("pre", {}, steps.join("\n")),
-    );
-    this.timed.push([tick, node]);
-    return node;
-  }
-
   update() {
-    const {
-      actor,
-      player: { tick },
-    } = this;
+    const [{ actor }, { tick }] = [this, this.viewer.player];
     if (!actor) return;
     const [, bits, health] = asOf(actor.conditions, tick) ?? [0, -1, null];
     const damaged = actor.components.flatMap(([name, states]) => {
@@ -166,6 +102,6 @@ export class Inspector {
       ...damaged,
     ];
     this.state.textContent = `Now: ${facts.filter(Boolean).join("; ")}`;
-    for (const [since, node] of this.timed) node.classList.toggle("later", since > tick);
+    this.history?.dimAfter(tick);
   }
 }

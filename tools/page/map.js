@@ -1,11 +1,13 @@
 // The strongest blast at one height, from above.
 import { numericAxis, Plot } from "./axes.js";
+import { matrixOf } from "./camera.js";
 import { ramp, viridis } from "./colors.js";
 import { card, html, remark, svg } from "./dom.js";
 import { boundsOf, fromBase64, IS, isThere } from "./replay.js";
 
 /** What starts higher above the foot of its entity, in metres, is a roof, and isn't drawn. */
 const HEADROOM = 1.5;
+const DECAL_OPACITY = 0.7;
 
 /**
  * The outline of points in a plane, by Andrew's monotone chain.
@@ -37,6 +39,29 @@ function pictureOf(levels, side) {
   );
   canvas.getContext("2d")?.putImageData(image, 0, 0);
   return canvas.toDataURL();
+}
+
+/**
+ * The same map, to be laid on the ground.
+ * @type {(replay: import("./replay.js").Replay) => import("./renderer.js").Decal | undefined}
+ */
+export function energyDecal({ recording: { map } }) {
+  if (!map) return undefined;
+  const pixels = new Uint8Array(4 * map.side ** 2);
+  const palette = Array.from({ length: 256 }, (_, level) =>
+    [...viridis(level / 255), 255].map((part) => (level ? DECAL_OPACITY * part : 0)),
+  );
+  fromBase64(map.levels).forEach((level, index) => pixels.set(palette[level], 4 * index));
+  const view = matrixOf(
+    [...map.corner, 0],
+    [
+      [[1, 0, 0], 1 / map.size, 0],
+      [[0, 1, 0], 1 / map.size, 0],
+      [[0, 0, 0], 0, 0],
+      [[0, 0, 0], 0, 1],
+    ],
+  );
+  return { on: "ground", view, width: map.side, pixels };
 }
 
 /** @type {(replay: import("./replay.js").Replay) => HTMLElement | null} */

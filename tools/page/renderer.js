@@ -1,8 +1,8 @@
 // Drawing a replay's volumes with WebGL2. What moves is in tables, so a frame takes a handful of calls.
-import { axesOf, dot, matrixOf, plus } from "./camera.js";
+import { axesOf, matrixOf } from "./camera.js";
 import { darkScheme } from "./colors.js";
 import { fitPixels } from "./dom.js";
-import { pointsOf } from "./replay.js";
+import { Replay } from "./replay.js";
 import {
   GROUND_FRAGMENT,
   GROUND_VERTEX,
@@ -13,15 +13,23 @@ import {
   SHADOW_FRAGMENT,
   TABLE_WIDTH,
 } from "./shaders.js";
+import { verticesOf } from "./unfold.js";
 
 /** @typedef {import("./replay.js").Mesh} Mesh */
 /** @typedef {import("./camera.js").Camera} Camera */
-/** @typedef {{array: WebGLVertexArrayObject, vertices: number, instances: number}} Batch */
+/** @typedef {{array: WebGLVertexArrayObject, buffers: WebGLBuffer[], vertices: number, instances: number}} Batch */
+/**
+ * @typedef {object} Decal A picture that is thrown on the scene along parallel lines.
+ * @property {"parts" | "ground"} on
+ * @property {Float32Array} view Takes a point of the world to its place in the picture, from 0 to 1.
+ * @property {number} width
+ * @property {Uint8Array} pixels Red, green and blue, each times the opacity, and the opacity.
+ */
 
+/** By their units. The last is still bound once all have been made. */
+const TEXTURES = ["poses", "places", "paints", "decal", "shadows"];
 const SHADOW_SIDE = 2048;
 const SUN_AXES = axesOf(-1.0, 0.95);
-/** Faces that differ by less than the angle of this cosine have no line between them. */
-const CREASE = 0.9;
 /** A mesh that fewer volumes have is drawn together with the other rare ones. */
 const MANY = 8;
 /** @type {Mesh} */
@@ -30,87 +38,76 @@ const PLANE = [
   [0, 1, 2, 0, 2, 3],
 ];
 
-/**
- * For each corner of each triangle: its position, and three numbers of which one is 0 along each edge that is a crease.
- * @type {(mesh: Mesh) => number[]}
- */
-function unfolded([coordinates, indices]) {
-  const points = pointsOf(coordinates);
-  const triangles = pointsOf(indices).map((corners) => corners.map((index) => points[index]));
-  const normals = triangles.map(([a, b, c]) => {
-    const [u, v] = [plus(b, a, -1), plus(c, a, -1)];
-    const normal = [0, 1, 2].map(
-      (axis) => u[(axis + 1) % 3] * v[(axis + 2) % 3] - u[(axis + 2) % 3] * v[(axis + 1) % 3],
-    );
-    return normal.map((part) => part / Math.hypot(...normal));
-  });
-  /** @type {Map<string, number[]>} */
-  const normalBeside = new Map();
-  triangles.forEach((corners, face) =>
-    corners.forEach((from, side) => normalBeside.set(`${from}>${corners[(side + 1) % 3]}`, normals[face])),
-  );
-  return triangles.flatMap((corners, face) => {
-    const isSmooth = [0, 1, 2].map((opposite) => {
-      const other = normalBeside.get(`${corners[(opposite + 2) % 3]}>${corners[(opposite + 1) % 3]}`);
-      return other !== undefined && dot(other, normals[face]) > CREASE;
-    });
-    return corners.flatMap((corner, own) => [
-      ...corner,
-      ...isSmooth.map((smooth, opposite) => Number(smooth || opposite === own)),
-    ]);
-  });
-}
-
 /** @type {(name: string) => number[]} */
 function tintOf(name) {
   if (/water|ice|river/i.test(name)) return [0.1, 0.45, 0.85];
   return /swamp|mud/i.test(name) ? [0.2, 0.45, 0.3] : /sand/i.test(name) ? [0.9, 0.75, 0.35] : [0.35, 0.33, 0.33];
 }
 
+/** @type {(entries: number) => number} */
+function tableSize(entries) {
+  return 4 * TABLE_WIDTH * Math.max(1, Math.ceil(entries / TABLE_WIDTH));
+}
+
 export class Renderer {
-  /**
-   * @param {WebGL2RenderingContext} gl
-   * @param {import("./replay.js").Replay} replay
-   */
-  constructor(gl, replay) {
-    const { ground } = replay.recording;
-    /** @type {(entries: number) => number} */
-    const tableSize = (entries) => 4 * TABLE_WIDTH * Math.max(1, Math.ceil(entries / TABLE_WIDTH));
+  replay = Replay.empty();
+  /** Eight numbers for each frame. */
+  poses = new Float32Array();
+  /** For each part: red, green, blue, and how it is shown. */
+  paints = new Uint8Array();
+  /** @type {Batch[]} */
+  batches = [];
+  /** @type {Batch[]} */
+  ground = [];
+  /** @type {Decal | undefined} */
+  decal;
+
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
     this.gl = gl;
-    this.replay = replay;
-    /** Eight numbers for each frame. */
-    this.poses = new Float32Array(tableSize(2 * replay.frameCount));
-    /** For each part: red, green, blue, and how it is shown. */
-    this.paints = new Uint8Array(tableSize(replay.parts.length));
     this.parts = this.program(PART_VERTEX, PART_FRAGMENT);
     this.partShadows = this.program(PART_VERTEX, SHADOW_FRAGMENT);
     this.soil = this.program(GROUND_VERTEX, GROUND_FRAGMENT);
     this.soilShadows = this.program(GROUND_VERTEX, SHADOW_FRAGMENT);
-    this.batches = this.batchParts();
-    this.ground = ground === "none" ? [] : [this.batch(unfolded(ground === "plane" ? PLANE : ground), [0])];
-
-    const places = new Float32Array(tableSize(3 * replay.parts.length));
-    replay.parts.forEach(({ frame, position, rotation, scale }, index) =>
-      places.set([...position, frame.number, ...rotation, ...scale], 12 * index),
-    );
-    const textures = [gl.NEAREST, gl.NEAREST, gl.NEAREST, gl.LINEAR].map((filter, unit) => {
-      const texture = gl.createTexture();
+    const textures = TEXTURES.map((name, unit) => {
+      const [texture, filter] = [gl.createTexture(), ["decal", "shadows"].includes(name) ? gl.LINEAR : gl.NEAREST];
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(gl.TEXTURE_2D, texture);
       for (const which of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER])
         gl.texParameteri(gl.TEXTURE_2D, which, filter);
+      for (const which of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T])
+        gl.texParameteri(gl.TEXTURE_2D, which, gl.CLAMP_TO_EDGE);
       return texture;
     });
     gl.texStorage2D(gl.TEXTURE_2D, 1, gl.DEPTH_COMPONENT24, SHADOW_SIDE, SHADOW_SIDE);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
     this.shadowBuffer = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.shadowBuffer);
-    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, textures[3], 0);
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, textures[4], 0);
     this.pickBuffer = this.onePixel();
-    this.upload(1, places);
+    this.upload("decal", new Uint8Array(4), 1);
     gl.enable(gl.DEPTH_TEST);
     gl.polygonOffset(1, 4);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+  }
+
+  /** @param {Replay} replay */
+  load(replay) {
+    const [{ gl }, { ground }] = [this, replay.recording];
+    for (const { array, buffers } of [...this.batches, ...this.ground]) {
+      gl.deleteVertexArray(array);
+      buffers.forEach((buffer) => gl.deleteBuffer(buffer));
+    }
+    this.replay = replay;
+    this.poses = new Float32Array(tableSize(2 * replay.frameCount));
+    this.paints = new Uint8Array(tableSize(replay.parts.length));
+    this.batches = this.batchParts();
+    this.ground = ground === "none" ? [] : [this.batch(verticesOf(ground === "plane" ? PLANE : ground), [0])];
+    const places = new Float32Array(tableSize(3 * replay.parts.length));
+    replay.parts.forEach(({ frame, position, rotation, scale }, index) =>
+      places.set([...position, frame.number, ...rotation, ...scale], 12 * index),
+    );
+    this.upload("places", places);
   }
 
   /**
@@ -129,9 +126,7 @@ export class Renderer {
     gl.linkProgram(program);
     if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program) ?? "");
     gl.useProgram(program);
-    ["poses", "places", "paints", "shadows"].forEach((name, unit) =>
-      gl.uniform1i(gl.getUniformLocation(program, name), unit),
-    );
+    TEXTURES.forEach((name, unit) => gl.uniform1i(gl.getUniformLocation(program, name), unit));
     return program;
   }
 
@@ -156,17 +151,19 @@ export class Renderer {
     const { parts, recording } = this.replay;
     const users = recording.meshes.map(() => /** @type {number[]} */ ([]));
     parts.forEach(({ mesh }, index) => users[mesh].push(index));
-    const all = recording.meshes.map((mesh, index) => ({ vertices: unfolded(mesh), numbers: users[index] }));
+    const all = recording.meshes.map((mesh, index) => ({ vertices: verticesOf(mesh), numbers: users[index] }));
     const rare = all
       .filter(({ numbers }) => numbers.length < MANY)
       .flatMap(({ vertices, numbers }) => numbers.map((number) => ({ vertices, number })));
-    const together = this.batch(
-      rare.flatMap(({ vertices }) => vertices),
-      rare.flatMap(({ vertices, number }) => Array(vertices.length / 6).fill(number)),
-      false,
-    );
+    const together = new Float32Array(rare.reduce((sum, { vertices }) => sum + vertices.length, 0));
+    const owners = new Float32Array(together.length / 6);
+    let end = 0;
+    for (const { vertices, number } of rare) {
+      together.set(vertices, end);
+      owners.fill(number, end / 6, (end += vertices.length) / 6);
+    }
     return [
-      together,
+      this.batch(together, owners, false),
       ...all
         .filter(({ numbers }) => numbers.length >= MANY)
         .map(({ vertices, numbers }) => this.batch(vertices, numbers)),
@@ -174,34 +171,37 @@ export class Renderer {
   }
 
   /**
-   * @param {number[]} vertices
-   * @param {number[]} parts The part of each instance, or of each vertex.
+   * @param {Float32Array} vertices
+   * @param {number[] | Float32Array} parts The part of each instance, or of each vertex.
    * @param {boolean} isInstanced
    * @returns {Batch}
    */
   batch(vertices, parts, isInstanced = true) {
     const [{ gl }, array] = [this, this.gl.createVertexArray()];
     gl.bindVertexArray(array);
-    for (const data of [vertices, parts]) {
-      gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    const buffers = [vertices, parts].map((data) => {
+      const buffer = gl.createBuffer();
+      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
       gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(data), gl.STATIC_DRAW);
       if (data === parts) gl.vertexAttribPointer(2, 1, gl.FLOAT, false, 0, 0);
       else for (const index of [0, 1]) gl.vertexAttribPointer(index, 3, gl.FLOAT, false, 24, 12 * index);
-    }
+      return buffer;
+    });
     for (const index of [0, 1, 2]) gl.enableVertexAttribArray(index);
     gl.vertexAttribDivisor(2, Number(isInstanced));
-    return { array, vertices: vertices.length / 6, instances: isInstanced ? parts.length : 1 };
+    return { array, buffers, vertices: vertices.length / 6, instances: isInstanced ? parts.length : 1 };
   }
 
   /**
-   * @param {number} unit
+   * @param {string} texture
    * @param {Float32Array | Uint8Array} entries
+   * @param {number} width
    */
-  upload(unit, entries) {
+  upload(texture, entries, width = TABLE_WIDTH) {
     const { gl } = this;
     const [format, type] = entries instanceof Float32Array ? [gl.RGBA32F, gl.FLOAT] : [gl.RGBA8, gl.UNSIGNED_BYTE];
-    gl.activeTexture(gl.TEXTURE0 + unit);
-    gl.texImage2D(gl.TEXTURE_2D, 0, format, TABLE_WIDTH, entries.length / 4 / TABLE_WIDTH, 0, gl.RGBA, type, entries);
+    gl.activeTexture(gl.TEXTURE0 + TEXTURES.indexOf(texture));
+    gl.texImage2D(gl.TEXTURE_2D, 0, format, width, entries.length / 4 / width, 0, gl.RGBA, type, entries);
   }
 
   /**
@@ -228,6 +228,8 @@ export class Renderer {
     gl.uniform1i(uniform("pass"), pass);
     gl.uniformMatrix4fv(uniform("view"), true, view ?? sunView);
     gl.uniformMatrix4fv(uniform("sunView"), true, sunView);
+    gl.uniform1i(uniform("hasDecal"), Number(this.decal?.on === (program === this.soil ? "ground" : "parts")));
+    gl.uniformMatrix4fv(uniform("decalView"), true, this.decal?.view ?? sunView);
     const numbers = { sunTexel: (2 * radius) / SHADOW_SIDE, reach: distance, cell: gridCell(camera) };
     for (const [name, value] of Object.entries(numbers)) gl.uniform1f(uniform(name), value);
     const vectors = {
@@ -274,12 +276,15 @@ export class Renderer {
    * Draws what `poses` and `paints` hold.
    * @param {Camera} camera
    * @param {boolean} hasGhosts
+   * @param {Decal | undefined} decal
    */
-  draw(camera, hasGhosts) {
+  draw(camera, hasGhosts, decal) {
     const [{ gl }, { matrix }, canvas] = [this, camera.view(), /** @type {HTMLCanvasElement} */ (this.gl.canvas)];
     fitPixels(canvas);
-    this.upload(0, this.poses);
-    this.upload(2, this.paints);
+    this.upload("poses", this.poses);
+    this.upload("paints", this.paints);
+    if (decal && decal !== this.decal) this.upload("decal", decal.pixels, decal.width);
+    this.decal = decal;
     this.begin(this.shadowBuffer, SHADOW_SIDE, SHADOW_SIDE, [0, 0, 0]);
     this.drawBatches(this.partShadows, this.batches, PASS.shadow, camera);
     if (this.replay.recording.ground !== "plane") this.drawBatches(this.soilShadows, this.ground, PASS.shadow, camera);

@@ -18,6 +18,7 @@
 /**
  * @typedef {object} Recording
  * @property {number} rate
+ * @property {number} start Later than 0 if the run went on from a snapshot.
  * @property {number} ticks
  * @property {number} mapHeight
  * @property {PackedActor[]} actors
@@ -61,6 +62,9 @@ export const IS = { there: 1, dead: 2, knockedOut: 4, hurt: 8, burning: 16, insi
 export const SIDES = ["front", "top", "left", "right", "rear", "bottom"];
 
 const KEY_BYTES = 18;
+
+/** @type {WeakMap<Mesh, Vector[]>} */
+const meshBounds = new WeakMap();
 
 /** @type {(text: string) => Uint8Array} */
 export function fromBase64(text) {
@@ -199,6 +203,22 @@ export class Actor {
   bitsAt(tick) {
     return asOf(this.conditions, tick)?.[1] ?? 0;
   }
+
+  /**
+   * The tick in which it first came to harm, or failing that in which a round or a blast first reached it.
+   * @returns {number | undefined}
+   */
+  firstHarm() {
+    /** @type {(ticks: (number | undefined)[]) => number | undefined} */
+    const first = (ticks) => ticks.filter((tick) => tick !== undefined).sort((a, b) => a - b)[0];
+    const [born = 0, atFirst = 0] = this.conditions[0] ?? [];
+    const harmed = this.conditions.find(
+      ([, bits]) => (bits ^ atFirst) & (IS.there | IS.dead | IS.knockedOut | IS.hurt),
+    );
+    const damaged = this.components.map(([, states]) => states.find(([tick]) => tick > born)?.[0]);
+    const hit = this.moments.find(([, , , isHarm]) => isHarm)?.[0];
+    return first([harmed?.[0], ...damaged]) ?? first([hit, ...this.parts.map(({ energies }) => energies[0]?.[0])]);
+  }
 }
 
 export class Replay {
@@ -219,7 +239,36 @@ export class Replay {
     this.peakEnergy = this.parts.reduce((peak, { energies }) => Math.max(peak, energies.at(-1)?.[1] ?? 0), 0);
     this.hasModels = this.actors.some(({ hasModel }) => hasModel);
     this.peakThickness = this.parts.reduce((peak, { thickness }) => Math.max(peak, ...(thickness ?? [])), 1);
-    this.boxes = recording.meshes.map(([coordinates]) => boundsOf(pointsOf(coordinates)));
+    this.boxes = recording.meshes.map((mesh) => {
+      const box = meshBounds.get(mesh) ?? boundsOf(pointsOf(mesh[0]));
+      meshBounds.set(mesh, box);
+      return box;
+    });
+    this.named = new Map(this.actors.toReversed().map((actor) => [actor.name, actor]));
+  }
+
+  /** @returns {Replay} */
+  static empty() {
+    const tables = { actors: [], meshes: [], volumes: [], texts: [], paths: [], lines: [], keys: "" };
+    const effects = { waves: [], stretches: [], marks: [], fires: [], map: null, mapHeight: 0 };
+    const world = { terrains: [], layers: [], thinned: null, incomplete: [] };
+    return new Replay({ rate: 60, start: 0, ticks: 0, ground: "plane", ...tables, ...effects, ...world });
+  }
+
+  /**
+   * The way that the round flew which met an entity in that tick, or with no entity anything.
+   * @param {number} tick
+   * @param {Actor} [actor]
+   * @returns {Vector | undefined}
+   */
+  wayOfHit(tick, actor) {
+    const { marks, stretches } = this.recording;
+    const box = actor && this.bounds(actor, tick);
+    const point = marks.find(([when, point]) => when === tick && (!box || gapTo(box, point) < 0.5))?.[1];
+    if (!point) return undefined;
+    const flying = stretches.filter(([[from, until]]) => from <= tick && tick <= until).map(([, ends]) => ends);
+    const ends = flying.find((ends) => gapTo(boundsOf(ends), point) < 0.05);
+    return ends && ends[1].map((at, axis) => at - ends[0][axis]);
   }
 
   /**
@@ -253,6 +302,14 @@ export class Replay {
 /** @type {(part: Part, tick: number) => boolean} */
 export function isThere({ from, until }, tick) {
   return from <= tick && tick < until;
+}
+
+/**
+ * How far a point lies outside a box.
+ * @type {(box: Vector[], point: Vector) => number}
+ */
+export function gapTo([low, high], point) {
+  return Math.hypot(...point.map((at, axis) => Math.max(low[axis] - at, at - high[axis], 0)));
 }
 
 /** @type {(coordinates: number[]) => Vector[]} */

@@ -21,8 +21,17 @@ uniform mat4 sunView;
 uniform vec3 sun, eye, sky;
 uniform float sunTexel, reach;
 uniform highp sampler2DShadow shadows;
+uniform sampler2D decal;
+uniform mat4 decalView;
+uniform bool hasDecal;
 in vec3 world;
 out vec4 color;
+
+vec3 withDecal(vec3 paint) {
+  vec2 at = (decalView * vec4(world, 1)).xy;
+  vec4 over = texture(decal, at);
+  return hasDecal && all(lessThan(abs(at - 0.5), vec2(0.51))) ? paint * (1.0 - over.a) + over.rgb : paint;
+}
 
 vec3 lit(vec3 paint) {
   vec3 normal = normalize(cross(dFdx(world), dFdy(world)));
@@ -76,7 +85,7 @@ void main() {
   // On what is only a few pixels wide, lines would be all there is to see.
   float room = smoothstep(2.0, 10.0, 1.0 / max(max(fwidth(edges).x, fwidth(edges).y), fwidth(edges).z));
   float line = 1.0 - smoothstep(0.2, isSelected ? 2.2 : 1.2, min(min(pixels.x, pixels.y), pixels.z));
-  vec3 face = lit(paint.rgb);
+  vec3 face = lit(withDecal(paint.rgb));
   color = vec4(isSelected ? mix(face, vec3(0, 0.35, 0.9), 0.12 + 0.8 * line) : face * (1.0 - 0.45 * line * room), 1);
   if (pass == ${PASS.ghost}) color.a = 0.1 + 0.5 * line;
   if (pass >= ${PASS.pickSolid}) color = paint;
@@ -113,6 +122,6 @@ void main() {
     bool isInside = all(greaterThan(world.xy, terrains[index].xy)) && all(lessThan(world.xy, terrains[index].zw));
     if (isInside) paint = mix(soil, tints[index], 0.35);
   }
-  paint = lit(mix(paint, vec3(0.5), 0.12 * lines(cell) + 0.2 * lines(10.0 * cell)));
+  paint = lit(mix(withDecal(paint), vec3(0.5), 0.12 * lines(cell) + 0.2 * lines(10.0 * cell)));
   color = pass >= ${PASS.pickSolid} ? vec4(0) : vec4(mix(paint, sky, smoothstep(1.5, 7.0, distance(world, eye) / reach)), 1);
 }`;

@@ -192,7 +192,7 @@ fn standard_stream(path: &Path) -> Option<Handle> {
 }
 
 /// Where a path leads, even through a link to a file that isn't there yet.
-fn target_of(path: &Path) -> io::Result<PathBuf> {
+pub fn target_of(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
         match (fs::read_link(&path), path.file_name()) {
@@ -233,7 +233,7 @@ fn named_twice(path: &Path) -> Failure {
 }
 
 /// The new file has the permissions of the old one.
-fn replace(target: &Path, contents: &mut File) -> io::Result<()> {
+pub fn replace(target: &Path, contents: &mut (impl Read + Seek)) -> io::Result<()> {
     let old = target.metadata().ok();
     let mut builder = tempfile::Builder::new();
     builder.prefix(".brisance-").suffix(".part");
@@ -251,7 +251,7 @@ fn replace(target: &Path, contents: &mut File) -> io::Result<()> {
     new.persist(target).map(drop).map_err(io::Error::from)
 }
 
-fn copy(from: &mut File, to: &mut File) -> io::Result<()> {
+fn copy(from: &mut (impl Read + Seek), to: &mut File) -> io::Result<()> {
     from.rewind()?;
     io::copy(from, to)?;
     // Without the sync, a power cut could leave the name on an empty file.

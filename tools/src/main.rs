@@ -13,6 +13,7 @@ mod lookalikes;
 mod lsp;
 mod new;
 mod odds;
+mod open;
 mod options;
 mod output;
 mod progress;
@@ -48,6 +49,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open the workbench in a browser: browse, shoot, stage and tune by pointing
+    Open(open::Args),
     /// Show where a round gets into a vehicle
     #[command(alias = "armour")]
     Armor(questions::armor::Args),
@@ -101,6 +104,7 @@ fn main() -> ExitCode {
     let result =
         threads.build().map_err(|cause| Failure::call(format!("can't start the threads: {cause}"))).and_then(|pool| {
             pool.install(|| match &command {
+                Command::Open(args) => open::run(args, &common),
                 Command::Armor(args) => questions::armor::run(args, &common),
                 Command::Table(args) => questions::table::run(args, &common),
                 Command::Cover(args) => questions::cover::run(args, &common),

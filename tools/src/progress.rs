@@ -22,17 +22,8 @@ pub fn watch<T>(total: Option<u64>, work: impl FnOnce(&Progress) -> T) -> (T, bo
     let bar = total
         .map_or_else(ProgressBar::no_length, ProgressBar::new)
         .with_style(ProgressStyle::with_template(template).expect("it is sound"));
-    let (is_working, end) = channel::<()>();
-    let result = std::thread::scope(|scope| {
-        let (bar, progress) = (&bar, &*progress);
-        scope.spawn(move || {
-            while end.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                bar.set_position(progress.done.load(Ordering::Relaxed));
-            }
-        });
-        let _until_done = is_working;
-        work(progress)
-    });
+    let advance = || bar.set_position(progress.done.load(Ordering::Relaxed));
+    let result = with_ticker(Duration::from_millis(100), advance, || work(&progress));
     bar.finish_and_clear();
     let is_stopped = progress.is_stopped.load(Ordering::Relaxed);
     if is_stopped {
@@ -46,6 +37,20 @@ pub fn watch_quietly<T>(work: impl FnOnce(&Progress) -> T) -> (T, bool) {
     let progress = stopped_by_ctrl_c();
     let result = work(&progress);
     (result, progress.is_stopped.load(Ordering::Relaxed))
+}
+
+/// Calls `tick` on another thread, again and again, for as long as `work` takes.
+pub fn with_ticker<T>(interval: Duration, tick: impl Fn() + Send, work: impl FnOnce() -> T) -> T {
+    let (is_working, end) = channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while end.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+                tick();
+            }
+        });
+        let _until_done = is_working;
+        work()
+    })
 }
 
 fn stopped_by_ctrl_c() -> Arc<Progress> {

@@ -42,12 +42,13 @@ pub struct Args {
 }
 
 /// A search that has ended, to be told.
-struct Answer<'a> {
-    tuned: Tuned,
-    search: &'a Args,
-    goal: &'a Goal,
-    seed: u64,
-    basis: Basis,
+pub struct Answer<'a> {
+    pub tuned: Tuned,
+    pub knob: &'a str,
+    pub range: [f64; 2],
+    pub goal: &'a Goal,
+    pub seed: u64,
+    pub basis: Basis,
 }
 
 fn knob_and_range(text: &str) -> Result<(String, [f64; 2]), String> {
@@ -84,7 +85,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
     basis.warn(&tuned.warnings);
     basis.is_interrupted = is_stopped;
 
-    let answer = Answer { tuned, search: args, goal: &goal, seed, basis };
+    let answer = Answer { tuned, knob, range, goal: &goal, seed, basis };
     let saved = args.report.write(Heading::new("tune", &args.file, seed, &answer.basis), || answer.page(&first));
     if common.json {
         answer.remarks().iter().for_each(|remark| output::note(remark));
@@ -93,6 +94,23 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         output::print(&(answer.text() + &answer.basis.footnote())).and(saved)?;
     }
     Ok(if is_stopped { Status::Interrupted } else { Status::fine_if(answer.is_confirmed()) })
+}
+
+/// What to do to keep a knob's value, and the text to do it with.
+pub fn advice(paste: &Paste, knob: &str, value: &str) -> (String, String) {
+    match paste {
+        Paste::Line { text, place } => {
+            let place = place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
+            (format!("to keep it{place}, write:"), text.clone())
+        }
+        Paste::Block(text) => {
+            ("to keep it, paste this at the end of the scenario, before its last `}`:".into(), text.clone())
+        }
+        Paste::Option => (
+            "it stands in a file that can't be edited, so add this to each call:".into(),
+            format!("--set {}", quoted(&format!("{knob}={value}"))),
+        ),
+    }
 }
 
 impl Args {
@@ -111,10 +129,6 @@ impl Answer<'_> {
         self.tuned.verdict == Verdict::Confirmed
     }
 
-    fn knob(&self) -> &str {
-        &self.search.vary.0
-    }
-
     fn goal_text(&self) -> String {
         let Goal { label, is_at_least, threshold } = self.goal;
         let side = if *is_at_least { "at least" } else { "at most" };
@@ -131,14 +145,14 @@ impl Answer<'_> {
         let trials = counted(best.trials as usize, "fresh trial");
         let evidence = if best.is_tie { format!(" in each of {trials}") } else { format!(", as {trials} confirm") };
         let mut text =
-            format!("{} = {} gives {}{evidence}: {}", self.knob(), best.setting, self.goal_text(), self.best_figure());
+            format!("{} = {} gives {}{evidence}: {}", self.knob, best.setting, self.goal_text(), self.best_figure());
         text.extend(bounds.map(|[low, high]| format!("; the boundary lies between {low} and {high}")));
         self.is_confirmed().then_some(text)
     }
 
     fn remarks(&self) -> Vec<String> {
         let Tuned { verdict, best, curve, is_monotone, .. } = &self.tuned;
-        let (knob, [low, high], goal) = (self.knob(), self.search.vary.1, self.goal_text());
+        let (knob, [low, high], goal) = (self.knob, self.range, self.goal_text());
         let mut remarks = Vec::new();
         match verdict {
             Verdict::Confirmed if self.basis.is_interrupted => {
@@ -171,24 +185,8 @@ impl Answer<'_> {
         remarks
     }
 
-    /// What to do to keep the value, and the text to do it with.
     fn advice(&self) -> (String, String) {
-        match &self.tuned.paste {
-            Paste::Line { text, place } => {
-                let place = place.as_ref().map(|place| format!(", at {place}")).unwrap_or_default();
-                (format!("to keep it{place}, write:"), text.clone())
-            }
-            Paste::Block(text) => {
-                ("to keep it, paste this at the end of the scenario, before its last `}`:".into(), text.clone())
-            }
-            Paste::Option => {
-                let setting = quoted(&format!("{}={}", self.knob(), self.tuned.best.setting));
-                (
-                    "it stands in a file that can't be edited, so add this to each call:".into(),
-                    format!("--set {setting}"),
-                )
-            }
-        }
+        advice(&self.tuned.paste, self.knob, &self.tuned.best.setting.to_string())
     }
 
     fn text(&self) -> String {
@@ -210,7 +208,7 @@ impl Answer<'_> {
         };
         let mut text = format!("from seed {}{}\n\n", self.seed, self.basis.caption());
         let never = if *is_chance { "" } else { "\tnever" };
-        text += &format!("{}\t{}\t95% interval{never}\ttrials\tgoal\n", self.knob(), self.goal.label);
+        text += &format!("{}\t{}\t95% interval{never}\ttrials\tgoal\n", self.knob, self.goal.label);
         text.extend(curve.iter().filter(|point| point.trials > 0).map(row));
         text += "\n";
         text.extend(self.remarks().iter().map(|remark| format!("{remark}\n")));
@@ -225,7 +223,7 @@ impl Answer<'_> {
     fn point_json(&self, point: &Point) -> Value {
         let Point { setting, trials, estimate, never, failed, meets_goal, is_sure, .. } = *point;
         let (value, low, high) = (estimate.map(|e| e.value), estimate.map(|e| e.low), estimate.map(|e| e.high));
-        let mut json = json!({"knob": self.knob(), "value": setting, "p": value, "low": low, "high": high, "trials": trials,
+        let mut json = json!({"knob": self.knob, "value": setting, "p": value, "low": low, "high": high, "trials": trials,
             "reached": meets_goal, "sure": is_sure, "failed_expectations": {"count": failed}});
         if !self.tuned.is_chance {
             (json["mean"], json["never"]) = (json!(value), json!(never));
@@ -237,7 +235,7 @@ impl Answer<'_> {
         let Tuned { verdict, best, bounds, curve, is_monotone, paste, .. } = &self.tuned;
         let mut json = self.point_json(best);
         if self.is_confirmed() {
-            let [low, high] = bounds.unwrap_or(self.search.vary.1);
+            let [low, high] = bounds.unwrap_or(self.range);
             (json["value_low"], json["value_high"]) = (json!(low), json!(high));
             let place = if let Paste::Line { place, .. } = paste { place.as_ref() } else { None };
             let (file, line) = place.map(|place| (place.file(), place.line())).unzip();
@@ -258,7 +256,7 @@ impl Answer<'_> {
         self.basis.added_to(json)
     }
 
-    fn page(&self, scenario: &Scenario) -> Value {
+    pub fn page(&self, scenario: &Scenario) -> Value {
         json!({"tuned": self.json(), "goal": self.goal_text(), "threshold": self.goal.threshold, "isChance": self.tuned.is_chance,
             "remarks": self.remarks(), "headline": self.headline(), "advice": self.advice().0, "units": scenario.units()})
     }

@@ -24,14 +24,15 @@ pub fn line_of_fire(sim: &Sim, target: EntityId, sighting: &Sighting, dice: &mut
         }
         _ => None,
     };
+    let toward_gun = Outline::frame(entity, [sighting.bearing, sighting.elevation]) * Vec3::x();
     // A part may have been shot off, and the entity may be gone altogether.
-    let (to, toward_gun) = match part.or_else(|| outline(&|_| true)) {
-        Some(outline) if sighting.spot == Spot::Anywhere => (
-            outline.anywhere(dice, |point| sim.space.surface.lift((*point).into(), 0.0).z == point.z),
-            outline.toward_gun(),
-        ),
-        Some(outline) => (outline.middle(), outline.toward_gun()),
-        None => (entity.middle(), Outline::frame(entity, [sighting.bearing, sighting.elevation]) * Vec3::x()),
+    let to = match part.or_else(|| outline(&|_| true)) {
+        _ if let Spot::Point(point) = sighting.spot => entity.state.pose.transform_point(&point.into()).coords,
+        Some(outline) if sighting.spot == Spot::Anywhere => {
+            outline.anywhere(dice, |point| sim.space.surface.lift((*point).into(), 0.0).z == point.z)
+        }
+        Some(outline) => outline.middle(),
+        None => entity.middle(),
     };
     Ok([within_reach((to + toward_gun * sighting.range).into())?, to])
 }

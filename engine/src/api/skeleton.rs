@@ -112,6 +112,12 @@ impl<'w> EntityRef<'w> {
         })
     }
 
+    /// The least and the greatest angle of a joint, if the entity has it. One that goes all round has -180 and 180.
+    pub fn joint_limits(&self, joint: Joint) -> Option<[f32; 2]> {
+        let skeleton = self.entity.kind().skeleton();
+        skeleton.find(joint.name()).map(|joint| skeleton.limits(joint))
+    }
+
     /// Where its main gun's muzzle is in the world. That points along its X.
     pub fn muzzle(&self) -> Option<Pose> {
         joints::muzzle_pose(self.entity).ok().map(|pose| Pose::of(&pose))

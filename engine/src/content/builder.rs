@@ -141,6 +141,18 @@ impl ContentBuilder {
         Self { is_on_demand: true, ..self }
     }
 
+    /// The folders and archives that it names, in the order in which they are mounted, without the mods that the game
+    /// would drop. A scenario that names them so gets the same files. The warnings of mounting come with them.
+    pub fn mounted_paths(&self) -> Result<(Vec<&Path>, Vec<crate::Diagnostic>), Error> {
+        let mut diagnostics = Diagnostics::default();
+        let order = install::mount(&self.layers, self.dialect, &mut self.bare_reader(), &mut diagnostics);
+        let path = |index: usize| match &self.layers[index] {
+            Layer::Disk { path, .. } => Some(path.as_path()),
+            Layer::Memory(..) => None,
+        };
+        Ok((order.into_iter().filter_map(path).collect(), Error::sift(diagnostics)?))
+    }
+
     pub(crate) fn layer(mut self, layer: Layer) -> Self {
         self.layers.push(layer);
         self

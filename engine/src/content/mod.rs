@@ -122,6 +122,11 @@ impl Content {
         self.warnings().iter().filter(|warning| warning.is_left_out())
     }
 
+    /// The errors that haven't stopped loading, since each harms only what uses its pattern, kind or round.
+    pub fn errors(&self) -> Vec<Diagnostic> {
+        self.0.confined_errors().cloned().map(Diagnostic).collect()
+    }
+
     /// The names of all kinds of entity, in the order of the alphabet.
     pub fn kinds(&self) -> Vec<&'static str> {
         self.0.catalog.kind_names().into_iter().map(Symbol::as_str).collect()

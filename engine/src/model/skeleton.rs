@@ -135,11 +135,17 @@ impl Skeleton<'_> {
         slip.or_else(|| (!joints.is_empty()).then(|| format!("its joints are: {joints}")))
     }
 
-    /// A joint's limits as its name counts them, in words.
+    /// A joint's least and greatest angle, as its name counts them. One that goes all round has -180 and 180.
+    pub fn limits(&self, joint: NamedJoint) -> [f32; 2] {
+        let [a, b] = self.bones[joint.bone].limits().unwrap_or([-180.0, 180.0]).map(|limit| limit * joint.sign + 0.0);
+        [a.min(b), a.max(b)]
+    }
+
+    /// The same in words.
     pub fn describe_limits(&self, joint: NamedJoint) -> String {
         let bone = &self.bones[joint.bone];
-        let [a, b] = bone.limits().unwrap_or([-180.0, 180.0]).map(|limit| limit * joint.sign + 0.0);
+        let [low, high] = self.limits(joint);
         let unit = if bone.joint.is_some_and(|joint| joint.slides) { "m" } else { "degrees" };
-        format!("from {} to {} {unit}", a.min(b), a.max(b))
+        format!("from {low} to {high} {unit}")
     }
 }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 
 use brisance_rules::source::Place;
 use brisance_rules::vocabulary::JointName;
+use rayon::prelude::*;
 
 use super::proving::{self, ANGLES, Gun, RANGES, require_within};
 use crate::actions::joints;
@@ -47,12 +48,16 @@ pub struct ArmorQuery {
     pub elevation: f32,
     /// How far the target's turret is turned to its left.
     pub turret: Option<f32>,
+    /// Whether to find the greatest ranges too, which takes half as long again. It is on by default.
+    pub finds_ranges: bool,
 }
 
 /// A vehicle as the gun sees it.
 pub struct ArmorMap {
     /// The width and the height of the picture, in metres.
     pub size: [f32; 2],
+    /// Where the picture's top left corner is, in the target's frame. The picture stands just before the target.
+    pub corner: [f32; 3],
     pub columns: usize,
     /// Row by row, from the top left. `None` is beside the silhouette.
     pub spots: Vec<Option<Spot>>,
@@ -79,6 +84,8 @@ pub struct Shares {
 /// One line through the silhouette, and the plate that decides on it.
 #[derive(Clone)]
 pub struct Spot {
+    /// How far behind the picture the line first meets the target, in metres.
+    pub depth: f32,
     pub volume: &'static str,
     pub plate: PlateFigures,
     /// Where that thickness is written.
@@ -107,16 +114,19 @@ struct Subject {
 }
 
 /// The lines through a silhouette, row by row from the top left.
+#[derive(Default)]
 struct Scan {
     size: [f32; 2],
+    corner: [f32; 3],
     columns: usize,
-    lines: Vec<Option<Rehearsal>>,
+    /// Each with its depth.
+    lines: Vec<Option<(Rehearsal, f32)>>,
 }
 
 impl ArmorQuery {
     /// From a level gun, with the turret as it is built.
     pub fn new(target: &str, gun: Gun, range: f32, bearing: f32) -> Self {
-        Self { target: target.to_owned(), gun, range, bearing, elevation: 0.0, turret: None }
+        Self { target: target.to_owned(), gun, range, bearing, elevation: 0.0, turret: None, finds_ranges: true }
     }
 }
 
@@ -147,8 +157,10 @@ impl ArmorMap {
         let share = |of: fn(&Shares) -> f32| {
             (spots.iter().flatten().map(|spot| f64::from(of(&spot.chances))).sum::<f64>() / f64::from(count)) as f32
         };
+        let sides = SIDES.iter().filter(|_| query.finds_ranges);
         Ok(Self {
             size: scan.size,
+            corner: scan.corner,
             columns: scan.columns,
             penetration: subject.round.penetration_at(query.range),
             area: scan.size[0] * scan.size[1] * count / spots.len() as f32,
@@ -157,7 +169,7 @@ impl ArmorMap {
                 ricochets: share(|own| own.ricochets),
                 stopped: share(|own| own.stopped),
             },
-            greatest_ranges: SIDES.map(|(side, bearing)| subject.greatest_range(side, bearing)).into(),
+            greatest_ranges: sides.map(|&(side, bearing)| subject.greatest_range(side, bearing)).collect(),
             spots,
             warnings,
         })
@@ -165,11 +177,12 @@ impl ArmorMap {
 }
 
 impl Spot {
-    fn new(line: &Rehearsal, definition: &Option<Place>) -> Self {
+    fn new((line, depth): &(Rehearsal, f32), definition: &Option<Place>) -> Self {
         let Rehearsal { plate, needed, gets_in, ricochet, .. } = line;
         let figures = plate.test.figures;
         let pierces = if *gets_in { 1.0 - ricochet } else { 0.0 };
         Self {
+            depth: *depth,
             volume: plate.test.volume.as_str(),
             plate: figures,
             place: plate.traits().armor.place_of(figures.side).or(definition.as_ref()).cloned(),
@@ -184,7 +197,7 @@ impl Subject {
     fn scan(&self, angles: [f32; 2], range: f32, spots: usize) -> Scan {
         let sim = &self.world.sim;
         let Some(outline) = Outline::new(&sim.space, &sim.entities[self.target], angles, |_| true) else {
-            return Scan { size: [0.0; 2], columns: 0, lines: Vec::new() };
+            return Scan::default();
         };
         let [width, height, depth] = outline.size();
         let [columns, rows] =
@@ -196,19 +209,23 @@ impl Subject {
             laws: sim.laws(),
             tick: 0.0,
         };
+        let (corner, toward_gun) = (outline.corner(), outline.toward_gun());
         let line = |cell: usize| {
             let spot =
                 [((cell % columns) as f32 + 0.5) / columns as f32, 1.0 - ((cell / columns) as f32 + 0.5) / rows as f32];
-            rehearse(&self.round, outline.point_at(spot)?, -outline.toward_gun(), range, depth, firing_range)
+            let point = outline.point_at(spot)?;
+            let rehearsal = rehearse(&self.round, point, -toward_gun, range, depth, firing_range)?;
+            Some((rehearsal, (corner - point).dot(&toward_gun)))
         };
-        Scan { size: [width, height], columns, lines: (0..columns * rows).map(line).collect() }
+        let lines = (0..columns * rows).into_par_iter().map(line).collect();
+        Scan { size: [width, height], corner: corner.into(), columns, lines }
     }
 
     /// What a line needs doesn't depend on the range, so one look from where the round is strongest tells all.
     fn greatest_range(&self, side: &'static str, bearing: f32) -> GreatestRange {
         let table = self.round.penetration.as_ref().map_or(&[][..], |table| table.points());
         let strongest = table.iter().rev().max_by(|a, b| a[1].total_cmp(&b[1])).map_or(0.0, |&[range, _]| range);
-        let reach = |line: Rehearsal| match line {
+        let reach = |(line, _)| match line {
             Rehearsal { gets_in: false, .. } => None,
             Rehearsal { is_jet: true, .. } => Some(f32::INFINITY),
             Rehearsal { needed, .. } => Some(last_range_with(table, needed)),

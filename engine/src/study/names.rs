@@ -47,6 +47,8 @@ pub struct KindEntry {
 
 pub struct RoundEntry {
     pub gun: Gun,
+    /// If not, it is an item that is only set off, such as a mine.
+    pub is_fired: bool,
     /// In millimetres; 0 if it isn't known.
     pub calibre: f32,
     /// In millimetres, at each of [`RANGES`]. For a shaped charge it is its jet's.
@@ -109,7 +111,14 @@ impl KindEntry {
 impl RoundEntry {
     fn new(gun: Gun, round: &Round) -> Self {
         let penetration = RANGES.map(|range| round.penetration_at(range).max(round.jet_penetration()));
-        Self { gun, calibre: round.calibre, penetration, mass: round.mass, explosives: round.explosives() }
+        Self {
+            gun,
+            is_fired: round.speed > 0.0,
+            calibre: round.calibre,
+            penetration,
+            mass: round.mass,
+            explosives: round.explosives(),
+        }
     }
 }
 

@@ -22,7 +22,7 @@ pub enum Paste {
 }
 
 /// `scenario` has been loaded with that knob.
-pub(super) fn paste(scenario: &Scenario, knob: &str) -> Paste {
+pub fn paste(scenario: &Scenario, knob: &str) -> Paste {
     let content = &*scenario.content.0;
     let Some(turned) = content.knobs.iter().find(|turned| turned.knob.name == knob) else { return Paste::Option };
     let Ok((place, text)) = content.site(turned) else { return Paste::Option };

@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use brisance_rules::sdl::{Reader, Tree};
+use brisance_rules::sdl::{Macro, Node, Reader, Tree};
 use brisance_rules::source::{Diagnostics, File};
 use brisance_rules::vocabulary::Action;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::restage::Foundation;
 use super::{Report, Run, bearing, soundness};
 use crate::content::Loaded;
 use crate::formats::{level, scenario};
@@ -31,6 +32,10 @@ pub struct Scenario {
     pub(crate) script: Arc<Script>,
     /// A hash of its text, but for its paths and its duration.
     pub(super) identity: u64,
+    /// Those that its own text calls.
+    pub(super) macros: Arc<[Macro]>,
+    pub(super) warnings: Arc<[Diagnostic]>,
+    pub(super) foundation: Option<Arc<Foundation>>,
 }
 
 impl Scenario {
@@ -60,14 +65,8 @@ impl Scenario {
         let scenario = read(&mut diagnostics);
         let Some(mut scenario) = scenario else { return Err(Error::new(diagnostics)) };
         let loaded = Arc::get_mut(&mut scenario.content.0).expect("nothing else has it yet");
-        let bearing = bearing::errors(&scenario.script, loaded);
-        if loaded.keeps_going {
-            diagnostics.extend(loaded.confined_errors().cloned());
-        } else {
-            diagnostics.extend(bearing);
-            diagnostics.extend(if diagnostics.has_errors() { None } else { bearing::warning_of_others(loaded) });
-        }
-        loaded.warnings = Error::sift(loaded.pass_over(diagnostics))?;
+        loaded.warnings = judge(&scenario.script, loaded, diagnostics)?;
+        scenario.warnings = loaded.warnings.as_slice().into();
         Ok(scenario)
     }
 
@@ -111,6 +110,7 @@ impl Scenario {
         let root = scenario::root(&tree, diagnostics)?;
 
         let mut loaded = builder.load_with(reader, Some(root.rest()), diagnostics);
+        let foundation = Foundation::of(path, root, diagnostics).filter(|_| loaded.knobs.is_empty());
         let mut script = scenario::script(root, &mut loaded.catalog, &loaded.host.words, diagnostics);
         if root.child("states").is_none() && loaded.changes_state(&script) {
             let folders = ["data", "states", "."].map(|folder| file.sibling(folder));
@@ -124,13 +124,14 @@ impl Scenario {
             leave_out_unknown_rounds(&mut script, &loaded);
         }
         loaded.check_knobs(false, diagnostics);
-        let mut hasher = Xxh3::new();
-        let counts = |block: &brisance_rules::sdl::Node| {
-            !["resources", "rules", "duration"].iter().any(|key| block.has_key(key))
-        };
-        root.rest().filter(counts).for_each(|block| block.hash_into(&mut |bytes| hasher.update(bytes)));
-        script.settings.ground.hash_into(&mut |bytes| hasher.update(bytes));
-        Some(Self { content: Content(Arc::new(loaded)), script: Arc::new(script), identity: hasher.digest() })
+        Some(Self {
+            identity: identity(root, &script),
+            macros: tree.recipe().macros.into(),
+            warnings: Arc::default(),
+            foundation: foundation.filter(|_| !loaded.changes_state(&script)).map(Arc::new),
+            content: Content(Arc::new(loaded)),
+            script: Arc::new(script),
+        })
     }
 
     /// Its rules, kinds and rounds.
@@ -140,12 +141,12 @@ impl Scenario {
 
     /// What loading had doubts about.
     pub fn warnings(&self) -> &[Diagnostic] {
-        self.content.warnings()
+        &self.warnings
     }
 
     /// Those among the warnings that tell of something missing or faulty that was left out.
     pub fn left_out(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.content.left_out()
+        self.warnings.iter().filter(|warning| warning.is_left_out())
     }
 
     /// The seed that the file gives, or 1.
@@ -175,7 +176,27 @@ impl Scenario {
     }
 }
 
-fn leave_out_unknown_rounds(script: &mut Script, content: &Loaded) {
+/// Adds the errors in the rules that can bear on `script`. Returns the warnings, if there are no errors.
+pub(super) fn judge(script: &Script, content: &Loaded, mut diagnostics: Diagnostics) -> Result<Vec<Diagnostic>, Error> {
+    let bearing = bearing::errors(script, content);
+    if content.keeps_going {
+        diagnostics.extend(content.confined_errors().cloned());
+    } else {
+        diagnostics.extend(bearing);
+        diagnostics.extend(if diagnostics.has_errors() { None } else { bearing::warning_of_others(content) });
+    }
+    Error::sift(content.pass_over(diagnostics))
+}
+
+pub(super) fn identity(root: Node, script: &Script) -> u64 {
+    let mut hasher = Xxh3::new();
+    let counts = |block: &Node| !["resources", "rules", "duration"].iter().any(|key| block.has_key(key));
+    root.rest().filter(counts).for_each(|block| block.hash_into(&mut |bytes| hasher.update(bytes)));
+    script.settings.ground.hash_into(&mut |bytes| hasher.update(bytes));
+    hasher.digest()
+}
+
+pub(super) fn leave_out_unknown_rounds(script: &mut Script, content: &Loaded) {
     let program = Arc::get_mut(&mut script.program).expect("nothing else has it yet");
     for address in 0..program.code().len() as u32 {
         let round = match program.action(address) {

@@ -31,6 +31,7 @@ const NEAR_CANDIDATES: usize = 5;
 /// Figures that differ by less are equal.
 const ROUNDING: f64 = 1e-9;
 
+#[derive(Clone)]
 pub struct Goal {
     pub label: String,
     pub is_at_least: bool,

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub struct Disk {
     drafts: Arc<HashMap<PathBuf, String>>,
     visited: Option<Arc<Mutex<BTreeSet<PathBuf>>>>,
+    fence: Option<Arc<[PathBuf]>>,
 }
 
 impl Disk {
@@ -18,7 +19,22 @@ impl Disk {
         Self {
             drafts: Arc::new(drafts.into_iter().map(|(path, text)| (real(&path), text)).collect()),
             visited: Some(Arc::default()),
+            fence: None,
         }
+    }
+
+    /// The same, but it reads nothing that doesn't lie under one of `roots`, once links have been followed.
+    pub fn within(self, roots: &[PathBuf]) -> Self {
+        Self { fence: Some(roots.iter().map(|root| real(root)).collect()), ..self }
+    }
+
+    pub(super) fn admit(&self, path: &Path) -> io::Result<()> {
+        let Some(roots) = &self.fence else { return Ok(()) };
+        let path = real(path);
+        if roots.iter().any(|root| path.starts_with(root)) {
+            return Ok(());
+        }
+        Err(io::Error::other("it lies outside the working folder and the folders that the command names"))
     }
 
     /// The files that have been asked for, and the folders that have been listed.
@@ -44,6 +60,7 @@ impl Disk {
     }
 
     pub(super) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.admit(path)?;
         match self.visit(path) {
             Some(draft) => Ok(draft.clone().into_bytes()),
             None => super::file::read_limited(std::fs::File::open(path)?),

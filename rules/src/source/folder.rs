@@ -40,6 +40,9 @@ impl Walk<'_> {
         if self.ancestors.contains(&real) {
             return Ok(());
         }
+        if self.ancestors.is_empty() {
+            self.disk.admit(folder).map_err(FileError::of(folder))?;
+        }
         self.disk.visit_real(&real);
         self.ancestors.push(real.clone());
         let is_outside = !real.starts_with(&self.fence);

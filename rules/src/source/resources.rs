@@ -87,6 +87,7 @@ impl Resources {
 
     /// Mounts an archive. `place` gives the path for each entry's name.
     pub fn add_pak(&mut self, path: &Path, mut place: impl FnMut(&str) -> String) -> Result<(), FileError> {
+        self.disk.admit(path).map_err(FileError::of(path))?;
         self.disk.visit(path);
         let (pak, entries) = Pak::open(path).map_err(FileError::of(path))?;
         let pak = Arc::new(pak);

@@ -552,11 +552,13 @@ pub struct Sighting {
 }
 
 /// A place on a target's silhouette.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Spot {
     Middle,
     /// The middle of a volume or a component.
     Part(Symbol),
+    /// In the target's own frame.
+    Point([f32; 3]),
     Anywhere,
 }
 

@@ -143,7 +143,7 @@ fn summary(map: &ArmorMap) -> String {
     text
 }
 
-fn json(query: &ArmorQuery, map: &ArmorMap, basis: &Basis) -> Value {
+pub fn json(query: &ArmorQuery, map: &ArmorMap, basis: &Basis) -> Value {
     let range =
         |range: Option<f32>| if range == Some(f32::INFINITY) { json!("any") } else { json!(range.map(f32::round)) };
     let side = |own: &GreatestRange| {
@@ -161,20 +161,21 @@ fn json(query: &ArmorQuery, map: &ArmorMap, basis: &Basis) -> Value {
 }
 
 /// Spots that read the same are sent once.
-fn page(map: &ArmorMap, answer: Value) -> Value {
+pub fn page(map: &ArmorMap, answer: Value) -> Value {
     let mut numbers = HashMap::new();
     let mut readings = Vec::new();
     let mut number = |spot: &Spot| {
-        let plate = spot.plate;
-        let reading = json!({
-            "volume": spot.volume, "side": plate.side.name(), "place": spot.place.as_ref().map(ToString::to_string),
-            "thickness": (f64::from(plate.thickness) * 10.0).round() / 10.0, "angle": plate.angle.round(),
-            "effective": plate.effective.round(), "needed": spot.needed.round(), "isFitting": spot.is_fitting,
-            "pierces": spot.chances.pierces > 0.0, "ricochets": (100.0 * spot.chances.ricochets).round(),
-            "color": colour(spot, map.penetration),
-        });
-        *numbers.entry(reading.to_string()).or_insert_with(|| {
-            readings.push(reading);
+        let (plate, pierces) = (spot.plate, spot.chances.pierces > 0.0);
+        let figures =
+            [10.0 * plate.thickness, plate.angle, plate.effective, spot.needed, 100.0 * spot.chances.ricochets];
+        let figures @ [tenths, angle, effective, needed, ricochets] = figures.map(|figure| figure.round() as i32);
+        *numbers.entry((spot.volume, plate.side.name(), figures, spot.is_fitting, pierces)).or_insert_with(|| {
+            readings.push(json!({
+                "volume": spot.volume, "side": plate.side.name(), "place": spot.place.as_ref().map(ToString::to_string),
+                "thickness": f64::from(tenths) / 10.0, "angle": angle, "effective": effective, "needed": needed,
+                "isFitting": spot.is_fitting, "pierces": pierces, "ricochets": ricochets,
+                "color": colour(spot, map.penetration),
+            }));
             readings.len() - 1
         })
     };

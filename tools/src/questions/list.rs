@@ -105,14 +105,14 @@ fn sheets(listing: &Listing) -> Vec<Sheet> {
     all.into_iter().filter(|sheet| !sheet.rows.is_empty()).collect()
 }
 
-fn json(listing: &Listing) -> Value {
+pub fn json(listing: &Listing) -> Value {
     let kind = |entry: &KindEntry| {
         let KindEntry { name, mass, size, armor, weapons } = entry;
         json!({"name": name, "mass": mass.map(as_typed), "size": size.map(as_typed), "armor": as_typed(*armor), "weapons": weapons})
     };
-    let round = |RoundEntry { gun, calibre, penetration, mass, explosives }: &RoundEntry| {
+    let round = |RoundEntry { gun, is_fired, calibre, penetration, mass, explosives }: &RoundEntry| {
         json!({"weapon": gun.weapon, "ammo": gun.ammo, "calibre": as_typed(*calibre), "penetration": penetration.map(as_typed),
-            "mass": as_typed(*mass), "explosives": as_typed(*explosives)})
+            "mass": as_typed(*mass), "explosives": as_typed(*explosives), "fired": is_fired})
     };
     let gun = |rounds: &[RoundEntry]| {
         let ammo: Vec<_> = rounds.iter().map(|round| &round.gun.ammo).collect();

@@ -7,7 +7,7 @@ mod shapes;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub use replay::replay;
+pub use replay::{mesh, replay, replay_with};
 use serde::Serialize;
 
 use crate::basis::Basis;
@@ -18,8 +18,18 @@ macro_rules! modules {
     ($($name:literal)+) => { [$(include_str!(concat!("../../page/", $name, ".js"))),+] };
 }
 
-/// Each comes after those that it imports.
-const MODULES: [&str; 16] = modules!("dom" "colors" "axes" "plots" "studies" "answers" "replay" "camera" "shaders" "renderer" "effects" "player" "inspector" "map" "viewer" "main");
+/// The parts that the reports and the workbench share. Each comes after those that it imports.
+const COMPONENTS: &[&str] = &modules! {
+    "dom" "colors" "axes" "plots" "studies" "answers" "replay" "camera" "shaders" "unfold" "renderer" "effects" "paint"
+    "picture" "player" "finder" "history" "inspector" "map" "viewer" "run"
+};
+const REPORT: &[&str] = &modules!("main");
+const WORKBENCH: &[&str] = &modules! {
+    "workbench/server" "workbench/widgets" "workbench/catalog" "workbench/desk" "workbench/odds" "workbench/browse"
+    "workbench/sight" "workbench/shoot" "workbench/handles" "workbench/stage" "workbench/knobs" "workbench/solver"
+    "workbench/tune" "workbench/saving" "workbench/app"
+};
+const STYLE: &str = include_str!("../../page/page.css");
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -72,12 +82,21 @@ impl ReportArgs {
 
 fn write_page(out: &mut impl Write, contents: &impl Serialize) -> io::Result<()> {
     let (before, after) = include_str!("../../page/page.html").split_once("/* data */").expect("the page has the mark");
-    let script: String = MODULES.iter().map(|module| without_imports(module)).collect();
-    let style = include_str!("../../page/page.css");
-    out.write_all(before.replacen("/* style */", style, 1).replacen("/* script */", &script, 1).as_bytes())?;
+    out.write_all(filled(before, STYLE, REPORT).as_bytes())?;
     // With no `<` in it, no name can end the element or start a comment.
     output::write_escaped(out, contents, |letter| letter == '<')?;
     out.write_all(after.as_bytes())
+}
+
+/// The page of `brisance open`.
+pub fn workbench() -> String {
+    let style = [STYLE, include_str!("../../page/workbench/workbench.css")].concat();
+    filled(include_str!("../../page/workbench/workbench.html"), &style, WORKBENCH)
+}
+
+fn filled(page: &str, style: &str, own_modules: &[&str]) -> String {
+    let script: String = COMPONENTS.iter().chain(own_modules).map(|module| without_imports(module)).collect();
+    page.replacen("/* style */", style, 1).replacen("/* script */", &script, 1)
 }
 
 /// A page on disk may not import, so its modules are joined into one.

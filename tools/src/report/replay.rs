@@ -28,6 +28,11 @@ struct Writer {
 }
 
 pub fn replay(replay: &Replay) -> Value {
+    replay_with(replay, mesh)
+}
+
+/// The same, with another form for the volumes' meshes.
+pub fn replay_with(replay: &Replay, written: impl Fn(&Mesh) -> Value) -> Value {
     let mut writer = Writer::default();
     let actors: Vec<_> = replay.actors.iter().map(|actor| writer.actor(actor)).collect();
     let waves = replay.waves.iter().map(|wave| {
@@ -42,9 +47,10 @@ pub fn replay(replay: &Replay) -> Value {
     };
     json!({
         "rate": replay.rate,
+        "start": replay.start,
         "ticks": replay.ticks,
         "actors": actors,
-        "meshes": list(&writer.meshes.all, |own| mesh(own)),
+        "meshes": list(&writer.meshes.all, |own| written(own)),
         "volumes": writer.volumes.values,
         "texts": writer.texts.values,
         "paths": writer.paths.values,
@@ -148,7 +154,8 @@ impl Writer {
             Occasion::Hit(text) | Occasion::Death(text) => text.clone(),
         };
         let path = list(lines, |run| json!([run.line, u8::from(run.has_failed)]));
-        json!([tick, self.texts.number(text), self.paths.number(path)])
+        let is_harm = matches!(occasion, Occasion::Hit(_) | Occasion::Death(_));
+        json!([tick, self.texts.number(text), self.paths.number(path), u8::from(is_harm)])
     }
 
     fn exposure(&mut self, exposure: &Exposure) -> Value {
@@ -179,7 +186,7 @@ impl Writer {
     }
 }
 
-fn mesh(mesh: &Mesh) -> Value {
+pub fn mesh(mesh: &Mesh) -> Value {
     json!([list(mesh.vertices().as_flattened(), |&x| json!(rounded([x])[0])), mesh.triangles().as_flattened()])
 }
 

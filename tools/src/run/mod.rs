@@ -2,12 +2,12 @@
 
 mod json;
 mod pace;
-mod page;
+pub mod page;
 mod snapshot;
 pub mod summary;
 mod trace;
-mod watch;
-mod why;
+pub mod watch;
+pub mod why;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -115,7 +115,8 @@ fn run_once(args: &Args, common: &Common) -> Result<(Status, String), Failure> {
     let failures = report.failures();
     output::show(&failures);
     if let Some(replay) = &replay {
-        let page = args.report.write(Heading::new("run", &args.file, seed, &basis), || page::page(&report, replay));
+        let heading = Heading::new("run", &args.file, seed, &basis);
+        let page = args.report.write(heading, || page::page(&report, report::replay(replay)));
         page.and(args.gltf.iter().try_for_each(|path| files::save(path, &report::gltf::glb(replay))))?;
         replay.error.clone().map_or(Ok(()), Err)?;
     }

@@ -179,8 +179,8 @@ fn damage(entity: EntityRef) -> String {
 }
 
 impl Row<'_> {
-    pub fn first_name(&self) -> &str {
-        self.entities[0].name()
+    pub fn names(&self) -> Vec<&str> {
+        self.entities.iter().map(EntityRef::name).collect()
     }
 
     pub fn cells(&self) -> [String; 7] {

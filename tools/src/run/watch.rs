@@ -16,7 +16,7 @@ use crate::options::Common;
 use crate::output::{self, Failure, Status};
 
 /// An editor may save in several steps, so the files have to be left alone for so long.
-const QUIET: Duration = Duration::from_millis(100);
+pub const QUIET: Duration = Duration::from_millis(100);
 /// File times come from a clock that is coarser than ours.
 const CLOCK_SLACK: Duration = Duration::from_millis(20);
 
@@ -73,7 +73,7 @@ fn wait_for_change(paths: &[PathBuf], start: SystemTime) -> notify::Result<()> {
     }
 }
 
-fn nearest_folder(path: &Path) -> Option<PathBuf> {
+pub fn nearest_folder(path: &Path) -> Option<PathBuf> {
     path.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from)
 }
 

@@ -41,7 +41,13 @@ struct Folder {
 }
 
 /// Mounts `layers` on the resources of `reader`, and sets its game if `dialect` or the install says which that is.
-pub fn mount(layers: &[Layer], dialect: Option<Dialect>, reader: &mut Reader, diagnostics: &mut Diagnostics) {
+/// Returns their indices in the order in which it has mounted them.
+pub fn mount(
+    layers: &[Layer],
+    dialect: Option<Dialect>,
+    reader: &mut Reader,
+    diagnostics: &mut Diagnostics,
+) -> Vec<usize> {
     let folder = |layer: &Layer| match layer {
         Layer::Disk { path, .. } if path.is_dir() => Some(Folder::at(path, reader)),
         _ => None,
@@ -56,9 +62,11 @@ pub fn mount(layers: &[Layer], dialect: Option<Dialect>, reader: &mut Reader, di
     for index in 0..first_mod {
         mount_layer(&layers[index], folders[index].as_ref(), &mut game, reader, diagnostics);
     }
-    for index in order::of_mods(layers, &folders, first_mod, || game.is_goh(reader), diagnostics) {
+    let mods = order::of_mods(layers, &folders, first_mod, || game.is_goh(reader), diagnostics);
+    for &index in &mods {
         mount_layer(&layers[index], folders[index].as_ref(), &mut game, reader, diagnostics);
     }
+    (0..first_mod).chain(mods).collect()
 }
 
 fn mount_layer(

@@ -15,6 +15,8 @@ use crate::model::{Mesh, Pose, Shape, View};
 pub struct Replay {
     /// Ticks to the second.
     pub rate: f64,
+    /// Where the recording starts, which is later than 0 in a run that goes on from a snapshot.
+    pub start: u64,
     /// The length of the run.
     pub ticks: u64,
     pub actors: Vec<Actor>,

@@ -39,7 +39,8 @@ pub struct Recorder {
 impl Recorder {
     /// A recorder that starts with the entities and the layers that there are.
     pub fn new(entities: &Entities, layers: &[Layer], map_height: f32, clock: Clock) -> Self {
-        let mut recorder = Self { replay: Replay { map_height, ..Replay::default() }, ..Self::default() };
+        let replay = Replay { start: clock.now, map_height, ..Replay::default() };
+        let mut recorder = Self { replay, ..Self::default() };
         layers.iter().for_each(|&layer| recorder.note_layer(layer));
         let mut present: Vec<_> = entities.iter().filter(|(_, entity)| !entity.is(Marks::DELETED)).collect();
         present.sort_by_key(|(_, entity)| entity.serial);

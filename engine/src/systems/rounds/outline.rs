@@ -60,6 +60,11 @@ impl<'a> Outline<'a> {
         self.axes[2].into()
     }
 
+    /// The top left corner of the side of its box that faces the gun.
+    pub fn corner(&self) -> Vec3 {
+        (self.axes[0] * self.spans[0][0] + self.axes[1] * self.spans[1][1] + self.axes[2] * self.spans[2][1]).into()
+    }
+
     /// Where the line through a spot first meets a volume.
     pub fn point_at(&self, spot: [f32; 2]) -> Option<Vec3> {
         let [right, up] = [0, 1].map(|axis| self.spans[axis][0] + self.size()[axis] * spot[axis]);

@@ -360,6 +360,7 @@ fn sighting(args: &mut Args) -> Option<(Symbol, Sighting)> {
     let spot = match args.string_after("aim") {
         Some(part) => Spot::Part(part),
         None if args.has("anywhere") => Spot::Anywhere,
+        None if args.has("point") => Spot::Point(point(args, "point")),
         None => Spot::Middle,
     };
     Some((target, Sighting { range, bearing, elevation, spot }))

@@ -197,7 +197,7 @@ pub static ACTIONS: Vocabulary<Action> = words! {
 
     // A scenario's timeline.
     "blast" "(c4 N, r0 N, r1 N, position N N N, scatter N N [N] [normal])*" TIMELINE Scene Chosen "Sets off a charge at that point." => blast;
-    "shoot" "S (ammo S, from (N N N, muzzle), to N N N, scatter N N [N] [normal], at S, range N, bearing N, elevation N, aim (anywhere, S), accuracy, by S)*" TIMELINE Scene Chosen
+    "shoot" "S (ammo S, from (N N N, muzzle), to N N N, scatter N N [N] [normal], at S, range N, bearing N, elevation N, aim (anywhere, point N N N, S), accuracy, by S)*" TIMELINE Scene Chosen
         "Fires that round, or that weapon with the ammunition that has those tags, exactly through `to`. `by` names the shooter. \
         `from muzzle` lays the shooter's gun on `to` at once, or without `to` fires it as it points. `at` fires at the middle of an entity's \
         silhouette, from a `range` and a `bearing`." => shoot;

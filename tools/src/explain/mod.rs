@@ -1,5 +1,7 @@
 //! `brisance explain`.
 
+mod handlers;
+
 use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -7,14 +9,13 @@ use std::path::PathBuf;
 use brisance::study::check::{paths_or_project, sources};
 use brisance::study::explain::{self, Figures, KindFacts, RoundFacts};
 use brisance::{Content, ContentBuilder, Diagnostic, Dialect};
-use brisance_rules::compile::{Chain, Handler, Linkage, Parameter, Pattern, Rules};
 use brisance_rules::source::{File, Origin, did_you_mean};
-use brisance_rules::vm::Op;
 use brisance_rules::vocabulary::RoundName;
 use brisance_rules::{Symbol, Tags};
 use serde::Serialize;
 use serde_json::json;
 
+use self::handlers::{Explainer, write_handlers};
 use crate::options::Common;
 use crate::output::{self, Failure, Object, Status};
 
@@ -54,18 +55,6 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct HandlerJson<'a> {
-    pattern: &'a str,
-    file: &'a str,
-    line: usize,
-    overload: bool,
-    text: String,
-    /// What its `inherited` runs.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    inherited: Vec<HandlerJson<'a>>,
-}
-
-#[derive(Serialize)]
 struct FileJson<'a> {
     path: &'a str,
     from: Option<String>,
@@ -102,6 +91,13 @@ pub fn run(args: &Args, common: &Common) -> Result<Status, Failure> {
         }
     }?;
     Ok(Status::Fine)
+}
+
+/// As `explain --entity --json` has it, but for the files.
+pub fn of_kind(content: &Content, name: &str) -> Result<serde_json::Value, Failure> {
+    let KindFacts { props, figures, .. } = explain::kind(content, name)?;
+    let explainer = Explainer::new(content.rules(), &props, false);
+    Ok(explainer.json(&props, figures, explainer.events(None)?))
 }
 
 /// An error in the rules stops only a question that it can bear on.
@@ -196,7 +192,8 @@ fn show_rules(content: &Content, subject: Subject, args: &Args, as_json: bool) -
     let Subject { ref props, figures, files: own_files, doubts } = subject;
     let left_out = show_doubts(content, &doubts);
     let rules = content.rules();
-    let (patterns, linkage): (Vec<_>, _) = (rules.matching(props).collect(), rules.link(props));
+    let explainer = Explainer::new(rules, props, args.bytecode);
+    let (patterns, parameters) = (&explainer.patterns, explainer.parameters());
     for prop in props
         .iter()
         .filter(|&prop| args.entity.is_none() && rules.patterns.iter().all(|pattern| !pattern.props.contains(prop)))
@@ -210,31 +207,12 @@ fn show_rules(content: &Content, subject: Subject, args: &Args, as_json: bool) -
             help.map(|help| format!(": {help}")).unwrap_or_default()
         ));
     }
-    let winner = |parameter: Parameter| {
-        let mut written = patterns.iter().flat_map(|pattern| pattern.parameters.iter().map(move |set| (pattern, set)));
-        written
-            .rfind(|(_, (known, ..))| *known == parameter)
-            .map(|(pattern, (_, value, place))| (parameter.name(), *value, pattern.name, place))
-    };
-    let parameters: Vec<_> = Parameter::ALL.into_iter().filter_map(winner).collect();
     let files = files(content, own_files.iter().chain(patterns.iter().map(|pattern| pattern.place.address())));
-    let explainer = Explainer { rules, patterns: &patterns, linkage: &linkage, shows_bytecode: args.bytecode };
     let events = explainer.events(args.event.as_deref())?;
     if as_json {
-        let patterns = patterns.iter().map(|pattern| json!({"name": pattern.name.as_str(), "file": pattern.place.file(), "line": pattern.place.line()}));
-        let parameters = parameters.iter().map(|(name, value, pattern, place)| {
-            (*name, json!({"value": value.to_string().parse::<f64>().ok(), "pattern": pattern.as_str(), "file": place.file(), "line": place.line()}))
-        });
-        return output::print_json(json!({
-            "dialect": rules.dialect.name(),
-            "props": props.iter().map(Symbol::as_str).collect::<Vec<_>>(),
-            "figures": Object(figures),
-            "patterns": patterns.collect::<Vec<_>>(),
-            "parameters": parameters.collect::<Object<_, _>>(),
-            "events": Object(events),
-            "files": files,
-            "left_out": left_out,
-        }));
+        let mut json = explainer.json(props, figures, events);
+        (json["files"], json["left_out"]) = (json!(files), json!(left_out));
+        return output::print_json(json);
     }
     let mut text = String::new();
     if args.event.is_none() {
@@ -254,73 +232,4 @@ fn show_rules(content: &Content, subject: Subject, args: &Args, as_json: bool) -
         write_handlers(handlers, 2, &mut text);
     }
     output::print(text.trim_start())
-}
-
-fn write_handlers(handlers: &[HandlerJson], indent: usize, text: &mut String) {
-    for (handler, turn) in handlers.iter().zip(1..) {
-        writeln!(text, "{:indent$}{turn}. \"{}\"  {}:{}", "", handler.pattern, handler.file, handler.line).ok();
-        text.extend(handler.text.lines().map(|line| format!("{:indent$}   {line}\n", "")));
-        if !handler.inherited.is_empty() {
-            writeln!(text, "{:indent$}   where `inherited` runs:", "").ok();
-            write_handlers(&handler.inherited, indent + 5, text);
-        }
-    }
-}
-
-struct Explainer<'a> {
-    rules: &'a Rules,
-    patterns: &'a [&'a Pattern],
-    linkage: &'a Linkage,
-    shows_bytecode: bool,
-}
-
-impl<'a> Explainer<'a> {
-    fn handlers(&self) -> impl Iterator<Item = (&'a Pattern, &'a Handler)> + use<'a> {
-        self.patterns.iter().flat_map(|&pattern| pattern.handlers.iter().map(move |handler| (pattern, handler)))
-    }
-
-    /// The game's own first, and each sort by the alphabet.
-    fn events(&self, wanted: Option<&str>) -> Result<Vec<(String, Vec<HandlerJson<'a>>)>, Failure> {
-        let mut events: Vec<_> = self.handlers().map(|(_, handler)| handler.event).collect();
-        events.sort_by_key(|event| (event.spelling().1, event.spelling().0));
-        events.dedup();
-        if let Some(wanted) = wanted.map(str::to_lowercase) {
-            let help = did_you_mean(&wanted, events.iter().map(|event| event.spelling().0));
-            let is_within = |name: &str| {
-                name.strip_prefix(&wanted.replace('"', "")).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
-            };
-            events.retain(|event| is_within(event.spelling().0) && (event.spelling().1 || !wanted.starts_with('"')));
-            if events.is_empty() {
-                return Err(Failure::call(format!(
-                    "no pattern that applies handles `{wanted}`{}",
-                    help.map(|help| format!(": {help}")).unwrap_or_default()
-                )));
-            }
-        }
-        Ok(events
-            .into_iter()
-            .map(|event| (event.to_string(), self.chain(self.linkage.chain(event).unwrap_or_default(), 0)))
-            .collect())
-    }
-
-    fn chain(&self, chain: Chain, depth: usize) -> Vec<HandlerJson<'a>> {
-        const MAX_DEPTH: usize = 32;
-
-        let program = &self.rules.program;
-        let described = self.linkage.handlers(chain).iter().filter_map(|linked| {
-            let (pattern, handler) = self.handlers().find(|(_, handler)| handler.code.start == linked.entry)?;
-            let inherits = depth < MAX_DEPTH
-                && handler.code.clone().any(|address| matches!(program.code()[address as usize], Op::Inherited));
-            let line = |address| format!("{address}\t{}\t{}\n", program.disassemble(address), program.place(address));
-            Some(HandlerJson {
-                pattern: pattern.name.as_str(),
-                file: handler.place.file(),
-                line: handler.place.line(),
-                overload: handler.overloads,
-                text: if self.shows_bytecode { handler.code.clone().map(line).collect() } else { handler.text.clone() },
-                inherited: if inherits { self.chain(linked.hidden, depth + 1) } else { Vec::new() },
-            })
-        });
-        described.collect()
-    }
 }
