@@ -29,3 +29,4 @@ mod spellings;
 mod stories;
 mod studies;
 mod support;
+mod workbench;

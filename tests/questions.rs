@@ -59,6 +59,24 @@ fn armor_has_the_shares_that_are_worked_out_on_paper() {
 }
 
 #[test]
+fn armor_gives_a_shaped_charge_the_penetration_of_its_jet() {
+    let listed = Desk::new().run("list rocket --json").expect(0).json()["ammunition"][0]["penetration"][1].take();
+    let map = Desk::new().run("armor --target tank --weapon rocket --json").expect(0).json();
+    assert!(listed.as_f64().unwrap() > 50.0 && map["penetration"] == listed, "{listed} {map}");
+}
+
+#[test]
+fn a_shot_at_a_point_goes_by_the_targets_own_frame() {
+    let scenario = r#"{scenario {duration 1} {round "dart" {penetration 50}}
+      {entity "pair" {volume "fore" {box 1 1 1} {position 1 0 0.5}} {volume "aft" {box 1 1 1} {position -1 0 0.5}}}
+      {patterns {"pair" {on pierce {if volume "fore" {set "fore"} else {set "aft"}}}}}
+      {place "pair" "pair" {position 7 3 0} {rotation 120 0 0}}
+      {at 0 {shoot "dart" at "pair" range 20 bearing 90 aim point -1 0.5 0.5}}
+      {expect "pair" "aft"} {expect "pair" not "fore"}}"#;
+    Desk::new().with("a.scn", scenario).run("run a.scn").expect(0);
+}
+
+#[test]
 fn armor_agrees_with_single_rounds_at_a_real_t34() {
     let Some(gem) = shared("data/gem") else { return };
     let paths = ["as2", "as2-tanks"].map(|folder| gem.join(folder).display().to_string());

@@ -21,14 +21,16 @@ export class History {
     const early = actor.moments.filter(isOfStart).map((moment) => this.moment(moment, false));
     const start =
       early.length > 0 && html("details", {}, html("summary", {}, `At the start: ${early.length}`), ...early);
-    this.nodes = [
-      ...(exposures.length
-        ? [html("h3", {}, "Blasts, in kg of TNT"), html("div", { class: "scroll" }, ...exposures)]
-        : []),
+    const blasts = exposures.length
+      ? [html("h3", {}, "Blasts, in kg of TNT"), html("div", { class: "scroll" }, ...exposures)]
+      : [];
+    const events = [
       html("h3", {}, actor.moments.length ? "Events, and the lines that they ran" : "No event ran a rule"),
       html("div", { class: "scroll events" }, ...later, start),
       ...(actor.momentsLeftOut ? [remark(`And ${actor.momentsLeftOut} more: --trace lists them all.`)] : []),
     ];
+    const wasShot = actor.moments.some(([tick, , , isHarm]) => isHarm && viewer.picture.replay.wayOfHit(tick, actor));
+    this.nodes = wasShot ? [...events, ...blasts] : [...blasts, ...events];
   }
 
   /** @param {number} tick */

@@ -94,7 +94,9 @@ export class Painter {
       ...(showsMap && map
         ? ramp(`kg of TNT, ${mapHeight} m above the ground`, (share) => share * share * map.peak)
         : []),
-      ...(this.isXray ? [html("span", {}, "hidden crews have no places of their own, and are drawn in rows")] : []),
+      ...(this.isXray && replay.hasCrews
+        ? [html("span", {}, "hidden crews have no places of their own, and are drawn in rows")]
+        : []),
     ];
   }
 }

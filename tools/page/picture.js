@@ -17,6 +17,7 @@ import { boundsOf, gapTo, IS, Replay } from "./replay.js";
  * @property {(x: number, y: number) => void} [hover]
  * @property {Record<string, (isShifted: boolean) => void>} [keys]
  * @property {() => void} [turned] The camera has been turned.
+ * @property {() => number[][]} [landmarks] Further points that the whole scene has.
  * @property {(effects: Effects) => void} [overlay]
  */
 
@@ -91,7 +92,7 @@ export class Picture {
     const gap = (box) => Math.min(...spots.map((point) => gapTo(box, point)));
     boxes.sort((a, b) => gap(a) - gap(b));
     const far = boxes.findIndex((box, index) => isCloseUp && index > 0 && gap(box) > 2 * gap(boxes[index - 1]) + 10);
-    const corners = boxes.slice(0, far < 0 ? undefined : far).flat();
+    const corners = [...boxes.slice(0, far < 0 ? undefined : far).flat(), ...(this.tool.landmarks?.() ?? [])];
     this.frame(corners.length ? boundsOf(corners) : [plus(spot, [7, 7, 0], -1), plus(spot, [7, 7, 0], 1)]);
   }
 

@@ -286,7 +286,7 @@ export class Renderer {
     if (decal && decal !== this.decal) this.upload("decal", decal.pixels, decal.width);
     this.decal = decal;
     this.begin(this.shadowBuffer, SHADOW_SIDE, SHADOW_SIDE, [0, 0, 0]);
-    this.drawBatches(this.partShadows, this.batches, PASS.shadow, camera);
+    if (decal?.on !== "parts") this.drawBatches(this.partShadows, this.batches, PASS.shadow, camera);
     if (this.replay.recording.ground !== "plane") this.drawBatches(this.soilShadows, this.ground, PASS.shadow, camera);
     this.begin(null, canvas.width, canvas.height, skyColor());
     this.drawBatches(this.parts, this.batches, PASS.solid, camera, matrix);

@@ -237,6 +237,7 @@ export class Replay {
     this.parts = this.actors.flatMap((actor) => actor.parts);
     this.hasFields = this.parts.some(({ actor }) => actor.isField);
     this.peakEnergy = this.parts.reduce((peak, { energies }) => Math.max(peak, energies.at(-1)?.[1] ?? 0), 0);
+    this.hasCrews = this.actors.some(({ conditions }) => conditions.some(([, bits]) => bits & IS.inside));
     this.hasModels = this.actors.some(({ hasModel }) => hasModel);
     this.peakThickness = this.parts.reduce((peak, { thickness }) => Math.max(peak, ...(thickness ?? [])), 1);
     this.boxes = recording.meshes.map((mesh) => {

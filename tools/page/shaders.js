@@ -85,7 +85,9 @@ void main() {
   // On what is only a few pixels wide, lines would be all there is to see.
   float room = smoothstep(2.0, 10.0, 1.0 / max(max(fwidth(edges).x, fwidth(edges).y), fwidth(edges).z));
   float line = 1.0 - smoothstep(0.2, isSelected ? 2.2 : 1.2, min(min(pixels.x, pixels.y), pixels.z));
-  vec3 face = lit(withDecal(paint.rgb));
+  vec3 own = withDecal(paint.rgb);
+  // A decal's colours are figures, so the light may only hint at the shape.
+  vec3 face = mix(lit(own), own, hasDecal ? 0.5 : 0.0);
   color = vec4(isSelected ? mix(face, vec3(0, 0.35, 0.9), 0.12 + 0.8 * line) : face * (1.0 - 0.45 * line * room), 1);
   if (pass == ${PASS.ghost}) color.a = 0.1 + 0.5 * line;
   if (pass >= ${PASS.pickSolid}) color = paint;

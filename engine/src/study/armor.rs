@@ -61,7 +61,7 @@ pub struct ArmorMap {
     pub columns: usize,
     /// Row by row, from the top left. `None` is beside the silhouette.
     pub spots: Vec<Option<Spot>>,
-    /// The round's, at that range, in millimetres.
+    /// The round's, at that range, in millimetres. For a shaped charge it is its jet's.
     pub penetration: f32,
     /// Of the silhouette, in square metres.
     pub area: f32,
@@ -162,7 +162,7 @@ impl ArmorMap {
             size: scan.size,
             corner: scan.corner,
             columns: scan.columns,
-            penetration: subject.round.penetration_at(query.range),
+            penetration: subject.round.penetration_at(query.range).max(subject.round.jet_penetration()),
             area: scan.size[0] * scan.size[1] * count / spots.len() as f32,
             shares: Shares {
                 pierces: share(|own| own.pierces),

@@ -33,12 +33,15 @@ pub struct KnobEntry {
 pub enum Sort {
     /// A macro that stands for one number.
     Macro,
-    Parameter,
+    /// A pattern's parameter that says what a thing stands up to.
+    Resistance,
     Penetration,
     Joint,
     Setting,
     HitPoints,
     Thickness,
+    /// A pattern's friction or restitution.
+    Surface,
 }
 
 /// Those of the scenario, of the kinds that it places and of the rounds that it fires, by their sorts. The macros of the
@@ -95,7 +98,9 @@ fn of_kind(kind: &Kind, content: &Loaded) -> Vec<KnobEntry> {
         let mut written = patterns.iter().flat_map(|pattern| pattern.parameters.iter().map(move |set| (pattern, set)));
         entries.extend(written.rfind(|(_, (known, ..))| *known == parameter).map(|(pattern, (_, value, _))| {
             let name = format!("{}.{}", pattern.name.as_str().replace(' ', "+"), parameter.name());
-            KnobEntry::new(Sort::Parameter, name, value)
+            let is_surface = matches!(parameter, Parameter::Friction | Parameter::Restitution);
+            let entry = KnobEntry::new(if is_surface { Sort::Surface } else { Sort::Resistance }, name, value);
+            KnobEntry { bounds: (parameter == Parameter::Restitution).then_some([0.0, 1.0]), ..entry }
         }));
     }
     for component in kind.components.iter().filter(|_| dialect != Dialect::As2) {

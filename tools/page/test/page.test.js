@@ -91,6 +91,7 @@ test("a click shows what is under it, and the x-ray what is inside that", () =>
 test("an entity shows its state, its rule lines and what absorbed a blast, all as typed", () =>
   withReport(["run", SCENE], async (page) => {
     await page.getByRole("button", { name: "man", exact: true }).click();
+    await page.fill("#scrub", "0");
     assert.match(await page.textContent("#inspector"), /Now: whole/);
     await page.fill("#scrub", "90");
     const text = await page.textContent("#inspector");
@@ -108,6 +109,67 @@ test("an entity shows its state, its rule lines and what absorbed a blast, all a
     assert.equal(await page.getByRole("cell", { name: MARKUP, exact: true }).count(), 1);
     assert.equal(await page.locator("img").count(), 0);
   }));
+
+test("a man indoors is shown through the walls, when he is hurt, and the focus goes with him", () =>
+  withReport(["run", example("bunker.scn")], async (page) => {
+    await page.getByRole("button", { name: "man_2" }).click();
+    assert.match(await page.textContent("#inspector"), /Now: hurt/);
+    assert.ok(await page.isChecked("#xray"));
+    const { y } = await page.locator(":focus").boundingBox();
+    assert.ok(y > 0 && y < page.viewportSize().height);
+    await page.fill("#scrub", String(Number(await page.inputValue("#scrub")) - 1));
+    assert.match(await page.textContent("#inspector"), /Now: whole/);
+    await page.click(".stage");
+    assert.equal(await page.textContent("#selected"), "man_2");
+  }));
+
+test("a hit is shown from its side, and ahead of the events at the start", async () => {
+  for (const side of ["north", "south"]) {
+    const shot = scenario(
+      "shot.scn",
+      `{scenario {duration 2} {patterns {"hut" {on spawn {set "built"}} {on pierce {set "holed"}}}}
+        {entity "hut" {volume "north" {box 3 1 3} {position 0 0.5 1.5}} {volume "south" {box 3 1 3} {position 0 -0.5 1.5}}}
+        {round "ap" {penetration 50}} {place "hut" "hut"}
+        {at 1 {shoot "ap" from 0 ${side === "north" ? 20 : -20} 1 to 0 0 1}}}`,
+    );
+    await withReport(["run", shot], async (page) => {
+      await page.getByRole("button", { name: "hut" }).click();
+      assert.match(await page.innerText(".events"), new RegExp(`^1\\.\\d+ s [^\\n]*${side}.*At the start: 1$`, "s"));
+      await page.click(".stage");
+      assert.match(await page.textContent("#inspector"), new RegExp(`volume "${side}"`));
+    });
+  }
+});
+
+test("a mark on the scrub bar can be clicked", () =>
+  withReport(["run", SCENE], async (page) => {
+    await page.getByRole("button", { name: "blast at 1.02 s" }).click();
+    assert.equal(await page.inputValue("#scrub"), "61");
+  }));
+
+test("every member of a group can be reached, by its row and by a part of its name", () => {
+  const crowd = scenario("men.scn", '{scenario {duration 0.1} {place "man" "soldier" {repeat 150 0 1 0}}}');
+  return withReport(["run", crowd], async (page) => {
+    await page.getByText("man_* (150)").click();
+    await page.getByRole("button", { name: "man_137" }).click();
+    assert.equal(await page.textContent("#selected"), "man_137");
+    await page.fill("[type=search]", "AN_");
+    await page.getByRole("button", { name: "and 50 more" }).click();
+    for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+    assert.equal(await page.textContent("#selected"), "man_102");
+    await page.fill("[type=search]", "woman");
+    assert.match(await page.textContent("#inspector"), /Nothing matches "woman"/);
+  });
+});
+
+test("a resumed run says so, and starts where it does", () => {
+  const snapshot = written("--save", "half.snap", "run", SCENE, "--save-at", "0.5");
+  return withReport(["run", SCENE, "--resume", snapshot], async (page) => {
+    assert.match(await page.textContent("main"), /resumed from a snapshot at 0.5 s/);
+    await page.press("#scrub", "Home");
+    assert.match(await page.textContent("#clock"), /^0.50 of/);
+  });
+});
 
 test("the map shows the shadow of the wall", () =>
   withReport(["run", SCENE], async (page) => {

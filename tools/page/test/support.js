@@ -1,16 +1,52 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 
 export const project = resolve(import.meta.dirname, "../../..");
 export const folder = mkdtempSync(join(tmpdir(), "brisance-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
+const binary = resolve(process.env.BRISANCE ?? join(project, "target/debug/brisance"));
+const games = ["as2", "as2-tanks", "t34-motion"].map((name) => join(project, "../shared/data/gem", name));
+
+/** A game's real files can't be part of the project. As in the other tests, CI has to have them. */
+export const gameFolders = (games.every(existsSync) || process.env.CI) && games;
+
+function onPath(...names) {
+  return process.env.PATH.split(delimiter)
+    .flatMap((place) => names.map((name) => join(place, name)))
+    .find(existsSync);
+}
+
 export function chromiumPath() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const places = process.env.PATH.split(delimiter).flatMap((place) => names.map((name) => join(place, name)));
-  return process.env.CHROMIUM ?? places.find(existsSync);
+  return process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
+}
+
+export function firefoxPath() {
+  return process.env.FIREFOX ?? onPath("firefox", "firefox-esr");
+}
+
+function run(cwd, call) {
+  const { status, stdout, stderr, error } = spawnSync(binary, call, { cwd, maxBuffer: 1 << 26 });
+  if (status !== 0) throw error ?? new Error(`status ${status}: ${stderr}`);
+  return stdout;
+}
+
+/** What a command prints with `--json`. */
+export function answer(cwd, ...call) {
+  return JSON.parse(run(cwd, [...call, "--json"]));
+}
+
+/** Starts the workbench's server. */
+export async function serve(cwd, ...words) {
+  const server = spawn(binary, ["open", "--no-browser", ...words], { cwd });
+  const [errors, end] = [text(server.stderr), once(server, "exit")];
+  for await (const address of createInterface(server.stdout)) return { address, stop: () => (server.kill(), end) };
+  throw new Error(await errors);
 }
 
 export function scenario(name, text) {
@@ -24,9 +60,7 @@ export function example(name) {
 
 /** Runs the binary with an option that writes a file, and returns that file's path. */
 export function written(option, name, ...call) {
-  const binary = process.env.BRISANCE ?? join(project, "target/debug/brisance");
-  const { status, stderr, error } = spawnSync(binary, [...call, option, join(folder, name)], { maxBuffer: 1 << 26 });
-  if (status !== 0) throw error ?? new Error(`status ${status}: ${stderr}`);
+  run(folder, [...call, option, join(folder, name)]);
   return join(folder, name);
 }
 

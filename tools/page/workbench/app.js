@@ -5,7 +5,7 @@ import { Browse } from "./browse.js";
 import { NO_CATALOG } from "./catalog.js";
 import { Desk } from "./desk.js";
 import { Saving } from "./saving.js";
-import { ask, board, Line, reported, watchServer } from "./server.js";
+import { ask, board, Line, watchServer } from "./server.js";
 import { Shoot } from "./shoot.js";
 import { Stage } from "./stage.js";
 import { Tune } from "./tune.js";
@@ -33,9 +33,10 @@ export class App {
   rooms = new Map();
   /** @type {Room | undefined} */
   room;
-  catalogLine = new Line();
-  shelfLine = new Line();
   sources = html("span", { class: "faint sources" });
+  nav = html("nav");
+  catalogLine = new Line(this.sources);
+  shelfLine = new Line(this.nav);
   isFollowDue = false;
 
   /** @param {News} news */
@@ -44,14 +45,8 @@ export class App {
     this.desk = new Desk(news);
     const names = Object.keys(ROOMS);
     this.tabs = names.map((name, index) => action(name, () => this.enter(name), { title: `Key ${index + 1}` }));
-    const bar = html(
-      "header",
-      {},
-      html("h1", {}, "Brisance"),
-      html("nav", {}, ...this.tabs),
-      this.sources,
-      new Saving(this).node,
-    );
+    this.nav.append(...this.tabs);
+    const bar = html("header", {}, html("h1", {}, "Brisance"), this.nav, this.sources, new Saving(this).node);
     document.body.prepend(bar);
     let followed = JSON.stringify(this.desk.sheet);
     this.desk.listeners.push(() => followed !== (followed = JSON.stringify(this.desk.sheet)) && this.followSoon());
@@ -98,13 +93,13 @@ export class App {
   }
 
   followSoon() {
-    this.room?.node.classList.add("behind");
+    document.body.ariaBusy = "true";
     if (this.isFollowDue) return;
     this.isFollowDue = true;
     setTimeout(() => {
       this.isFollowDue = false;
       this.room?.follow?.();
-      for (const { node } of this.rooms.values()) node.classList.remove("behind");
+      document.body.ariaBusy = "false";
     }, FOLLOW_MS);
   }
 
@@ -168,7 +163,7 @@ export class App {
 
   /** @param {string} path */
   async openFile(path) {
-    const file = await reported(this.desk, () => ask({ call: "read", path }));
+    const file = await this.desk.inTurn(() => ask({ call: "read", path }));
     if (!file?.stamp) return;
     this.open(path, file.text, file.stamp);
     if (this.desk.paper.path === path) this.desk.change({ knobs: this.news.knobs });

@@ -149,6 +149,7 @@ export class Browse {
 
     /** @type {KindRules} */
     const rules = answer.rules;
+    const warnings = answer.warnings.map(faultNode);
     const [own, ...crew] = replay.actors;
     const volumes = (own?.parts ?? []).filter(({ thickness }) => thickness);
     const rows = volumes
@@ -177,10 +178,10 @@ export class Browse {
         action("Shoot at it", () => app.shootAt({ target: name }), { class: "primary" }),
         action("Put it on the stage", () => app.putDown(name)),
       ),
-      ...answer.warnings.map(faultNode),
       fold(`Volumes, and their armour in mm: ${volumes.length}`, true, table(["", ...SIDES], rows), more),
       crew.length > 0 && fold(`Crew: ${crew.length}`, true, ...seats),
       fold("Rules", true, ...rulesNodes(rules)),
+      warnings.length > 0 && fold(`Warnings: ${warnings.length}`, false, ...warnings),
       fold("Figures", false, table(["figure", "value"], Object.entries(rules.figures))),
     );
   }

@@ -110,11 +110,14 @@ export class Desk {
    * Each piece of work starts from the text that the last has left.
    * @template T
    * @param {() => Promise<T>} work
+   * @param {unknown} source Of its faults, on the board.
    * @returns {Promise<T | undefined>}
    */
-  inTurn(work) {
-    const done = this.queue.then(() => reported(this, work));
+  inTurn(work, source = this) {
+    const done = this.queue.then(() => reported(source, work));
     this.queue = done;
+    document.documentElement.ariaBusy = "true";
+    done.then(() => (document.documentElement.ariaBusy = String(this.queue !== done)));
     return done;
   }
 
@@ -165,20 +168,18 @@ export class Desk {
 
   /** Takes up what an editor has saved meanwhile, unless there are changes here too. */
   catchUp() {
-    this.queue = this.queue.then(() =>
-      reported("disk", async () => {
-        const { paper } = this;
-        const { text, stamp } = paper.stamp ? await ask({ call: "read", path: paper.path }) : paper;
-        if (paper !== this.paper || !stamp || stamp === paper.stamp) return;
-        if (this.draft.text === paper.text || this.draft.text === text) {
-          Object.assign(paper, { text, stamp });
-          this.change({ text });
-          return this.tell();
-        }
-        const help = "save yours under another name, or open the file again under Browse";
-        board.post(paper, [{ message: `${paper.path} has changed on the disk, and here too`, help }]);
-      }),
-    );
+    this.inTurn(async () => {
+      const { paper } = this;
+      const { text, stamp } = paper.stamp ? await ask({ call: "read", path: paper.path }) : paper;
+      if (paper !== this.paper || !stamp || stamp === paper.stamp) return;
+      if (this.draft.text === paper.text || this.draft.text === text) {
+        Object.assign(paper, { text, stamp });
+        this.change({ text });
+        return this.tell();
+      }
+      const help = "save yours under another name, or open the file again under Browse";
+      board.post(paper, [{ message: `${paper.path} has changed on the disk, and here too`, help }]);
+    }, "disk");
   }
 
   tell() {

@@ -24,6 +24,8 @@ const CHOSEN_HINT = "Drag it, or W, A, S, D: move. Q, E: turn. With Shift: finel
 const FIGURE_NAMES = { c4: "kg of TNT", r0: "Full to, m", r1: "None at, m", at: "At, s", every: "Every, s" };
 /** A charge's sign is so many pixels in radius. */
 const SIGN = 10;
+/** The picture of the whole stage has so much room round each thing, in metres. */
+const ELBOW_ROOM = [3, 3, 0];
 
 /** @type {(metres: number) => number} */
 function snapped(metres) {
@@ -68,6 +70,8 @@ export class Handles {
       grab: (x, y) => this.grab(x, y),
       click: (x, y, isShifted) => this.click(x, y, isShifted),
       keys: { w, a, s, d, q: turn(1), e: turn(-1), delete: remove, backspace: remove, enter, escape },
+      landmarks: () =>
+        this.things.flatMap((thing) => (thing ? [-1, 1].map((way) => plus(thing.position, ELBOW_ROOM, way)) : [])),
       overlay: (effects) => this.drawCharges(effects),
     };
   }

@@ -19,7 +19,7 @@ function oddRow(odd) {
     html("span", { style: `width: ${value}%` }),
     html("i", { style: `left: ${low}%; width: ${high - low}%` }),
   );
-  const name = odd.entity ? `${odd.entity} knocked out` : odd.title;
+  const name = odd.entity ? `${odd.entity.replace(/^target\//, "")} knocked out` : odd.title;
   const data = { "data-title": odd.title, "data-figures": JSON.stringify([odd.value, odd.low, odd.high]) };
   return html(
     "div",
@@ -37,7 +37,7 @@ export class Odds {
   sheet;
   /** @type {() => void} It hears of each answer. */
   listener = () => {};
-  progress = html("span", { class: "faint progress" });
+  progress = html("p", { class: "hint progress" });
   rows = html("div");
   count = html("select", { "aria-label": "Trials", change: () => this.sheet && this.start(this.sheet) });
   button = action("Stop", () => (this.line.pending || !this.sheet ? this.stop() : this.start(this.sheet)));
@@ -50,15 +50,8 @@ export class Odds {
       TRIAL_COUNTS.map((count) => [String(count), `${count.toLocaleString("en")} trials`]),
       "1000",
     );
-    const heading = html(
-      "div",
-      { class: "row heading" },
-      html("h2", {}, "Odds"),
-      this.progress,
-      this.count,
-      this.button,
-    );
-    this.node = html("div", { class: "odds" }, heading, this.rows);
+    const heading = html("div", { class: "row heading" }, html("h2", {}, "Odds"), this.count, this.button);
+    this.node = html("div", { class: "odds" }, heading, this.progress, this.rows);
     this.line = new Line(this.node);
   }
 
@@ -86,10 +79,8 @@ export class Odds {
     const wanted = answers.filter(this.isWanted);
     const entities = wanted.filter(({ entity }) => entity).sort((a, b) => Number(b.value) - Number(a.value));
     const hidden = new Set(entities.slice(MAX_ENTITY_ODDS));
-    this.progress.textContent = `${trials.toLocaleString("en")} so far; intervals are 95%`.replace(
-      " so far",
-      trials < Number(this.count.value) ? " so far" : " trials",
-    );
+    const extent = trials < Number(this.count.value) ? " so far" : "";
+    this.progress.textContent = `${trials.toLocaleString("en")} trials${extent}; intervals are 95%`;
     this.rows.classList.remove("stale");
     this.rows.replaceChildren(
       ...wanted.filter((odd) => !hidden.has(odd)).map(oddRow),

@@ -45,7 +45,7 @@ export class Shoot {
   viewer = new Viewer((actor, part) => this.inspector.show(actor, part));
   inspector = new Inspector(this.viewer, (actor) => this.reveal(actor.name));
   odds = new Odds(({ entity }) => entity !== "target");
-  kindLine = new Line();
+  kindLine = new Line(this.target);
   mapLine = new Line(this.shares);
   shotLine = new Line(this.result);
   /** Whether something has changed while a map was on its way. */
@@ -112,10 +112,12 @@ export class Shoot {
       names.map((name) => [name]),
       names.find((name) => name === wanted.target) ?? targets[0]?.name,
     );
-    // A gun that only just gets in makes the most telling first picture.
+    // A solid shot that only just gets in makes the most telling first picture.
     const armor = targets.find(({ name }) => name === this.target.value)?.armor ?? 0;
     const rounds = catalog.ammunition.filter(({ fired }) => fired);
-    const [fit] = rounds.toSorted((a, b) => Math.abs(a.penetration[1] - armor) - Math.abs(b.penetration[1] - armor));
+    /** @type {(round: import("./catalog.js").RoundEntry) => number} */
+    const misfit = ({ penetration, explosives }) => Math.abs(penetration[1] - armor) + 100 * explosives;
+    const [fit] = rounds.toSorted((a, b) => misfit(a) - misfit(b));
     const gun = rounds.some(({ weapon }) => weapon === wanted.weapon) ? wanted : fit;
     offerOptions(
       this.weapon,
@@ -209,11 +211,7 @@ export class Shoot {
       html("p", { class: "pair" }, fate, html("b", { "data-share": fate }, figure(share, true))),
     );
     const penetration = html("p", { class: "pair" }, "Penetration", html("b", {}, `${figure(answer.penetration)} mm`));
-    this.shares.replaceChildren(
-      penetration,
-      html("h3", {}, `Of the ${figure(answer.area)} m² that the gun sees`),
-      ...lines,
-    );
+    this.shares.replaceChildren(penetration, html("h3", {}, `Of its ${figure(answer.area)} m² from here`), ...lines);
   }
 
   /** At what the picture shows, even if a newer map is on its way. */
@@ -240,10 +238,11 @@ export class Shoot {
       slot.replaceChildren(odds.node);
       odds.start({ path: "shot.scn", text: shot.text, knobs: [] });
     };
-    const fates = shot.outcomes.filter(([, holds]) => holds).map(([label]) => label);
+    const [[, isPierced], ...others] = shot.outcomes;
+    const fates = others.filter(([, holds]) => holds).map(([label]) => label);
     refill(
       this.result,
-      html("h2", { id: "verdict" }, fates.length > 0 ? `It is ${fates.join(", ")}` : "It isn't pierced"),
+      html("h2", { id: "verdict" }, [isPierced ? "Pierced" : "Not pierced", ...fates].join(", ")),
       viewer.node,
       html(
         "div",

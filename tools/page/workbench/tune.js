@@ -16,8 +16,7 @@ export function adviceNodes(advice) {
 
 export class Tune {
   odds = new Odds();
-  line = new Line();
-  scene = html("div");
+  scene = panel("details");
   advice = html("div", { id: "advice", "aria-live": "polite" });
   /** @type {string | undefined} The text that the knobs were listed for. */
   listed;
@@ -29,19 +28,20 @@ export class Tune {
     const { desk } = app;
     this.app = app;
     this.knobs = new Knobs(desk);
+    this.line = new Line(this.knobs.node);
     this.solver = new Solver(desk);
     this.odds.listener = () => this.solver.offerQuestions(this.odds.answers);
     this.keep = action("Keep these values", () => this.keepKnobs(), {
       title: "Write them into the scenario, or see which lines to change",
     });
     this.reset = action("Reset all", () => desk.change({ knobs: [] }));
-    const details = panel("details", this.scene, html("div", { class: "row" }, this.keep, this.reset), this.advice);
+    const names = panel("names", this.knobs.node, html("div", { class: "row" }, this.keep, this.reset), this.advice);
     this.node = html(
       "main",
       { class: "room tune" },
-      panel("names", this.knobs.node),
+      names,
       panel("figures", this.odds.node, this.solver.node),
-      details,
+      this.scene,
     );
   }
 

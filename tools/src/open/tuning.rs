@@ -38,12 +38,13 @@ pub fn knobs(workspace: &Workspace, sheet: &Sheet) -> Result<Value, Failure> {
     let json = |KnobEntry { name, value, sort, bounds }| {
         let group = match sort {
             Sort::Macro => "Macros",
-            Sort::Parameter => "Rules",
+            Sort::Resistance => "Absorption, strength and fire",
             Sort::Penetration => "Penetration",
             Sort::Joint => "Turrets and guns",
             Sort::Setting => "Blast model",
             Sort::HitPoints => "Hit points",
             Sort::Thickness => "Armour",
+            Sort::Surface => "Friction and bounce",
         };
         json!({"name": name, "value": value, "group": group, "bounds": bounds})
     };
