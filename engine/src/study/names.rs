@@ -9,6 +9,7 @@
 
 use brisance_rules::source::Diagnostic as Fault;
 use brisance_rules::{Symbol, Tags};
+use rayon::prelude::*;
 
 use super::proving::Gun;
 use crate::content::{Blueprint, Content};
@@ -71,8 +72,9 @@ impl Listing {
         rounds.sort_by_cached_key(|entry| spelt(&entry.gun).to_lowercase());
 
         let mut listing = Self { vehicles: Vec::new(), rounds, cover: Vec::new(), unusable: Vec::new() };
-        for name in content.kinds().into_iter().filter(|name| is_wanted(name) && !is_wreck(name)) {
-            let Some(blueprint) = &content.0.blueprint(name.into()).value else {
+        let names = content.kinds().into_par_iter().filter(|name| is_wanted(name) && !is_wreck(name));
+        for (name, found) in names.map(|name| (name, content.0.blueprint(name.into()))).collect::<Vec<_>>() {
+            let Some(blueprint) = &found.value else {
                 listing.unusable.push(name);
                 continue;
             };

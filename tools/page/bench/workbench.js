@@ -53,8 +53,8 @@ try {
   await page.getByLabel("Search everything").fill("t34_l11");
   await page.keyboard.press("Enter").then(idle);
   await page.getByRole("button", { name: "Shoot at it" }).click().then(idle);
-  await page.getByLabel("Gun").selectOption("75mm_pak40");
-  await page.getByLabel("Ammunition").selectOption("ap").then(idle);
+  await page.getByRole("combobox", { name: "Gun", exact: true }).selectOption("75mm_pak40");
+  await page.getByRole("combobox", { name: "Ammunition", exact: true }).selectOption("ap").then(idle);
   await lap("Enter", ".details");
   for (const name of ["Take it to the stage", "Save", "Shoot"])
     await page.getByRole("button", { name, exact: true }).click().then(idle);

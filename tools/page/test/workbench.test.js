@@ -120,7 +120,7 @@ test("browse: a search finds a vehicle's volumes, crew and rules, a gun and a sc
 test("shoot: the colouring follows the vehicle and its turret, and has the shares of `armor`", () =>
   withWorkbench([], async ({ page, idle, press, enter, ask }) => {
     await press("Shoot at it");
-    await page.getByLabel("Gun").selectOption("ap_45");
+    await page.getByRole("combobox", { name: "Gun", exact: true }).selectOption("ap_45");
     await enter("Range, m", 100);
     const seen = new Set([await picture(page)]);
     await page.mouse.move(600, 150);
@@ -146,7 +146,7 @@ test("shoot: the colouring follows the vehicle and its turret, and has the share
 test("shoot: a shot goes where it is pointed, tells its plates and lines, and has the odds of `odds`", () =>
   withWorkbench([], async ({ page, idle, press, enter, ask }) => {
     await press("Shoot at it");
-    await page.getByLabel("Gun").selectOption("ap_45");
+    await page.getByRole("combobox", { name: "Gun", exact: true }).selectOption("ap_45");
     for (const [label, value] of Object.entries({ "Bearing, °": 0, "Elevation, °": 0 })) await enter(label, value);
     await page.click(".aiming").then(idle);
     assert.match(await page.textContent("#spot"), /^hull, front: 90 mm.*It is stopped/s);
@@ -156,7 +156,7 @@ test("shoot: a shot goes where it is pointed, tells its plates and lines, and ha
     await page.press(".aiming", "Enter").then(idle);
     assert.match(await page.textContent("#spot"), /^hull, left: 45 mm.*It pierces/s);
     assert.match(await page.textContent("#verdict"), /^Pierced/);
-    assert.match(await page.innerText("#inspector"), /hull.*45 mm.*pierce.*tank\.inc:\d+/s);
+    assert.match(await page.innerText("#inspector"), /hull left: 45.0 mm.*pierce.*tank\.inc:\d+/s);
     await press("Odds of this shot");
     const shown = await odds(page, "knocked out");
     assert.ok(shown[0] > 0 && shown[0] < 1);
@@ -173,8 +173,8 @@ test(
       await page.getByLabel("Search everything").fill("t34_l11");
       await page.keyboard.press("Enter").then(idle);
       await press("Shoot at it");
-      await page.getByLabel("Gun").selectOption("75mm_pak40");
-      await page.getByLabel("Ammunition").selectOption("ap");
+      await page.getByRole("combobox", { name: "Gun", exact: true }).selectOption("75mm_pak40");
+      await page.getByRole("combobox", { name: "Ammunition", exact: true }).selectOption("ap");
       await enter("Turret, °", 60);
       const options = "--target t34_l11 --weapon 75mm_pak40 --ammo ap --bearing 35 --elevation 10 --turret 60";
       await assertShares(page, ask("armor", ...gameFolders, ...options.split(" ")));
@@ -314,7 +314,7 @@ test("live: an edit takes effect, and a mistake shows with its line while the la
   withWorkbench(["mod/kinds.set", "--library"], async ({ page, idle, press, write }) => {
     await press("post");
     await press("Shoot at it");
-    await page.getByLabel("Gun").selectOption("ap_45").then(idle);
+    await page.getByRole("combobox", { name: "Gun", exact: true }).selectOption("ap_45").then(idle);
     await page.click(".aiming").then(idle);
     assert.match(await page.textContent("#inspector"), /holed/);
     write("mod/kinds.set", KINDS.replace("holed", "drilled"));

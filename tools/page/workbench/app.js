@@ -117,20 +117,26 @@ export class App {
    * @param {boolean} isBack Whether anything may have changed since the last.
    */
   async hear(news, isBack) {
-    this.hasNewRules ||= isBack || news.loads !== this.news.loads;
+    const hasNewRules = isBack || news.loads !== this.news.loads;
     this.news = news;
     this.sources.textContent = this.sources.title = `${news.sources.join(", ") || "the library"} · ${news.dialect}`;
     const stays = { message: "The files have a mistake, so the last state of them that loaded stays." };
     board.post("files", news.mistakes.length > 0 ? [stays, ...news.mistakes] : []);
     this.desk.catchUp();
-    const [shelf, catalog] = await Promise.all([
-      this.shelfLine.ask({ call: "shelf" }),
-      this.hasNewRules ? this.catalogLine.ask({ call: "catalog" }) : this.catalog,
-    ]);
-    if (!shelf || !catalog) return;
-    [this.shelf, this.catalog] = [shelf, catalog];
-    if (this.hasNewRules || this.room instanceof Browse) this.room?.refresh();
-    this.hasNewRules = false;
+    // Listing a whole game takes a while, which what is on show needn't wait for.
+    if (hasNewRules && this.catalog !== NO_CATALOG) this.room?.refresh();
+    if (hasNewRules) this.catalogLine.ask({ call: "catalog" }, (catalog) => this.takeCatalog(catalog));
+    this.shelfLine.ask({ call: "shelf" }, (shelf) => {
+      this.shelf = shelf;
+      if (this.room instanceof Browse) this.room.refresh();
+    });
+  }
+
+  /** @param {import("./catalog.js").Catalog} catalog */
+  takeCatalog(catalog) {
+    if (JSON.stringify(catalog) === JSON.stringify(this.catalog)) return;
+    this.catalog = catalog;
+    this.room?.refresh();
   }
 
   /** @param {Partial<import("./shoot.js").Aim>} aim */

@@ -4,7 +4,7 @@ import { Finder } from "../finder.js";
 import { describePart } from "../inspector.js";
 import { CAMERA_HELP, Picture } from "../picture.js";
 import { Replay, SIDES } from "../replay.js";
-import { kindGroups, weaponsOf } from "./catalog.js";
+import { kindGroups, NO_CATALOG, weaponsOf } from "./catalog.js";
 import { faultNode, Line } from "./server.js";
 import { action, fold, panel, refill } from "./widgets.js";
 
@@ -120,7 +120,8 @@ export class Browse {
     this.finder.offer(groups);
     if (this.again) return this.again();
     const best = catalog.vehicles.toSorted((a, b) => b.armor - a.armor)[0];
-    if (!best) return refill(this.details, remark("Choose something on the left."));
+    const invitation = catalog === NO_CATALOG ? "Reading the resources…" : "Choose something on the left.";
+    if (!best) return refill(this.details, remark(invitation));
     this.finder.current = `Vehicles/${best.name}`;
     this.finder.mark();
     this.choose(() => this.showKind(best.name));
