@@ -337,3 +337,70 @@ fn shards_keep_volume_mass_and_momentum_and_are_finer_at_the_impact() {
         assert!(shatter(1).1 == shards && shatter(2).1 != shards);
     }
 }
+
+#[test]
+fn forces_act_for_one_step_and_survive_a_snapshot() {
+    let content =
+        Content::builder().sdl("a.set", r#"{entity "ball" {mass 10} {volume "a" {sphere 0.5}}}"#).load().unwrap();
+    let mut settings = Settings::default();
+    settings.gravity = 0.0;
+    let mut world = World::new(&content, settings);
+    let ball = world.spawn("ball", Pose::at([0.0, 0.0, 5.0])).unwrap();
+    let hash = world.hash();
+    // A solid ball of 10 kg and 0.5 m has an inertia of 1 kg m².
+    world.apply_force(ball, [600.0, 0.0, 0.0], Some([0.0, -0.1, 5.0])).unwrap();
+    world.apply_torque(ball, [0.0, 0.0, 60.0]).unwrap();
+    assert_ne!(world.hash(), hash);
+    for mut world in [world.clone(), World::restore(&content, &world.save().unwrap()).unwrap()] {
+        let motion =
+            |world: &World| world.entity(ball).map(|ball| [ball.velocity()[0], ball.angular_velocity()[2]]).unwrap();
+        let is_near = |world: &World, wanted: [f32; 2]| (0..2).all(|i| (motion(world)[i] - wanted[i]).abs() < 0.01);
+        (0..3).for_each(|_| world.step().unwrap());
+        assert!(is_near(&world, [1.0, 2.0]), "{:?}", motion(&world));
+        world.apply_impulse(ball, [-30.0, 0.0, 0.0], None).unwrap();
+        world.set_angular_velocity(ball, [0.0, 0.0, -5.0]).unwrap();
+        world.step().unwrap();
+        assert!(is_near(&world, [-2.0, -5.0]), "{:?}", motion(&world));
+        assert!(world.apply_force(ball, [f32::NAN; 3], None).is_err());
+        world.apply_force(ball, [1e15; 3], Some([1e5; 3])).unwrap();
+        (0..3).for_each(|_| world.step().unwrap());
+    }
+}
+
+#[test]
+fn a_host_sees_contacts_and_rounds_and_who_set_off_a_blast() {
+    let mut world = World::new(&Content::builder().library().load().unwrap(), Settings::default());
+    let barrel = world.spawn("wooden_crate", Pose::at([50.0, 0.0, 1.0])).unwrap();
+    let [gunner, first, second] = [-50.0, 0.0, 20.0].map(|x| world.spawn("soldier", Pose::at([x, 9.0, 0.0])).unwrap());
+    world.blast_by(Some(gunner), [0.0, 8.0, 0.5], brisance::Charge { energy: 2.0, r0: 3.0, r1: 5.0 }).unwrap();
+    world.detonate_by(Some(gunner), "grenade", None, [20.0, 8.0, 0.2]).unwrap();
+    world.shoot(&brisance::Shot::new("ap_45", [0.0, -99.0, 50.0], [900.0, -99.0, 50.0])).unwrap();
+    let mut landings = Vec::new();
+    for tick in 0..40 {
+        world.step().unwrap();
+        let [round] = world.rounds().collect::<Vec<_>>()[..] else { panic!("{tick}") };
+        assert!(round.round == "ap_45" && round.position[0] > tick as f32 && round.velocity[0] > 100.0);
+        landings.extend(world.changes().iter().filter_map(|change| match *change {
+            Change::Contact { entity, other: None, speed, .. } if entity == barrel => Some(speed),
+            _ => None,
+        }));
+    }
+    assert!((landings[0] - (2.0 * 9.81_f32).sqrt()).abs() < 0.2, "{landings:?}");
+    assert_eq!([first, second].map(|man| world.entity(man).unwrap().attacker()), [Some(gunner); 2]);
+}
+
+#[test]
+fn a_preview_runs_the_rules_but_not_the_hosts_actions() {
+    let rings = std::sync::Arc::new(std::sync::atomic::AtomicU32::new(0));
+    let bell = rings.clone();
+    let builder =
+        Content::builder().action("ring", "", move |_| _ = bell.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+    let rules = r#"{patterns {"bell" {on spawn {delay 0.01 {ring} {set "rung"}}}}} {entity "bell"}"#;
+    let mut world = World::new(&builder.sdl("a.set", rules).load().unwrap(), Settings::default());
+    let bell = world.spawn("bell", Pose::default()).unwrap();
+    for (mut world, count) in [(world.preview().clone(), 0), (world, 1)] {
+        (0..3).for_each(|_| world.step().unwrap());
+        assert!(world.entity(bell).unwrap().flags().eq(["rung"]));
+        assert_eq!(rings.load(std::sync::atomic::Ordering::Relaxed), count);
+    }
+}

@@ -49,7 +49,7 @@ pub mod study;
 mod systems;
 mod world;
 
-pub use api::{EntityRef, EventDef, Joint, LayerRef, Shot, SpawnDef, VolumeRef};
+pub use api::{EntityRef, EventDef, Joint, LayerRef, RoundInFlight, Shot, SpawnDef, VolumeRef};
 pub use brisance_rules::vocabulary::{Argument, Charge, ComponentState, Dialect, Side, VolumeFlags};
 pub use content::{Content, ContentBuilder, KindDef, VolumeDef};
 pub use entity::EntityId;

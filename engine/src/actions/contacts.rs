@@ -7,7 +7,7 @@ use super::sim::Sim;
 use super::{blame, motion, structures};
 use crate::actions::logic::objects;
 use crate::entity::{Context, Entities, EntityId, Impact, Marks};
-use crate::journal::Reason;
+use crate::journal::{Change, Reason};
 use crate::model::Vec3;
 use crate::physics::{Touch, Toucher};
 use crate::systems::overlaps::Overlap;
@@ -23,6 +23,15 @@ pub fn raise_touches(world: &mut impl Dispatch) {
     touches.sort_by(|a, b| a.time.total_cmp(&b.time));
     for touch in touches.drain(..) {
         world.journal.follow_motion([touch.first].into_iter().chain(touch.second).map(owner));
+        if [touch.first].into_iter().chain(touch.second).all(|party| world.entities.is_live(owner(party))) {
+            world.write(Change::Contact {
+                entity: owner(touch.first),
+                other: touch.second.map(owner),
+                point: touch.point.into(),
+                normal: touch.normal.into(),
+                speed: touch.closing_speed,
+            });
+        }
         match touch.second {
             Some(second) => collide(world, &touch, second),
             None => hit_ground(world, &touch),

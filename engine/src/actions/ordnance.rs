@@ -100,12 +100,35 @@ pub fn detonate_at(
     position: Vec3,
     source: Option<EntityId>,
     chain: Option<Arc<BlastChain>>,
-    mut dice: Dice,
+    dice: Dice,
 ) {
-    let at = Impact { position, direction: -Vec3::z(), normal: Vec3::z() };
     let attacker = source.and_then(|source| world.entities[source].attacker);
-    burst(world, Detonation { round, at, source, attacker, chain, met: &[] }, &mut dice);
-    if world.space.altitude(position) <= NEAR_GROUND {
+    burst_in_place(world, Detonation { round, at: from_above(position), source, attacker, chain, met: &[] }, dice);
+}
+
+/// The same for a round that no entity has held, but that one may be blamed for.
+pub fn detonate_for(
+    world: &mut impl Dispatch,
+    round: &Arc<Round>,
+    position: Vec3,
+    attacker: Option<EntityId>,
+    dice: Dice,
+) {
+    burst_in_place(
+        world,
+        Detonation { round, at: from_above(position), source: None, attacker, chain: None, met: &[] },
+        dice,
+    );
+}
+
+fn from_above(position: Vec3) -> Impact {
+    Impact { position, direction: -Vec3::z(), normal: Vec3::z() }
+}
+
+fn burst_in_place(world: &mut impl Dispatch, detonation: Detonation, mut dice: Dice) {
+    let (round, at) = (detonation.round, detonation.at);
+    burst(world, detonation, &mut dice);
+    if world.space.altitude(at.position) <= NEAR_GROUND {
         end_on_ground(world, round, at);
     }
 }

@@ -232,19 +232,37 @@ impl World {
 
     /// Bursts a round at a point. `ammo` picks among a game's weapon's rounds.
     pub fn detonate(&mut self, round: &str, ammo: Option<&str>, position: [f32; 3]) -> Result<(), Error> {
+        self.detonate_by(None, round, ammo, position)
+    }
+
+    /// The same with someone to blame for what it does.
+    pub fn detonate_by(
+        &mut self,
+        attacker: Option<EntityId>,
+        round: &str,
+        ammo: Option<&str>,
+        position: [f32; 3],
+    ) -> Result<(), Error> {
         let round =
             definitions::find_round(&mut self.sim, &RoundName { name: round.into(), ammo: ammo.map(Tags::parse) })?;
         let position = within_reach(position)?;
         let stage = self.sim.entities.stage;
         let dice = self.sim.entities[stage].dice.split();
-        ordnance::detonate_at(&mut Runner(self), &round, position, None, None, dice);
+        let attacker = attacker.filter(|&attacker| self.sim.entities.contains(attacker));
+        ordnance::detonate_for(&mut Runner(self), &round, position, attacker, dice);
         Ok(())
     }
 
     /// Sets off a charge at a point.
     pub fn blast(&mut self, centre: [f32; 3], charge: Charge) -> Result<(), Error> {
+        self.blast_by(None, centre, charge)
+    }
+
+    /// The same with someone to blame for what it does.
+    pub fn blast_by(&mut self, attacker: Option<EntityId>, centre: [f32; 3], charge: Charge) -> Result<(), Error> {
         let blast = self.checked_blast(centre, charge)?;
-        ordnance::set_off(&mut self.sim, Burst { blast, stuff: None, attacker: None, chain: None });
+        let attacker = attacker.filter(|&attacker| self.sim.entities.contains(attacker));
+        ordnance::set_off(&mut self.sim, Burst { blast, stuff: None, attacker, chain: None });
         Ok(())
     }
 

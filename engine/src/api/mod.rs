@@ -1,6 +1,7 @@
 //! What a game that embeds a world calls.
 
 mod commands;
+mod forces;
 mod host;
 mod level;
 mod observe;
@@ -10,5 +11,6 @@ mod view;
 
 pub use commands::{EventDef, Shot, SpawnDef};
 pub use level::LayerRef;
+pub use queries::RoundInFlight;
 pub use skeleton::Joint;
 pub use view::{EntityRef, VolumeRef};

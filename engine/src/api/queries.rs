@@ -10,7 +10,31 @@ use crate::systems::space::Hit;
 use crate::systems::space::Obstacle;
 use crate::world::World;
 
+/// A round on its way, to be drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RoundInFlight {
+    /// The name of its round, or of its weapon.
+    pub round: &'static str,
+    /// Where it is after the last step.
+    pub position: [f32; 3],
+    /// In m/s.
+    pub velocity: [f32; 3],
+    /// Who has fired it.
+    pub shooter: Option<EntityId>,
+}
+
 impl World {
+    /// The rounds that are in the air, oldest first.
+    pub fn rounds(&self) -> impl Iterator<Item = RoundInFlight> {
+        self.sim.rounds.flights.iter().map(|flight| RoundInFlight {
+            round: flight.round.name.as_str(),
+            position: flight.position.into(),
+            velocity: flight.velocity.into(),
+            shooter: flight.shooter,
+        })
+    }
+
     /// The first volume with one of `flags`, or the ground, that the line from `from` to `to` enters.
     /// The volumes of `ignored` don't count.
     ///

@@ -4,7 +4,7 @@ use rapier3d::parry::query::{self, ContactManifold, DefaultQueryDispatcher, Pers
 use rapier3d::parry::shape::{PolygonalFeature, Shape, TypedShape};
 use smallvec::SmallVec;
 
-use super::{Pose, Vector};
+use super::{Aabb, Pose, Vector};
 
 /// A convex shape in its place: a whole collider, or one triangle of a mesh.
 #[derive(Clone, Copy)]
@@ -149,6 +149,14 @@ impl Piece<'_> {
             patch.points.push(PatchPoint { position, gap: gap.distance });
         }
         (!patch.points.is_empty()).then_some(patch)
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        // Parry takes six support points for it, which are slow on one that stands all but upright.
+        let Some(cylinder) = self.shape.as_cylinder() else { return self.shape.compute_aabb(&self.pose) };
+        let axis = self.pose.rotation * Vector::Y;
+        let rim = (Vector::ONE - axis * axis).max(Vector::splat(1e-6)).map(f32::sqrt);
+        Aabb::from_half_extents(self.pose.translation, axis.abs() * cylinder.half_height + rim * cylinder.radius)
     }
 
     /// A point that is well inside it.

@@ -66,7 +66,7 @@ impl<'s> Moving<'s> {
         let swing = self.swing();
         let angle = swing.spin.length() * (to - from);
         let bulge = (swing.speed * (to - from) / 2.0).min(swing.radius * (angle * angle / 8.0).min(2.0));
-        let [first, last] = [from, to].map(|time| self.shape.compute_aabb(&self.motion.pose_at(time)));
+        let [first, last] = [from, to].map(|time| self.at(time).bounds());
         first.merged(&last).loosened(bulge)
     }
 
@@ -97,6 +97,20 @@ impl<'s> Moving<'s> {
         }
     }
 
+    /// Whether the balls round the two never meet, which is far quicker to tell than their gap.
+    fn stays_clear_of(&self, other: &Moving, [from, to]: [f32; 2]) -> bool {
+        let [(own, own_reach), (theirs, their_reach)] = [self, other].map(|moving| {
+            let Motion { pose, pivot, spin, .. } = moving.motion;
+            let ball = moving.shape.compute_local_bounding_sphere();
+            let arm = pose * ball.center - pivot;
+            let swing = (spin.length() * (to - moving.motion.start).abs()).min(2.0) * arm.length();
+            (moving.motion.pivot_at(from) + arm, ball.radius + swing)
+        });
+        let (offset, way) = (theirs - own, (other.motion.velocity - self.motion.velocity) * (to - from));
+        let share = (-offset.dot(way) / way.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        (offset + way * share).length() > own_reach + their_reach + GRAZE
+    }
+
     /// The first time at which two convex pieces overlap by more than a graze, or by more than they did at `from`,
     /// and which `counts`. If the search takes too long, it is the time up to which they are known to be clear.
     pub fn first_hit(&self, other: &Moving, [from, to]: [f32; 2], mut counts: impl FnMut(f32) -> bool) -> Option<f32> {
@@ -106,6 +120,9 @@ impl<'s> Moving<'s> {
         let stride = (thickness / 8.0).clamp(5e-4, STRIDE);
         let velocity = self.motion.velocity - other.motion.velocity;
         let swings = [self.swing(), other.swing()];
+        if self.stays_clear_of(other, [from, to]) {
+            return None;
+        }
         let look =
             |time: f32, last: Vector| self.at(time).gap(&other.at(time)).unwrap_or(Gap { distance: 0.0, normal: last });
 

@@ -97,6 +97,10 @@ pub enum Change {
         shooter: Option<EntityId>,
         result: HitResult,
     },
+    /// It has run into another entity or, with none, the ground, at `speed` m/s. `normal` points toward the other.
+    /// A pair is told of once, and what only rests or slides isn't.
+    #[non_exhaustive]
+    Contact { entity: EntityId, other: Option<EntityId>, point: [f32; 3], normal: [f32; 3], speed: f32 },
     /// A charge has gone off.
     #[non_exhaustive]
     Blast { centre: [f32; 3], charge: Charge },

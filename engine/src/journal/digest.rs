@@ -76,6 +76,8 @@ impl Digest {
         let mixer = &mut self.effects;
         let sort = |number: u64| clock.now << 8 | number;
         match *record {
+            // It follows from the motion, which is covered.
+            Record::Change(Change::Contact { .. }) => {}
             Record::Change(ref change) => mix!(mixer, sort(1), change),
             Record::Health { entity, after, .. } => mix!(mixer, sort(2), entity, after),
             Record::Died(entity) => mix!(mixer, sort(18), entity),
@@ -152,6 +154,7 @@ impl Ingredient for &Change {
             | Change::Health { .. }
             | Change::Died { .. }
             | Change::Cue { .. } => {}
+            Change::Contact { .. } => unreachable!("it is passed over before its sort is mixed in"),
         }
     }
 }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::body::{Push, pushes};
 use super::{BodyHandle, Physics};
+use crate::model::Vec3;
 
 /// Whether a contact that pushes along `normal` is ground to drive on: one of 60° at the steepest.
 pub(super) fn gives_traction(normal: Vector) -> bool {
@@ -44,6 +45,14 @@ impl Physics {
             self.world.bodies[other].add_force(reaction, false);
             self.pushed.push(other);
         }
+    }
+
+    /// Adds a force at the centre of mass, and a torque, for the next step.
+    pub fn exert(&mut self, handle: BodyHandle, force: Vec3, torque: Vec3) {
+        self.wake(handle);
+        self.world.bodies[handle].add_force(force.into(), false);
+        self.world.bodies[handle].add_torque(torque.into(), false);
+        self.pushed.push(handle);
     }
 
     /// The force along the ground that would give it that velocity by the end of the step.

@@ -26,7 +26,7 @@ use crate::model::{Ground, Pose, Round, Settings};
 use crate::systems::rounds::{FiringRange, Outline, Rehearsal, rehearse};
 use crate::{SpawnDef, World};
 
-/// The longer side of a map has so many spots, and that of the coarser ones for the greatest ranges so many.
+/// The longer side of a map has so many spots, and that of a coarse one, as for the greatest ranges, so many.
 const SPOTS: [usize; 2] = [240, 80];
 /// Each side's name, and its bearing.
 const SIDES: [(&str, f32); 4] = [("front", 0.0), ("left", 90.0), ("rear", 180.0), ("right", 270.0)];
@@ -50,6 +50,8 @@ pub struct ArmorQuery {
     pub turret: Option<f32>,
     /// Whether to find the greatest ranges too, which takes half as long again. It is on by default.
     pub finds_ranges: bool,
+    /// Whether a ninth of the spots will do, for a first look.
+    pub is_coarse: bool,
 }
 
 /// A vehicle as the gun sees it.
@@ -126,7 +128,16 @@ struct Scan {
 impl ArmorQuery {
     /// From a level gun, with the turret as it is built.
     pub fn new(target: &str, gun: Gun, range: f32, bearing: f32) -> Self {
-        Self { target: target.to_owned(), gun, range, bearing, elevation: 0.0, turret: None, finds_ranges: true }
+        Self {
+            target: target.to_owned(),
+            gun,
+            range,
+            bearing,
+            elevation: 0.0,
+            turret: None,
+            finds_ranges: true,
+            is_coarse: false,
+        }
     }
 }
 
@@ -147,7 +158,7 @@ impl ArmorMap {
             joints::set(&mut world.sim, target, JointName::Turret, angle)?;
         }
         let subject = Subject { world, target, round };
-        let scan = subject.scan([query.bearing, query.elevation], query.range, SPOTS[0]);
+        let scan = subject.scan([query.bearing, query.elevation], query.range, SPOTS[usize::from(query.is_coarse)]);
         let spots: Vec<_> =
             scan.lines.iter().map(|line| line.as_ref().map(|line| Spot::new(line, &blueprint.kind.place))).collect();
         let count = spots.iter().flatten().count() as f32;

@@ -34,6 +34,7 @@ pub fn call_word(world: &mut World, word: Symbol, args: &[Argument], context: &C
     let host = &world.sim.content.0.host;
     let run = index_of(word, &host.words.actions).map(|index| host.actions[index].clone());
     match run.as_ref().and_then(|run| run.downcast_ref::<HostAction>()) {
+        Some(_) if world.is_preview => {}
         Some(run) => run(&mut Call { world, context, args }),
         None => warn_of_lost_word(&mut world.sim, word),
     }

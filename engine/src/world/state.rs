@@ -25,6 +25,8 @@ use crate::model::Settings;
 pub struct World {
     pub(crate) sim: Sim,
     pub(super) calls: Calls,
+    /// The host's actions aren't run.
+    pub(super) is_preview: bool,
 }
 
 impl World {
@@ -35,7 +37,13 @@ impl World {
 
     pub(crate) fn of(sim: Sim) -> Self {
         sim.content.0.preload_for_world(&sim.settings.ground);
-        Self { sim, calls: Calls::default() }
+        Self { sim, calls: Calls::default(), is_preview: false }
+    }
+
+    /// A copy in which to try what would happen. It skips the host's own actions, so that nothing outside hears of it.
+    /// The host's conditions are still asked.
+    pub fn preview(&self) -> Self {
+        Self { sim: self.sim.clone(), calls: Calls::default(), is_preview: true }
     }
 
     /// Whether a step, or a rule that a command has set off, is under way.

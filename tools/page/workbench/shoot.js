@@ -48,8 +48,11 @@ export class Shoot {
   kindLine = new Line(this.target);
   mapLine = new Line(this.shares);
   shotLine = new Line(this.result);
-  /** Whether something has changed while a map was on its way. */
+  /** Whether a coarse map is on its way, and whether something has changed meanwhile. */
+  isSketching = false;
   isMapDue = false;
+  /** @type {Aim | undefined} That of the picture. */
+  shown;
   hasNewRules = false;
   /** @type {import("./server.js").Call | undefined} */
   lastShot;
@@ -96,6 +99,7 @@ export class Shoot {
 
   leave() {
     for (const line of [this.kindLine, this.mapLine, this.shotLine]) line.stop();
+    this.isMapDue = false;
     this.odds.stop();
   }
 
@@ -127,6 +131,7 @@ export class Shoot {
     this.offerAmmo(gun?.ammo ?? undefined);
     if (!this.target.value || !this.weapon.value)
       return this.shares.replaceChildren(remark("There is no gun yet, or no target."));
+    this.mapLine.stop();
     this.hasNewRules = true;
     await this.takeTarget(wanted.turret ?? 0);
     if (this.lastShot) this.showShot(this.lastShot);
@@ -188,21 +193,23 @@ export class Shoot {
     return { target: this.target.value, ...gun, range, bearing, elevation, turret: this.turret.value || null };
   }
 
-  /** A map that is on its way isn't stopped, or none would arrive during a drag. */
+  /** A coarse map that is on its way is waited for, or none would arrive during a drag. */
   async colour() {
-    this.isMapDue = Boolean(this.mapLine.pending);
+    this.isMapDue = this.isSketching && Boolean(this.mapLine.pending);
     if (this.isMapDue || this.kindLine.pending) return;
-    const [aim, { hasNewRules }] = [this.aim(), this];
+    const aim = this.aim();
+    const needsScene = this.hasNewRules || aim.target !== this.shown?.target || aim.turret !== this.shown.turret;
+    this.isSketching = true;
     /** @type {import("./sight.js").SightMap | undefined} */
-    const map = await this.mapLine.ask({ call: "armor", aim, meshes: true });
-    if (map) {
-      this.hasNewRules &&= !hasNewRules;
-      this.sight.show(map, hasNewRules);
-      this.shown = aim;
-      this.showShares(map);
-      this.app.remember("aim", aim);
-    }
-    if (this.isMapDue) this.colour();
+    const fine = await this.mapLine.ask({ call: "armor", aim, ...(needsScene && { meshes: true }) }, (map) => {
+      this.sight.show(map);
+      [this.shown, this.isSketching, this.hasNewRules] = [aim, false, false];
+      if (this.isMapDue) this.colour();
+    });
+    if (this.isMapDue && !this.mapLine.pending) return void this.colour();
+    if (!fine) return;
+    this.showShares(fine);
+    this.app.remember("aim", aim);
   }
 
   /** @param {import("./sight.js").SightMap} map */

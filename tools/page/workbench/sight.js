@@ -7,7 +7,7 @@ import { Replay } from "../replay.js";
 
 /** @typedef {import("../replay.js").Vector} Vector */
 /**
- * @typedef {import("../answers.js").ArmorMap & {corner: Vector, depths: number[], replay: import("../replay.js").Recording,
+ * @typedef {import("../answers.js").ArmorMap & {corner: Vector, depths: number[], replay?: import("../replay.js").Recording,
  *   answer: {target: string, turret: number | null, bearing: number, elevation: number}}} SightMap Its depths are in cm.
  */
 
@@ -67,14 +67,10 @@ export class Sight {
     return [...(this.picture.replay.actors[0]?.frame.poseAt(0).subarray(0, 3) ?? [0, 0, 0])];
   }
 
-  /**
-   * @param {SightMap} map
-   * @param {boolean} hasNewRules
-   */
-  show(map, hasNewRules) {
+  /** @param {SightMap} map */
+  show(map) {
     const [{ picture }, old, { answer, size, columns, spots, readings }] = [this, this.map?.answer, map];
-    if (hasNewRules || old?.target !== answer.target || old.turret !== answer.turret)
-      picture.show(new Replay(map.replay));
+    if (map.replay) picture.show(new Replay(map.replay));
     if (old?.target !== answer.target) {
       picture.frameAll(false);
       picture.camera.zoom(0.85);
@@ -90,6 +86,7 @@ export class Sight {
       [up, 0, 0],
       [up, 0, 1],
     ]);
+    picture.node.dataset.columns = String(columns);
     picture.decal = { on: "parts", view, width: columns, pixels };
     picture.redraw();
   }

@@ -33,9 +33,10 @@ pub enum Call {
     Gun {
         name: String,
     },
+    /// Answers with a coarse map, and then with the fine one. With `meshes`, the first has the target at rest.
     Armor {
         aim: Aim,
-        meshes: KnownMeshes,
+        meshes: Option<KnownMeshes>,
     },
     Shoot {
         aim: Aim,
@@ -91,7 +92,7 @@ impl Call {
             Self::Catalog => Ok(browse::catalog(workspace)),
             Self::Kind { name, meshes } => browse::kind(workspace, &name, &meshes),
             Self::Gun { name } => Ok(browse::gun(workspace, &name)),
-            Self::Armor { aim, meshes } => shoot::armor(workspace, &aim, &meshes),
+            Self::Armor { aim, meshes } => shoot::armor(workspace, &aim, meshes.as_ref(), reply),
             Self::Shoot { aim, point, meshes } => shoot::fire(workspace, &aim, point, &meshes, reply),
             Self::Stage { sheet, meshes } => stage::show(workspace, &sheet, &meshes, reply),
             Self::Why { sheet, name } => stage::why(workspace, &sheet, &name, reply),

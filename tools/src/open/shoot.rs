@@ -1,5 +1,6 @@
 //! One gun against one target: where it gets in, and one shot. A shot is a scenario, so that it can be kept.
 
+use brisance::Content;
 use brisance::study::Gun;
 use brisance::study::armor::{ArmorMap, ArmorQuery};
 use serde::Deserialize;
@@ -37,16 +38,24 @@ impl Aim {
     }
 }
 
-pub fn armor(workspace: &Workspace, aim: &Aim, meshes: &KnownMeshes) -> Result<Value, Failure> {
+pub fn armor(workspace: &Workspace, aim: &Aim, meshes: Option<&KnownMeshes>, reply: &Reply) -> Result<Value, Failure> {
     let scenario = workspace.load(&workspace.sheet_of(&[aim.placement()]))?;
     let mut query = ArmorQuery::new(&aim.target, Gun::new(&aim.weapon, aim.ammo.as_deref()), aim.range, aim.bearing);
     (query.elevation, query.turret, query.finds_ranges) = (aim.elevation, aim.turret, false);
-    let (map, replay) =
-        rayon::join(|| ArmorMap::new(scenario.content(), &query), || meshes.replay(&at_rest(&mut scenario.start(1))));
-    let map = map?;
+    query.is_coarse = true;
+    let mut first = map(scenario.content(), &query)?;
+    first["replay"] = meshes.map(|meshes| meshes.replay(&at_rest(&mut scenario.start(1)))).into();
+    reply.send(&first);
+    reply.go_on()?;
+    query.is_coarse = false;
+    map(scenario.content(), &query)
+}
+
+fn map(content: &Content, query: &ArmorQuery) -> Result<Value, Failure> {
+    let map = ArmorMap::new(content, query)?;
     let centimetres = map.spots.iter().map(|spot| spot.as_ref().map_or(0, |spot| (100.0 * spot.depth).round() as u32));
-    let mut answer = armor::page(&map, armor::json(&query, &map, &Basis::default()));
-    (answer["corner"], answer["depths"], answer["replay"]) = (json!(map.corner), centimetres.collect(), replay);
+    let mut answer = armor::page(&map, armor::json(query, &map, &Basis::default()));
+    (answer["corner"], answer["depths"]) = (json!(map.corner), centimetres.collect());
     Ok(answer)
 }
 
