@@ -75,16 +75,16 @@ impl ReportArgs {
     pub fn write<T: Serialize>(&self, heading: Heading, data: impl FnOnce() -> T) -> Result<(), Failure> {
         let Some(path) = &self.path else { return Ok(()) };
         let mut draft = Draft::new(&heading.basis.place_for(path))?;
-        write_page(&mut draft, &Contents { heading, data: data() }).map_err(Failure::writing(path))?;
+        write_page(&mut draft, heading, data()).map_err(Failure::writing(path))?;
         draft.keep()
     }
 }
 
-fn write_page(out: &mut impl Write, contents: &impl Serialize) -> io::Result<()> {
+pub fn write_page(out: &mut impl Write, heading: Heading, data: impl Serialize) -> io::Result<()> {
     let (before, after) = include_str!("../../page/page.html").split_once("/* data */").expect("the page has the mark");
     out.write_all(filled(before, STYLE, REPORT).as_bytes())?;
     // With no `<` in it, no name can end the element or start a comment.
-    output::write_escaped(out, contents, |letter| letter == '<')?;
+    output::write_escaped(out, &Contents { heading, data }, |letter| letter == '<')?;
     out.write_all(after.as_bytes())
 }
 
