@@ -15,12 +15,14 @@ export class History {
     this.actor = actor;
     this.recording = viewer.picture.replay.recording;
     const exposures = actor.exposures.map((exposure) => this.exposure(exposure));
+    // Real rules go on starting up for seconds, on timers.
+    const firstHarm = actor.moments.find(([, , , isHarm]) => isHarm)?.[0] ?? 0;
     /** @type {(moment: number[]) => boolean} */
-    const isOfStart = ([tick, , , isHarm]) => tick === 0 && !isHarm;
+    const isOfStart = ([tick, , , isHarm]) => !isHarm && (tick === 0 || tick < firstHarm);
     const later = actor.moments.filter((moment) => !isOfStart(moment)).map((moment) => this.moment(moment, isUnfolded));
     const early = actor.moments.filter(isOfStart).map((moment) => this.moment(moment, false));
-    const start =
-      early.length > 0 && html("details", {}, html("summary", {}, `At the start: ${early.length}`), ...early);
+    const title = `${firstHarm ? "Before the first blow" : "At the start"}: ${early.length}`;
+    const start = early.length > 0 && html("details", {}, html("summary", {}, title), ...early);
     const blasts = exposures.length
       ? [html("h3", {}, "Blasts, in kg of TNT"), html("div", { class: "scroll" }, ...exposures)]
       : [];

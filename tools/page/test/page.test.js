@@ -127,14 +127,14 @@ test("a hit is shown from its side, and ahead of the events at the start", async
   for (const side of ["north", "south"]) {
     const shot = scenario(
       "shot.scn",
-      `{scenario {duration 2} {patterns {"hut" {on spawn {set "built"}} {on pierce {set "holed"}}}}
+      `{scenario {duration 2} {patterns {"hut" {on spawn {delay 0.3 {set "built"}}} {on pierce {set "holed"}}}}
         {entity "hut" {volume "north" {box 3 1 3} {position 0 0.5 1.5}} {volume "south" {box 3 1 3} {position 0 -0.5 1.5}}}
         {round "ap" {penetration 50}} {place "hut" "hut"}
         {at 1 {shoot "ap" from 0 ${side === "north" ? 20 : -20} 1 to 0 0 1}}}`,
     );
     await withReport(["run", shot], async (page) => {
       await page.getByRole("button", { name: "hut" }).click();
-      assert.match(await page.innerText(".events"), new RegExp(`^1\\.\\d+ s [^\\n]*${side}.*At the start: 1$`, "s"));
+      assert.match(await page.innerText(".events"), new RegExp(`^1\\.\\d+ s [^\\n]*${side}.*first blow: 2$`, "s"));
       await page.click(".stage");
       assert.match(await page.textContent("#inspector"), new RegExp(`volume "${side}"`));
     });

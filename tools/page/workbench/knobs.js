@@ -18,8 +18,10 @@ export function spanOf({ value, group, bounds }) {
   const end = Number((Math.ceil(size / unit) * unit).toPrecision(2));
   const range = bounds ?? [Number(value) < 0 ? -end : 0, end];
   const step = Number((10 ** Math.floor(Math.log10((range[1] - range[0]) / 40 || 1))).toPrecision(1));
-  // A macro that is a whole number may be a count.
-  return [range, group === "Macros" && /^-?\d+$/.test(value) && Math.abs(Number(value)) > 1 ? Math.max(step, 1) : step];
+  if (group !== "Macros") return [range, step];
+  // A macro that is a whole number may be a count, and one above 0 may be a size, which can't be 0.
+  const macroStep = /^-?\d+$/.test(value) && Math.abs(Number(value)) > 1 ? Math.max(step, 1) : step;
+  return [!bounds && Number(value) > 0 ? [macroStep, end] : range, macroStep];
 }
 
 export class Knobs {
