@@ -156,6 +156,8 @@ def test_errors_have_their_file_and_line_and_doubts_are_warnings(luck):
     ],
 )
 def test_long_work_lets_other_threads_run_and_stops_at_ctrl_c(work):
+    # A shell starts a job in the background with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can send the signal only if the interpreter is free.
     threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
