@@ -101,42 +101,45 @@ pub fn main() -> ExitCode {
     });
     // These two are there to show the errors.
     common.keep_going &= !matches!(command, Command::Check(_) | Command::Lsp(_));
-    let threads =
-        rayon::ThreadPoolBuilder::new().num_threads(common.threads.map_or(0, usize::from)).stack_size(STACK_SIZE);
-    let result =
-        threads.build().map_err(|cause| Failure::call(format!("can't start the threads: {cause}"))).and_then(|pool| {
-            pool.install(|| match &command {
-                Command::Open(args) => open::run(args, &common),
-                Command::Armor(args) => questions::armor::run(args, &common),
-                Command::Table(args) => questions::table::run(args, &common),
-                Command::Cover(args) => questions::cover::run(args, &common),
-                Command::List(args) => questions::list::run(args, &common),
-                Command::Test(args) => test::run(args, &common),
-                Command::Merge(args) if questions::table::is_shard(&args.shards[0]) => {
-                    args.prepare().and_then(|()| questions::table::merge(&args.shards, &args.view, common.json))
-                }
-                Command::Run(args) => run::run(args, &common),
-                Command::Check(args) => check::run(args, &common),
-                Command::Odds(args) => odds::run(args, &common),
-                Command::Merge(args) => odds::shard::merge(args, &common),
-                Command::Tune(args) => tune::run(args, &common),
-                Command::Compare(args) => compare::run(args, &common),
-                Command::Bench(args) => bench::run(args, &common),
-                Command::Explain(args) => explain::run(args, &common),
-                Command::Diff(args) => diff::run(args, &common),
-                Command::Console(args) => console::run(args, &common),
-                Command::New(args) => new::run(args, &common),
-                Command::Lsp(args) => lsp::run(args, &common),
-                Command::Completions { shell } => {
-                    let mut script = Vec::new();
-                    clap_complete::generate(*shell, &mut Cli::command(), "brisance", &mut script);
-                    output::to_stdout(&script).map(|()| Status::Fine)
-                }
-            })
-        });
+    let result = thread_pool(common.threads.map_or(0, usize::from)).and_then(|pool| {
+        pool.install(|| match &command {
+            Command::Open(args) => open::run(args, &common),
+            Command::Armor(args) => questions::armor::run(args, &common),
+            Command::Table(args) => questions::table::run(args, &common),
+            Command::Cover(args) => questions::cover::run(args, &common),
+            Command::List(args) => questions::list::run(args, &common),
+            Command::Test(args) => test::run(args, &common),
+            Command::Merge(args) if questions::table::is_shard(&args.shards[0]) => {
+                args.prepare().and_then(|()| questions::table::merge(&args.shards, &args.view, common.json))
+            }
+            Command::Run(args) => run::run(args, &common),
+            Command::Check(args) => check::run(args, &common),
+            Command::Odds(args) => odds::run(args, &common),
+            Command::Merge(args) => odds::shard::merge(args, &common),
+            Command::Tune(args) => tune::run(args, &common),
+            Command::Compare(args) => compare::run(args, &common),
+            Command::Bench(args) => bench::run(args, &common),
+            Command::Explain(args) => explain::run(args, &common),
+            Command::Diff(args) => diff::run(args, &common),
+            Command::Console(args) => console::run(args, &common),
+            Command::New(args) => new::run(args, &common),
+            Command::Lsp(args) => lsp::run(args, &common),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Cli::command(), "brisance", &mut script);
+                output::to_stdout(&script).map(|()| Status::Fine)
+            }
+        })
+    });
     let status: Status = result.unwrap_or_else(|failure| {
         lookalikes::point_out();
         failure.report(common.json)
     });
     ExitCode::from(status as u8)
+}
+
+/// With 0, it has a thread for each core.
+fn thread_pool(threads: usize) -> Result<rayon::ThreadPool, Failure> {
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE);
+    builder.build().map_err(|cause| Failure::call(format!("can't start the threads: {cause}")))
 }

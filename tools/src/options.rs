@@ -89,11 +89,7 @@ impl Common {
 
     /// The same with further knobs. Of two values for one knob, the later counts.
     pub fn extras_with(&self, further: &[Setting]) -> ContentBuilder {
-        let mut builder = ContentBuilder::default().on_disk(files::disk());
-        builder = self.features.iter().fold(builder, |builder, feature| builder.feature(feature));
-        if self.keep_going {
-            builder = builder.keep_going();
-        }
+        let mut builder = self.extras_without_knobs().on_disk(files::disk());
         let settings = [&self.knobs, further].concat();
         for (index, (name, value)) in settings.iter().enumerate() {
             if !settings[index + 1..].iter().any(|(later, _)| is_same_knob(name, later)) {
@@ -101,6 +97,12 @@ impl Common {
             }
         }
         builder
+    }
+
+    /// For a command that turns the knobs by itself.
+    pub fn extras_without_knobs(&self) -> ContentBuilder {
+        let builder = self.features.iter().fold(ContentBuilder::default(), |builder, feature| builder.feature(feature));
+        if self.keep_going { builder.keep_going() } else { builder }
     }
 
     /// Those of these options that change a result, but for the seed.

@@ -10,7 +10,7 @@ use brisance_rules::{Symbol, Tags};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::output::{Failure, Object};
+use crate::output::{Failure, Object, as_typed};
 
 /// Each with its handlers.
 type Events<'a> = Vec<(String, Vec<HandlerJson<'a>>)>;
@@ -65,7 +65,7 @@ impl<'a> Explainer<'a> {
     pub fn json(&self, props: &Tags, figures: Figures, events: Events) -> Value {
         let patterns = self.patterns.iter().map(|pattern| json!({"name": pattern.name.as_str(), "file": pattern.place.file(), "line": pattern.place.line()}));
         let parameters = self.parameters().into_iter().map(|(name, value, pattern, place)| {
-            (name, json!({"value": value.to_string().parse::<f64>().ok(), "pattern": pattern.as_str(), "file": place.file(), "line": place.line()}))
+            (name, json!({"value": as_typed(value), "pattern": pattern.as_str(), "file": place.file(), "line": place.line()}))
         });
         json!({
             "dialect": self.rules.dialect.name(),

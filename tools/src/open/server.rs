@@ -23,7 +23,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use super::calls::{Call, Reply};
 use super::watch::Watcher;
 use super::workspace::Workspace;
-use crate::{STACK_SIZE, report};
+use crate::{report, thread_pool};
 
 const MAX_CALL_SIZE: usize = 16 << 20;
 /// Further calls wait for their turn.
@@ -126,9 +126,9 @@ async fn answer(State(server): State<Arc<Server>>, Json(call): Json<Call>) -> Re
     let stop = StopOnDrop(reply.progress.clone());
     tokio::task::spawn_blocking(move || {
         // Each call has threads of its own, so that a shot never queues behind a study.
-        match rayon::ThreadPoolBuilder::new().num_threads(server.threads).stack_size(STACK_SIZE).build() {
+        match thread_pool(server.threads) {
             Ok(pool) => pool.install(|| call.answer(&server.workspace, &reply)),
-            Err(cause) => reply.fail(&crate::Failure::call(format!("can't start the threads: {cause}"))),
+            Err(failure) => reply.fail(&failure),
         }
         server.watcher.catch_up();
     });

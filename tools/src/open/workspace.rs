@@ -62,9 +62,7 @@ struct State {
 impl Workspace {
     pub fn open(args: &Args, common: &Common) -> Result<Self, Failure> {
         let disk = Disk::watched([]);
-        let mut extras = ContentBuilder::default().on_disk(disk.clone()).annotated();
-        extras = common.features.iter().fold(extras, |extras, feature| extras.feature(feature));
-        extras = if common.keep_going { extras.keep_going() } else { extras };
+        let extras = common.extras_without_knobs().on_disk(disk.clone()).annotated();
         if let Some(lost) = args.paths.iter().find(|path| !path.exists()) {
             return Err(Failure::call(format!("there is no file or folder \"{}\"", lost.display())));
         }
@@ -89,10 +87,13 @@ impl Workspace {
         header.extend(common.seed.map(|seed| format!("{{seed {seed}}}")));
         let load = |header: &[String]| Scenario::parse(SCRATCH, &scenario_of(header), &extras);
         // A folder may hold nothing but scenarios.
-        if args.library || resources.is_empty() || load(&header)?.content().rules().patterns.is_empty() {
-            header.insert(0, "{library}".to_owned());
-        }
-        let base = load(&header)?;
+        let base = match (!args.library && !resources.is_empty()).then(|| load(&header)).transpose()? {
+            Some(base) if !base.content().rules().patterns.is_empty() => base,
+            _ => {
+                header.insert(0, "{library}".to_owned());
+                load(&header)?
+            }
+        };
         basis.warn(base.warnings());
 
         let state = State { base, other: None, mistakes: json!([]), loads: 0, changes: 0 };
