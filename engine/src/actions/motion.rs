@@ -26,12 +26,11 @@ const FADE_TIME: f32 = 0.25;
 pub fn move_bodies(sim: &mut Sim) {
     let parallel = sim.settings.parallel;
     sim.bodies_mut().step(parallel);
-    for id in sim.bodies.surplus_debris(&sim.entities, sim.settings.debris_budget, sim.clock) {
+    for id in sim.bodies.surplus_debris(&sim.entities, sim.clock) {
         if sim.bodies.is_under_way(&sim.entities[id]) {
             states::fade(sim, id, FADE_TIME);
         }
-        sim.bodies_mut().set_mobility(id, Mobility::Frozen);
-        sim.entities[id].marks.insert(Marks::RESTED);
+        sim.bodies_mut().put_to_rest(id);
     }
 }
 

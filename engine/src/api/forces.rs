@@ -76,7 +76,7 @@ impl World {
         }
     }
 
-    /// Debris that the budget has put to rest is free again from now on.
+    /// Rubble that has been put to rest is free again from now on.
     fn free_to_move(&mut self, entity: EntityId) -> bool {
         self.sim.bodies_mut().wake(entity);
         let entity = &self.sim.entities[entity];

@@ -1,7 +1,8 @@
 //! Boxes sorted into cells by their middles, on a few grids of different sizes.
 //!
 //! Moving one costs next to nothing, where a tree would have to be mended, and neighbours lie side
-//! by side in memory. A box may stick out of its cell, so a search looks that much further.
+//! by side in memory. A box may stick out of its cell, so a search looks that much further. Large cells suit a blast
+//! and small ones a search round one body, so boxes go to a finer grid where they are crowded.
 
 use std::hint::black_box;
 
@@ -13,9 +14,10 @@ use super::{Aabb, Vector};
 /// The finest cells' size in metres. Each level's are four times those of the one before.
 const FINEST: f32 = 2.0;
 const LEVELS: usize = 10;
+/// A cell with so many boxes passes on those that fit into a finer one.
+const CROWDED: usize = 48;
 
 type Key = [i32; 3];
-pub type Range = [Option<Aabb>; LEVELS];
 
 /// Aligned, so that it takes two lines of the cache: one with its first field, and one with its last.
 #[derive(Clone)]
@@ -34,6 +36,8 @@ pub struct Cells<T> {
     homes: Vec<(u32, u32)>,
     free_cells: Vec<u32>,
     free_ids: Vec<u32>,
+    /// Round all the boxes that it has ever had.
+    pub extent: Option<Aabb>,
 }
 
 #[derive(Clone, Default)]
@@ -56,8 +60,8 @@ pub type Found<'a, T> = SmallVec<[&'a [Entry<T>]; 16]>;
 
 impl<T> Default for Cells<T> {
     fn default() -> Self {
-        let (levels, cells, homes, free_cells, free_ids) = Default::default();
-        Self { levels, cells, homes, free_cells, free_ids }
+        let (levels, cells, homes, free_cells, free_ids, extent) = Default::default();
+        Self { levels, cells, homes, free_cells, free_ids, extent }
     }
 }
 
@@ -73,12 +77,9 @@ fn key(point: Vector, size: f32) -> Key {
 }
 
 #[inline]
-fn address(bounds: &Aabb) -> (usize, Key) {
-    let extent = bounds.extents().max_element();
-    // The finest level is for the very small only: a blast through it meets many empty cells.
-    let fits = |level: usize| extent <= size_of_level(level) / if level == 0 { 4.0 } else { 2.0 };
-    let level = (0..LEVELS - 1).find(|&level| fits(level)).unwrap_or(LEVELS - 1);
-    (level, key(bounds.center(), size_of_level(level)))
+fn include(all: &mut Option<Aabb>, bounds: &Aabb) {
+    let all = all.get_or_insert(*bounds);
+    (all.mins, all.maxs) = (all.mins.min(bounds.mins), all.maxs.max(bounds.maxs));
 }
 
 impl<T> Cells<T> {
@@ -119,16 +120,34 @@ impl<T> Cells<T> {
         let Cell { address: known, entries } = &mut self.cells[cell as usize];
         let entry = &mut entries[slot as usize];
         entry.bounds = change(&mut entry.item);
-        if address(&entry.bounds) == *known {
+        let size = size_of_level(known.0);
+        if key(entry.bounds.center(), size) == known.1 && entry.bounds.extents().max_element() <= size {
             self.levels[known.0].include(&entry.bounds);
+            include(&mut self.extent, &entry.bounds);
         } else {
             let entry = self.take(id);
             self.put(entry);
         }
     }
 
+    fn address(&self, bounds: &Aabb) -> (usize, Key) {
+        let extent = bounds.extents().max_element();
+        // The finest level is for the very small only: a blast through it meets many empty cells.
+        let fits = |level: usize| extent <= size_of_level(level) / if level == 0 { 4.0 } else { 2.0 };
+        let mut level = (0..LEVELS - 1).find(|&level| fits(level)).unwrap_or(LEVELS - 1);
+        let key_on = |level: usize| key(bounds.center(), size_of_level(level));
+        let is_crowded = |level: usize| {
+            self.levels[level].cells.get(&key_on(level)).is_some_and(|&cell| self.entries(cell).len() >= CROWDED)
+        };
+        while level > 0 && extent <= size_of_level(level - 1) && is_crowded(level) {
+            level -= 1;
+        }
+        (level, key_on(level))
+    }
+
     fn put(&mut self, entry: Entry<T>) {
-        let address = address(&entry.bounds);
+        let address = self.address(&entry.bounds);
+        include(&mut self.extent, &entry.bounds);
         let level = &mut self.levels[address.0];
         level.include(&entry.bounds);
         let index = *level.cells.entry(address.1).or_insert_with(|| {
@@ -155,23 +174,6 @@ impl<T> Cells<T> {
             self.free_cells.push(index);
         }
         entry
-    }
-
-    /// Round everything, and perhaps round where things have been.
-    pub fn bounds(&self) -> Option<Aabb> {
-        self.levels
-            .iter()
-            .filter_map(|level| level.bounds)
-            .reduce(|a, b| Aabb::new(a.mins.min(b.mins), a.maxs.max(b.maxs)))
-    }
-
-    /// What of [`Self::bounds`] depends on the past, and so can't be told from the items.
-    pub fn range(&self) -> Range {
-        self.levels.each_ref().map(|level| level.bounds)
-    }
-
-    pub fn set_range(&mut self, range: Range) {
-        self.levels.iter_mut().zip(range).for_each(|(level, bounds)| level.bounds = bounds);
     }
 
     /// The cells whose boxes may reach into `bounds`, and for whose reach `is_wanted` holds.
@@ -236,8 +238,7 @@ impl<T> Cells<T> {
 impl Level {
     #[inline]
     fn include(&mut self, bounds: &Aabb) {
-        let all = self.bounds.get_or_insert(*bounds);
-        (all.mins, all.maxs) = (all.mins.min(bounds.mins), all.maxs.max(bounds.maxs));
+        include(&mut self.bounds, bounds);
         // The allowance covers the rounding of a middle, even far from the origin.
         self.overhang = self.overhang.max(bounds.half_extents() + 0.02);
     }
@@ -279,11 +280,14 @@ mod tests {
     #[test]
     fn searches_miss_nothing_and_find_nothing_twice() {
         let mut dice = Dice::new(1, "cells");
-        let point = |dice: &mut Dice| Vector::new(dice.signed(), dice.signed(), 0.2 * dice.signed()) * 60.0;
+        // Half of the boxes are in a crowd.
+        let point = |dice: &mut Dice| {
+            Vector::new(dice.signed(), dice.signed(), 0.2 * dice.signed()) * [4.0, 60.0][dice.below(2)]
+        };
         let any_box = |dice: &mut Dice| {
             Aabb::from_half_extents(
                 point(dice),
-                Vector::new(dice.unit(), dice.unit(), dice.unit()) * [0.2, 2.0, 2.0, 30.0][dice.below(4)],
+                Vector::new(dice.unit(), dice.unit(), dice.unit()) * [0.2, 0.8, 2.0, 30.0][dice.below(4)],
             )
         };
         let (mut cells, mut all, mut met) = (Cells::default(), Vec::new(), 0);

@@ -18,7 +18,6 @@ mod sweep;
 mod swept;
 
 pub use boxes::join_boxes;
-pub use cells::Range;
 pub use convex::Convex;
 pub use edges::Edge;
 pub use form::{Crossing, Form};

@@ -6,7 +6,7 @@ use rapier3d::math::Matrix;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 
-use super::cells::{Cells, Found, Range};
+use super::cells::{Cells, Found};
 use super::{Aabb, Crossing, Form, Pose, Vector};
 
 /// Covers the rounding of a line, in metres.
@@ -155,16 +155,13 @@ impl Scene {
         self.0.get(id)
     }
 
+    /// A box round everything, and round where things have been.
     pub fn bounds(&self) -> Option<Aabb> {
-        self.0.bounds()
+        self.0.extent
     }
 
-    pub fn range(&self) -> Range {
-        self.0.range()
-    }
-
-    pub fn set_range(&mut self, range: Range) {
-        self.0.set_range(range);
+    pub fn set_bounds(&mut self, bounds: Option<Aabb>) {
+        self.0.extent = bounds;
     }
 
     /// The solids with one of `flags` that may reach into `bounds`, in no useful order.

@@ -29,7 +29,11 @@ pub(super) struct Body {
     pub gain: Vector,
     /// Its velocity has been set from outside since the last step.
     pub was_shoved: bool,
+    /// Its colliders have moved on it since the last step.
+    pub was_posed: bool,
     pub mass: MassProperties,
+    /// The collider that has its mass for rapier, if the body itself doesn't.
+    pub carrier: Option<ColliderHandle>,
     pub gravity_scale: f32,
     /// Of its thinnest collider.
     pub thickness: f32,
@@ -129,10 +133,18 @@ impl Bodies {
         self.handles.get(&owner).copied()
     }
 
-    /// Whether one is a chip, and the other is rubble or a chip too. Such pairs are many, and are left to rapier.
+    /// Whether one is a chip, and the other is rubble or a chip too. Such pairs are many.
     pub fn are_one_heap(&self, pair: [Option<BodyHandle>; 2]) -> bool {
         let grades = pair.map(|handle| handle.map_or(Grade::Whole, |handle| self[handle].grade));
         grades.contains(&Grade::Chip) && !grades.contains(&Grade::Whole)
+    }
+
+    /// Whether it is one heap, or a chip with something fixed. The sweep resolves no impact of such a pair.
+    pub fn are_left_to_rapier(&self, pair: [Option<BodyHandle>; 2]) -> bool {
+        match pair {
+            [Some(body), None] | [None, Some(body)] => self[body].grade == Grade::Chip,
+            _ => self.are_one_heap(pair),
+        }
     }
 
     pub fn is_loose(&self, handle: Option<BodyHandle>) -> bool {

@@ -143,7 +143,7 @@ impl Hooks<'_> {
     }
 
     fn judge(&self, contacts: &ModifiableManifold, patch: &Patch, pair: &Pair, grip: Grip) -> Verdict {
-        if self.surroundings.bodies.are_one_heap(pair.sides.map(|side| side.body)) {
+        if self.surroundings.bodies.are_left_to_rapier(pair.sides.map(|side| side.body)) {
             return Verdict::Solve;
         }
         let strikes = |point: &PatchPoint| {

@@ -22,6 +22,16 @@ impl Body {
         (self.load * self.mass.inv_mass / BEARABLE).max(1.0)
     }
 
+    /// Its mass as the solver has it.
+    pub fn scaled_mass(&self) -> MassProperties {
+        let scale = self.inertia_scale();
+        MassProperties {
+            inv_mass: self.mass.inv_mass / scale,
+            inv_principal_inertia: self.mass.inv_principal_inertia / scale,
+            ..self.mass
+        }
+    }
+
     pub fn mass_with_load(&self) -> f32 {
         self.mass.mass().max(self.load)
     }
@@ -74,14 +84,9 @@ impl Physics {
 
     /// Hands rapier a body's mass and gravity, as its load has them.
     pub(super) fn apply_mass(&mut self, handle: BodyHandle) {
+        self.note_reshaped(handle);
         let body = &self.bodies[handle];
         let scale = body.inertia_scale();
-        let mass = MassProperties {
-            inv_mass: body.mass.inv_mass / scale,
-            inv_principal_inertia: body.mass.inv_principal_inertia / scale,
-            ..body.mass
-        };
-        self.world.bodies[handle].set_additional_mass_properties(mass, false);
         self.world.bodies[handle].set_gravity_scale(body.gravity_scale / scale, false);
     }
 }

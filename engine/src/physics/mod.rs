@@ -3,7 +3,9 @@
 //! Rapier finds and solves the contacts of what rests or moves slowly. The `hooks` review those contacts,
 //! and the `sweep` follows what is fast. `step` has the order of it all.
 
+mod ballast;
 mod body;
+mod chips;
 mod drive;
 mod hooks;
 mod impact;
@@ -12,6 +14,7 @@ pub mod mass;
 mod pressure;
 mod rest;
 mod restore;
+mod seclusion;
 mod step;
 mod surroundings;
 mod sweep;
@@ -29,7 +32,7 @@ use touch::Echoes;
 pub use touch::{Touch, Toucher};
 
 use crate::geometry::{Motion, Path};
-use crate::model::{Isometry, Vec3};
+use crate::model::{Isometry, MAX_LENGTH, Vec3};
 
 const GROUND: Group = Group::GROUP_1;
 const THINGS: Group = Group::GROUP_2;
@@ -141,6 +144,10 @@ pub struct Physics {
     pushed: Vec<BodyHandle>,
     /// The owners of the bodies whose colliders have to be made anew before the next step.
     pub unjoined: Vec<u64>,
+    /// Those whose colliders or mass have changed since the last step.
+    reshaped: Vec<BodyHandle>,
+    /// Those whose limbs rapier didn't look at in the last step.
+    secluded: Vec<BodyHandle>,
     /// Those that bear a load.
     loaded: Vec<BodyHandle>,
     /// How each body has moved in this tick, by its owner.
@@ -172,10 +179,13 @@ impl Physics {
         let groups = InteractionGroups::new(GROUND, THINGS, InteractionTestMode::And);
         let ground =
             ground.map(|shape| world.insert_collider(ColliderBuilder::new(shape).collision_groups(groups), None));
+        if let Some(ground) = ground.filter(|&ground| world.colliders[ground].shape().as_halfspace().is_some()) {
+            bound_flat_ground(&mut world, ground);
+        }
         Self { world, ground, ..Self::default() }
     }
 
-    fn tick(&self) -> f32 {
+    pub fn tick(&self) -> f32 {
         self.world.integration_parameters.dt
     }
 
@@ -218,6 +228,7 @@ impl Physics {
     pub fn add_collider(&mut self, plan: ColliderPlan) -> ColliderHandle {
         let is_driven = plan.body.is_some_and(|body| self.world.bodies[body].is_kinematic());
         plan.body.into_iter().for_each(|body| self.bodies.note_collider(body, &*plan.shape, &plan.pose));
+        plan.body.into_iter().for_each(|body| self.note_reshaped(body));
         let collider = ColliderBuilder::new(plan.shape)
             .position(plan.pose)
             .density(0.0)
@@ -244,6 +255,7 @@ impl Physics {
 
     pub fn remove_collider(&mut self, collider: ColliderHandle) {
         self.is_stirred = true;
+        self.world.colliders[collider].parent().into_iter().for_each(|body| self.note_reshaped(body));
         self.doomed.0.push(collider);
     }
 
@@ -253,7 +265,9 @@ impl Physics {
         let collider = &mut self.world.colliders[collider];
         let Some(body) = collider.parent() else { return collider.set_position(pose) };
         collider.set_position_wrt_parent(pose);
+        self.note_reshaped(body);
         self.bodies[body].reach = self.bodies[body].reach.max(reach);
+        self.bodies[body].was_posed = true;
         if self.world.bodies[body].is_sleeping() {
             self.wake(body);
         }
@@ -294,6 +308,7 @@ impl Physics {
 
     fn end_dormancy(&mut self, body: BodyHandle) {
         if std::mem::take(&mut self.bodies[body].is_dormant) {
+            self.note_reshaped(body);
             for &collider in self.world.bodies[body].colliders() {
                 self.world.colliders[collider].set_enabled(true);
             }
@@ -369,6 +384,15 @@ impl Physics {
         self.bodies[body].is_dormant
     }
 
+    pub fn grade(&self, body: BodyHandle) -> Grade {
+        self.bodies[body].grade
+    }
+
+    /// How many bodies have been added or woken since the last step.
+    pub fn newcomers(&self) -> usize {
+        self.newcomers.len()
+    }
+
     /// Whether a step would change nothing.
     pub fn is_still(&self) -> bool {
         !self.is_stirred && self.world.islands.active_bodies().next().is_none()
@@ -426,6 +450,8 @@ impl Clone for Physics {
             newcomers: self.newcomers.clone(),
             pushed: self.pushed.clone(),
             unjoined: self.unjoined.clone(),
+            reshaped: self.reshaped.clone(),
+            secluded: self.secluded.clone(),
             loaded: self.loaded.clone(),
             paths: FxHashMap::default(),
             blows: Vec::new(),
@@ -433,6 +459,15 @@ impl Clone for Physics {
             doomed: self.doomed.clone(),
         }
     }
+}
+
+/// Parry's box round a half-space is all of space, so rapier would pair the ground with each collider, however high.
+fn bound_flat_ground(world: &mut PhysicsWorld, ground: ColliderHandle) {
+    // Rapier would otherwise put its own box in the place of this one.
+    world.colliders.take_modified();
+    let far = Vector::splat(4.0 * MAX_LENGTH);
+    let bounds = Aabb::new(-far, far.with_z(world.integration_parameters.prediction_distance()));
+    world.broad_phase.set_aabb(&world.integration_parameters, ground, bounds);
 }
 
 fn groups(meets: Meets) -> InteractionGroups {

@@ -4,6 +4,7 @@ use std::mem::take;
 
 use rustc_hash::FxHashSet;
 
+use super::chips::stop_chips;
 use super::hooks::{Finding, Hooks};
 use super::surroundings::Surroundings;
 use super::sweep::Sweep;
@@ -29,6 +30,7 @@ impl Physics {
         self.blows.clear();
         self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
         self.doomed.1.drain(..).for_each(|body| drop(self.world.remove_body(body)));
+        self.place_masses();
 
         let findings = if let Some(_permit) = threads::permit(parallel) {
             self.step_rapier(scene, &terrain)
@@ -44,7 +46,9 @@ impl Physics {
                 Finding::Outweighed { light, heavy } => {
                     outweighed.push(light);
                     // Rapier wouldn't stop it in time, if it is pressing the light one against a wall.
-                    striking.extend(Some(heavy).filter(|&heavy| self.is_under_way(heavy)));
+                    if self.is_under_way(heavy) && !self.bodies.are_one_heap([Some(light), Some(heavy)]) {
+                        striking.insert(heavy);
+                    }
                 }
             }
         }
@@ -99,7 +103,7 @@ impl Physics {
         touches: &mut Vec<Touch>,
     ) {
         let tick = self.tick();
-        let (mut fast, mut brisk) = (Vec::new(), Vec::new());
+        let (mut fast, mut brisk, mut chips) = (Vec::new(), Vec::new(), Vec::new());
         for (handle, body) in self.world.active_bodies() {
             let record = &self.bodies[handle];
             let motion = Motion::between([record.pose, *body.position()], record.mass.local_com, body.angvel(), tick);
@@ -108,8 +112,10 @@ impl Physics {
                 continue;
             }
             self.paths.insert(record.owner, [motion].into());
-            if record.is_fast(&motion, tick) || striking.contains(&handle) {
+            if striking.contains(&handle) {
                 fast.push(handle);
+            } else if record.is_fast(&motion, tick) {
+                if record.grade == Grade::Chip { &mut chips } else { &mut fast }.push(handle);
             } else if travel > self.bodies.least_safe_travel && record.grade == Grade::Whole {
                 brisk.push(handle);
             }
@@ -118,6 +124,7 @@ impl Physics {
         let ground = ground.as_ref();
         let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families };
         let Self { world, paths, blows, .. } = self;
+        stop_chips(&chips, world, paths, surroundings);
         Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
             .run(&fast, &brisk, parallel);
     }
@@ -136,6 +143,7 @@ impl Physics {
             record.gain = body.linvel() - record.velocity;
             record.velocity = body.linvel();
             record.was_shoved = false;
+            record.was_posed = false;
         }
     }
 }

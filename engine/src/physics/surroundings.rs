@@ -6,7 +6,7 @@ use rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::body::Bodies;
-use super::{BodyHandle, Grip, TerrainGrip};
+use super::{BodyHandle, Grade, Grip, TerrainGrip};
 use crate::geometry::seams::{PROBE, Scenery};
 use crate::geometry::{Patch, Piece, Scene};
 
@@ -63,7 +63,9 @@ impl Surroundings<'_> {
     }
 
     fn smooth_from(&self, scenery: &Side, patch: &Patch, mover: &Side, reach: f32) -> Option<Patch> {
-        if scenery.piece.shape.as_halfspace().is_some() {
+        // Nobody minds a chip that trips on a seam, but it mustn't meet the back of the ground.
+        let is_chip = mover.body.is_some_and(|body| self.bodies[body].grade == Grade::Chip);
+        if scenery.piece.shape.as_halfspace().is_some() || is_chip && !scenery.is_ground {
             return None;
         }
         let moved = scenery.moved.unwrap_or(Pose::IDENTITY);

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::actions::{Sim, riding, volumes};
-use crate::entity::EntityId;
-use crate::geometry;
+use crate::entity::{EntityId, Marks};
+use crate::geometry::Aabb;
 use crate::physics::{Physics, SavedBody};
 use crate::structure::Loads;
 use crate::systems::bodies::Fixtures;
@@ -15,7 +15,7 @@ use crate::systems::bodies::Fixtures;
 pub struct Caches<'w> {
     physics: Cow<'w, Physics>,
     fixtures: Cow<'w, Fixtures>,
-    range: geometry::Range,
+    bounds: Option<Aabb>,
     loads: Vec<(EntityId, Cow<'w, Loads>)>,
 }
 
@@ -25,14 +25,14 @@ impl<'w> Caches<'w> {
         Self {
             physics: Cow::Borrowed(&sim.bodies.physics),
             fixtures: Cow::Borrowed(&sim.bodies.fixtures),
-            range: sim.space.scene.range(),
+            bounds: sim.space.scene.bounds(),
             loads: sim.entities.iter().filter_map(loads).collect(),
         }
     }
 
     /// Returns whether they are this world's. If not, it is left as it was.
     pub fn install(self, sim: &mut Sim) -> bool {
-        let Self { physics, fixtures, range, loads } = self;
+        let Self { physics, fixtures, bounds, loads } = self;
         let owners =
             physics.bodies().map(|(owner, _)| owner).chain(physics.colliders().map(|(toucher, _)| toucher.owner));
         if !owners.map(EntityId::from_bits).all(|id| sim.entities.contains(id)) {
@@ -55,7 +55,7 @@ impl<'w> Caches<'w> {
         }
         sim.bodies.physics = physics.into_owned();
         sim.bodies.fixtures = fixtures.into_owned();
-        sim.space.scene.set_range(range);
+        sim.space.scene.set_bounds(bounds);
         true
     }
 }
@@ -75,4 +75,5 @@ pub fn rebuild_bodies(sim: &mut Sim, bodies: &[(EntityId, SavedBody)]) {
     }
     sim.bodies.emerging = emerging;
     sim.bodies.fixtures.note_new();
+    sim.bodies.fixtures.has_settled_rubble = sim.entities.iter().any(|(_, entity)| entity.is(Marks::RESTED));
 }

@@ -10,18 +10,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::colliders::collider_plan;
-use crate::entity::{Entities, EntityId};
+use crate::entity::{Entities, EntityId, Marks};
 use crate::geometry::{Aabb, BoundingVolume, Solid, Vector};
 use crate::model::Vec3;
-use crate::physics::Physics;
+use crate::physics::{Grade, Physics};
 use crate::systems::space::Space;
 
 /// Rapier needs what is within this distance of a body, in metres. The sweep finds the rest of its way by itself.
-const NEEDED_MARGIN: f32 = 0.05;
+pub(super) const NEEDED_MARGIN: f32 = 0.05;
 /// It is given so much more, so that a body needn't ask in every step.
 const SPARE_MARGIN: f32 = 0.75;
 /// The number of steps between two searches for fixtures that nothing needs any more.
 const RECALL_INTERVAL: u32 = 120;
+/// A body frees the settled rubble on no more than so many metres of its way in a tick.
+const LONGEST_WAY: f32 = 10.0;
 
 /// An entity, and the index of a volume.
 type Fixture = (EntityId, u32);
@@ -33,6 +35,17 @@ pub struct Fixtures {
     /// Counts up to void every covered ball.
     epoch: u32,
     steps: u32,
+    /// Until any has, nothing needs to look for it.
+    pub has_settled_rubble: bool,
+}
+
+/// What lies round the bodies that are awake.
+#[derive(Default)]
+struct Found {
+    fixtures: Vec<Fixture>,
+    /// The dormant bodies that one of them is about to touch.
+    dormant: Vec<EntityId>,
+    rubble: Vec<EntityId>,
 }
 
 /// A ball round a body, in which rapier has all fixed volumes.
@@ -58,21 +71,21 @@ impl Fixtures {
         self.covered.remove(&id);
     }
 
-    /// Comes before each step of the physics.
-    pub(super) fn lend(&mut self, physics: &mut Physics, entities: &mut Entities, space: &Space) {
+    /// Comes before each step of the physics. Returns the settled rubble that something other than rubble is coming near.
+    pub(super) fn lend(&mut self, physics: &mut Physics, entities: &mut Entities, space: &Space) -> Vec<EntityId> {
         self.steps = (self.steps + 1) % RECALL_INTERVAL;
         let recalls = self.steps == 0 && !self.lent.is_empty();
         if recalls {
             self.note_new();
         }
-        let (mut needed, mut disturbed) = self.find_needed(physics, entities, space);
-        while !disturbed.is_empty() {
-            disturbed.sort_unstable();
-            disturbed.into_iter().filter_map(|id| entities[id].body).for_each(|body| physics.wake(body));
-            let more;
-            (more, disturbed) = self.find_needed(physics, entities, space);
-            needed.extend(more);
+        let mut found = Found::default();
+        self.search(physics, entities, space, &mut found);
+        while !found.dormant.is_empty() {
+            found.dormant.sort_unstable();
+            found.dormant.drain(..).filter_map(|id| entities[id].body).for_each(|body| physics.wake(body));
+            self.search(physics, entities, space, &mut found);
         }
+        let Found { fixtures: mut needed, rubble, .. } = found;
         if recalls {
             self.recall(physics, entities, &needed.iter().copied().collect());
         }
@@ -84,17 +97,20 @@ impl Fixtures {
             entities[id].volumes[volume as usize].collider = plan.map(|plan| physics.add_collider(plan));
         }
         self.lent.append(&mut needed);
+        rubble
     }
 
-    /// The fixed volumes round each body that has left its covered ball, and the dormant bodies that it is about to touch.
-    fn find_needed(&mut self, physics: &Physics, entities: &Entities, space: &Space) -> (Vec<Fixture>, Vec<EntityId>) {
-        let (mut needed, mut disturbed) = (Vec::new(), Vec::new());
+    /// Looks round each body that is about to leave its covered ball.
+    fn search(&mut self, physics: &Physics, entities: &Entities, space: &Space, found: &mut Found) {
         for (owner, centre) in physics.places() {
             let id = EntityId::from_bits(owner);
             let Some(entity) = entities.get(id) else { continue };
+            let clears_rubble = entity.body.is_some_and(|body| physics.grade(body) == Grade::Whole);
+            let way =
+                (entity.state.velocity * physics.tick()).cap_magnitude(if clears_rubble { LONGEST_WAY } else { 0.0 });
             let radius = entity.reach() + NEEDED_MARGIN;
             let ball = self.covered.entry(id).or_default();
-            if ball.epoch == self.epoch && (centre - ball.centre).norm() + radius <= ball.radius {
+            if ball.epoch == self.epoch && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
                 continue;
             }
             *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch };
@@ -103,18 +119,21 @@ impl Fixtures {
             for solid in space.scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner) {
                 let other = EntityId::from_bits(solid.owner);
                 match entities[other].body {
-                    None if entities[other].link.is_none() => needed.push((other, solid.volume)),
+                    None if entities[other].link.is_none() => found.fixtures.push((other, solid.volume)),
                     // Waking all in the ball would wake a whole crowd, one after the other.
                     Some(body) if physics.is_dormant(body) => {
                         ball.radius = 0.0;
                         let is_near = own.is_some_and(|own| own.loosened(NEEDED_MARGIN).intersects(&solid.bounds()));
-                        disturbed.extend(is_near.then_some(other));
+                        found.dormant.extend(is_near.then_some(other));
                     }
                     _ => {}
                 }
             }
+            if clears_rubble && self.has_settled_rubble {
+                let ahead = bounds.merged(&bounds.translated(way.into()));
+                found.rubble.extend(settled_within(ahead, entities, space));
+            }
         }
-        (needed, disturbed)
     }
 
     /// Takes back what isn't needed. A fixture on which a sleeping body rests has to stay.
@@ -127,4 +146,10 @@ impl Fixtures {
             state.collider.is_some()
         });
     }
+}
+
+/// The rubble that has been put to rest, and may reach into `bounds`.
+pub(super) fn settled_within(bounds: Aabb, entities: &Entities, space: &Space) -> impl Iterator<Item = EntityId> {
+    let owners = space.scene.within(bounds, VolumeFlags::CONTACT).map(|solid| EntityId::from_bits(solid.owner));
+    owners.filter(|&owner| entities[owner].is(Marks::RESTED))
 }

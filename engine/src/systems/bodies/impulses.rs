@@ -32,9 +32,7 @@ pub fn draw_impulse(impulse: &Impulse, entity: &mut Entity, context: &Context) -
 impl BodiesMut<'_> {
     /// Adds to a body's velocity, as a blow at `point` would. Returns whether it is free to move.
     pub fn push(&mut self, id: EntityId, gain: Vec3, point: Option<Vec3>) -> bool {
-        if self.entities[id].is(Marks::RESTED) {
-            self.wake(id);
-        }
+        self.end_rest(id);
         let entity = &self.entities[id];
         let (Some(mass), Some(_), Mobility::Free) = (&entity.mass, entity.body, entity.mobility) else {
             if entity.mobility == Mobility::Driven {

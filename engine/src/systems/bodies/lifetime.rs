@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use brisance_rules::Symbol;
+use brisance_rules::vocabulary::VolumeFlags;
+
 use super::colliders::{collider_plan, grip, meets, speck_plan};
 use super::rubble::has_joined_colliders;
 use super::state::{BodiesMut, BodySettings, STAND_IN_MASS};
@@ -10,7 +13,6 @@ use crate::journal::{Property, Record};
 use crate::model::Build;
 use crate::model::{Isometry, MAX_LENGTH, MAX_SPIN, Vec3};
 use crate::physics::{BodyPlan, BodyState, Grade, MassProperties, Mobility, mass};
-use brisance_rules::Symbol;
 
 /// Rubble that reaches no further from its origin is a chip, in metres.
 const CHIP_REACH: f32 = 1.2;
@@ -117,13 +119,17 @@ impl BodiesMut<'_> {
             self.bodies.physics.lock_rotation(body);
         }
         if self.entities[id].stands_on_origin() {
-            self.review_sunken_limbs(id);
+            self.review_sunken_limbs(id, true);
         }
         self.space.note_displaced(self.entities, id);
     }
 
     pub fn refresh_volume(&mut self, id: EntityId, index: usize) {
+        let bearing = self.bearing_bounds(id, index);
         let in_force = self.space.refresh_solid(self.entities, self.laws, id, index);
+        if !in_force.contains(VolumeFlags::CONTACT) {
+            self.loosen_round(bearing);
+        }
         let physics = &mut self.bodies.physics;
         let entity = &self.entities[id];
         if has_joined_colliders(entity) {
@@ -152,6 +158,7 @@ impl BodiesMut<'_> {
 
     /// Puts an entity somewhere else, or gives it another speed.
     pub fn set_state(&mut self, id: EntityId, mut state: BodyState) {
+        self.end_rest(id);
         let entity = &self.entities[id];
         let is_displaced = entity.state.pose != state.pose;
         let limit =
@@ -167,6 +174,7 @@ impl BodiesMut<'_> {
             self.journal.write(self.entities, Record::Velocity(id, state.velocity, state.spin));
             self.move_entity(id, state);
         } else if is_displaced {
+            self.loosen_what_it_bears(id);
             self.remove_body(id);
             self.move_entity(id, BodyState::at(state.pose));
             self.refresh_volumes(id);
@@ -205,6 +213,11 @@ impl BodiesMut<'_> {
 
     /// Gives an entity a body of another sort, at rest.
     pub fn force_mobility(&mut self, id: EntityId, mobility: Mobility) {
+        self.loosen_what_it_bears(id);
+        self.replace_body(id, mobility);
+    }
+
+    pub(super) fn replace_body(&mut self, id: EntityId, mobility: Mobility) {
         let entity = &mut self.entities[id];
         entity.mobility = mobility;
         entity.state = BodyState::at(entity.state.pose);
@@ -215,9 +228,7 @@ impl BodiesMut<'_> {
     }
 
     pub fn wake(&mut self, id: EntityId) {
-        if self.entities[id].is(Marks::RESTED) {
-            self.set_mobility(id, Mobility::Free);
-        }
+        self.end_rest(id);
         self.entities[id].body.into_iter().for_each(|body| self.bodies.physics.wake(body));
     }
 
@@ -235,6 +246,7 @@ impl BodiesMut<'_> {
 
     /// Changes an entity's gravity, damping or speed limit.
     pub fn tune(&mut self, id: EntityId, change: impl FnOnce(&mut BodySettings)) {
+        self.end_rest(id);
         let settings = self.bodies.settings.entry(id);
         change(settings);
         if let Some(body) = self.entities[id].body {
@@ -245,6 +257,7 @@ impl BodiesMut<'_> {
 
     /// Has an entity drive at that velocity along X and Y. At zero it is let go.
     pub fn drive(&mut self, id: EntityId, velocity: [f32; 2]) {
+        self.end_rest(id);
         self.journal.write(self.entities, Record::SetMoving(id));
         for speed in velocity {
             self.journal.write(self.entities, Record::Set(id, Property::Number("drive", speed.into())));

@@ -3,17 +3,14 @@
 use brisance_rules::vocabulary::VolumeFlags;
 use smallvec::SmallVec;
 
-use super::colliders::{grip, meets};
 use super::state::BodiesMut;
 use crate::entity::{Entity, EntityId};
-use crate::geometry::{self, Solid};
+use crate::geometry;
 use crate::journal::Change;
 use crate::physics::BodyState;
 
 /// A sleeping body that is within this distance of a fixed volume that moves is woken, in metres.
 const WAKING_DISTANCE: f32 = 0.05;
-/// No contact lets a volume in so deep, in metres.
-const SUNKEN_DEPTH: f32 = 0.01;
 
 impl BodiesMut<'_> {
     /// Changes an entity's posture, and brings all that depends on that into line. The scene is told at the next flush.
@@ -44,25 +41,8 @@ impl BodiesMut<'_> {
             let offset = entity.blueprint.armature().mounts[index].collider_offset;
             physics.move_collider(collider, geometry::Pose::from(pose) * offset, entity.reach());
         }
-        if entity.stands_on_origin() {
-            self.review_sunken_limbs(id);
-        } else if entity.body.is_none() && entity.link.is_none() {
+        if entity.body.is_none() && entity.link.is_none() {
             self.wake_neighbours(id, volumes);
-        }
-    }
-
-    /// A man who falls or lies down beside a wall can't make room for that, as he would in life. So a volume that his pose has
-    /// put into something fixed meets nothing until it is out again.
-    pub(super) fn review_sunken_limbs(&mut self, id: EntityId) {
-        let entity = &self.entities[id];
-        for (index, volume) in entity.volumes.iter().enumerate() {
-            let Some((collider, solid)) = volume.collider.zip(self.space.solid(entity, index)) else { continue };
-            let solid = Solid { pose: entity.volume_pose(index).into(), ..solid.clone() };
-            let is_fixed = |other: &&Solid| self.entities[EntityId::from_bits(other.owner)].body.is_none();
-            let mut fixed = self.space.scene.near(&solid, 0.0, VolumeFlags::CONTACT).filter(is_fixed);
-            let is_sunken = fixed.any(|other| solid.overlaps(other, SUNKEN_DEPTH));
-            let meets = meets(entity, if is_sunken { VolumeFlags::empty() } else { solid.flags });
-            self.bodies.physics.update_collider(collider, grip(entity, Some(&entity.kind().volumes[index])), meets);
         }
     }
 

@@ -28,6 +28,8 @@ pub struct Bodies {
     pub touches: Vec<Touch>,
     /// The strikes of this tick. There are none between ticks.
     pub strikes: Vec<Strike>,
+    /// The most pieces that may be awake.
+    pub(super) debris_budget: usize,
 }
 
 /// What rules have set for an entity's body. It lasts while the entity has none.
@@ -67,6 +69,7 @@ impl Bodies {
             emerging: Vec::new(),
             touches: Vec::new(),
             strikes: Vec::new(),
+            debris_budget: settings.debris_budget,
         }
     }
 
@@ -87,6 +90,11 @@ impl Bodies {
 
     pub fn family(&self, id: EntityId) -> Option<EntityId> {
         self.settings.get(id)?.family
+    }
+
+    /// Whether it is bound up with another entity in a way that needs its body.
+    pub(super) fn is_tied(&self, id: EntityId) -> bool {
+        self.family(id).is_some()
     }
 
     pub fn speed_limit(&self, id: EntityId) -> Option<f32> {

@@ -24,7 +24,12 @@ impl BodiesMut<'_> {
         self.join_colliders();
         self.apply_drives();
         self.release_clear_pieces();
+        if !self.bodies.physics.is_still() {
+            self.lend_fixtures();
+            self.review_limbs();
+        }
         let mut awake = std::mem::take(&mut self.bodies.awake);
+        let rubble = self.rubble_among(&awake);
         // Those that fall asleep in this step have to be read once more.
         let is_moving = |entity: &Entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros();
         awake.retain(|&(id, _)| self.entities.get(id).is_some_and(is_moving));
@@ -40,18 +45,24 @@ impl BodiesMut<'_> {
             self.follow_body(*id);
         }
         self.space.flush_moves();
-        for &(id, _) in &awake {
-            if self.entities[id].stands_on_origin() {
-                self.review_sunken_limbs(id);
-            }
-        }
         self.bodies.awake = awake;
         self.locate_touches();
+        self.settle(rubble);
+    }
+
+    fn lend_fixtures(&mut self) {
+        loop {
+            let Bodies { physics, fixtures, .. } = self.bodies;
+            let in_the_way = fixtures.lend(physics, self.entities, self.space);
+            if !self.loosen_heap(in_the_way) {
+                return;
+            }
+            self.join_colliders();
+        }
     }
 
     fn step_physics(&mut self, parallel: bool) {
-        let Bodies { physics, fixtures, touches, .. } = self.bodies;
-        fixtures.lend(physics, self.entities, self.space);
+        let Bodies { physics, touches, .. } = self.bodies;
         let collider_of = |solid: &Solid| collider_plan(&self.entities[EntityId::from_bits(solid.owner)], solid);
         let terrains = self.space.terrains.clone();
         physics.step(&mut self.space.scene, &collider_of, move |point| terrains.grip_at(point), parallel, touches);
@@ -113,7 +124,8 @@ impl BodiesMut<'_> {
 
 impl Bodies {
     /// The debris that is awake beyond the budget. The lightest for its age goes first.
-    pub fn surplus_debris(&self, entities: &Entities, budget: usize, clock: Clock) -> Vec<EntityId> {
+    pub fn surplus_debris(&self, entities: &Entities, clock: Clock) -> Vec<EntityId> {
+        let budget = self.debris_budget;
         if self.awake.len() <= budget {
             return Vec::new();
         }

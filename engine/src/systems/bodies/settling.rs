@@ -1,0 +1,118 @@
+//! Rubble that has come to rest goes back to being fixed, until something disturbs it.
+
+use brisance_rules::vocabulary::VolumeFlags;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fixtures::{NEEDED_MARGIN, settled_within};
+use super::state::BodiesMut;
+use crate::entity::{EntityId, Marks};
+use crate::geometry::{Aabb, BoundingVolume};
+use crate::model::Vec3;
+use crate::physics::{Grade, Mobility};
+
+/// A piece only leans on what it touches in a direction that is steeper than this, and puts no weight on it.
+const LEANING: f32 = -0.5;
+
+impl BodiesMut<'_> {
+    pub(super) fn rubble_among(&self, awake: &[(EntityId, Vec3)]) -> Vec<EntityId> {
+        let is_rubble = |id: &EntityId| {
+            let body = self.entities.get(*id).and_then(|entity| entity.body);
+            body.is_some_and(|body| self.bodies.physics.grade(body) != Grade::Whole)
+        };
+        awake.iter().map(|&(id, _)| id).filter(is_rubble).collect()
+    }
+
+    /// Fixes those of `rubble` that have fallen asleep in a heap on the ground. A heap that weighs on a structure stays
+    /// loose, and so does one that touches another body.
+    pub(super) fn settle(&mut self, mut rubble: Vec<EntityId>) {
+        rubble.retain(|&id| self.entities[id].mobility == Mobility::Free && !self.bodies.is_awake(&self.entities[id]));
+        let mut settling: FxHashSet<_> = rubble.iter().copied().collect();
+        let mut touchers = FxHashMap::<_, Vec<_>>::default();
+        let mut held = Vec::new();
+        for &id in &rubble {
+            let bearings = self.entities[id].body.into_iter().flat_map(|body| self.bodies.physics.bearings(body));
+            for (other, way) in bearings.filter_map(|(other, way)| Some((EntityId::from_bits(other?.owner), way))) {
+                let is_firm = self
+                    .entities
+                    .get(other)
+                    .is_some_and(|other| other.is(Marks::RESTED) || other.body.is_none() && way.z > LEANING);
+                if settling.contains(&other) {
+                    touchers.entry(other).or_default().push(id);
+                } else if !is_firm {
+                    held.push(id);
+                }
+            }
+            held.extend(self.bodies.is_tied(id).then_some(id));
+        }
+        while let Some(id) = held.pop() {
+            settling.remove(&id);
+            held.extend(touchers.remove(&id).into_iter().flatten());
+        }
+        rubble.into_iter().filter(|id| settling.contains(id)).for_each(|id| self.put_to_rest(id));
+    }
+
+    /// Fixes a piece where it is, until something disturbs it.
+    pub fn put_to_rest(&mut self, id: EntityId) {
+        self.set_mobility(id, Mobility::Frozen);
+        self.entities[id].marks.insert(Marks::RESTED);
+        self.bodies.fixtures.has_settled_rubble = true;
+    }
+
+    pub(super) fn end_rest(&mut self, id: EntityId) {
+        if self.entities[id].is(Marks::RESTED) {
+            self.set_mobility(id, Mobility::Free);
+        }
+    }
+
+    /// The box round a volume that settled rubble may lie on or lean against.
+    pub(super) fn bearing_bounds(&self, id: EntityId, index: usize) -> Option<Aabb> {
+        let entity = &self.entities[id];
+        if !self.bodies.fixtures.has_settled_rubble || entity.body.is_some() || self.room_in_budget() == 0 {
+            return None;
+        }
+        let solid = self.space.solid(entity, index).filter(|solid| solid.flags.contains(VolumeFlags::CONTACT))?;
+        Some(solid.bounds().loosened(NEEDED_MARGIN))
+    }
+
+    /// For something fixed that is about to move.
+    pub(super) fn loosen_what_it_bears(&mut self, id: EntityId) {
+        self.loosen_heap(self.settled_round(id));
+    }
+
+    /// For a fixed volume that has gone from those bounds.
+    pub(super) fn loosen_round(&mut self, bounds: Option<Aabb>) {
+        let pieces = bounds.into_iter().flat_map(|bounds| settled_within(bounds, self.entities, self.space));
+        self.loosen_heap(pieces.collect());
+    }
+
+    /// Frees those pieces and the settled ones that they touch, as far as the budget goes. Returns whether it has freed any.
+    pub(super) fn loosen_heap(&mut self, mut pieces: Vec<EntityId>) -> bool {
+        let mut has_freed = false;
+        while !pieces.is_empty() {
+            // The scene lists its solids in an order that a snapshot doesn't keep.
+            pieces.sort_unstable();
+            for id in std::mem::take(&mut pieces) {
+                if self.entities[id].is(Marks::RESTED)
+                    && !self.entities[id].is(Marks::DELETED)
+                    && self.room_in_budget() > 0
+                {
+                    self.entities[id].marks.remove(Marks::RESTED);
+                    pieces.extend(self.settled_round(id));
+                    self.replace_body(id, Mobility::Free);
+                    has_freed = true;
+                }
+            }
+        }
+        has_freed
+    }
+
+    fn settled_round(&self, id: EntityId) -> Vec<EntityId> {
+        let volumes = (0..self.entities[id].volumes.len()).filter_map(|index| self.bearing_bounds(id, index));
+        let bounds = volumes.reduce(|a, b| a.merged(&b));
+        bounds.into_iter().flat_map(|bounds| settled_within(bounds, self.entities, self.space)).collect()
+    }
+
+    fn room_in_budget(&self) -> usize {
+        self.bodies.debris_budget.saturating_sub(self.bodies.awake.len() + self.bodies.physics.newcomers())
+    }
+}
