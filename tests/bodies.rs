@@ -501,3 +501,19 @@ fn a_blow_gives_the_spin_that_it_says() {
     let [x, y, z] = world.entity(ball).unwrap().angular_velocity();
     assert!(length([x, y - 500.0, z]) < 0.1, "{x} {y} {z}");
 }
+
+#[test]
+fn a_torque_turns_a_small_or_symmetric_body_by_its_true_inertia() {
+    for [x, y, z] in [[0.2, 2.0, 2.0], [2.0, 0.2, 2.0], [0.04, 0.01, 0.02], [0.04, 0.02, 0.01_f32]] {
+        let kind =
+            format!(r#"{{entity "slab" {{mass 0.1}} {{volume "body" {{box {x} {y} {z}}} {{position 1 2 3}}}}}}"#);
+        let content = brisance::Content::builder().sdl("slab.set", &kind).load().unwrap();
+        let mut world = brisance::World::new(&content, brisance::Settings::default());
+        let slab = world.spawn("slab", brisance::Pose::at([0.0, 0.0, 50.0])).unwrap();
+        let moments = [y * y + z * z, x * x + z * z, x * x + y * y].map(|squares| 0.1 * squares / 12.0);
+        world.apply_torque(slab, moments.map(|moment| moment * 6.0)).unwrap();
+        world.step().unwrap();
+        let spin = world.entity(slab).unwrap().angular_velocity();
+        assert!(spin.iter().all(|rate| (rate - 0.1).abs() < 0.002), "{x} {y} {z}: {spin:?}");
+    }
+}

@@ -18,6 +18,7 @@ mod gothic;
 mod limits;
 mod manual;
 mod mazes;
+mod mechanisms;
 mod motion;
 mod oracle;
 mod properties;

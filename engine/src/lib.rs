@@ -49,20 +49,22 @@ pub mod study;
 mod systems;
 mod world;
 
-pub use api::{EntityRef, EventDef, Joint, LayerRef, RoundInFlight, Shot, SpawnDef, VolumeRef};
-pub use brisance_rules::vocabulary::{Argument, Charge, ComponentState, Dialect, Side, VolumeFlags};
+pub use api::{EntityRef, EventDef, Joint, KindRef, LayerRef, RoundInFlight, Shot, SpawnDef, VolumeRef, WheelRef};
+pub use brisance_rules::vocabulary::{
+    Argument, Charge, CollisionGroups, ComponentState, CouplingDef, CouplingSort, Dialect, Side, VolumeFlags,
+};
 pub use content::{Content, ContentBuilder, KindDef, VolumeDef};
 pub use entity::EntityId;
 pub use error::{Diagnostic, Error};
 pub use journal::{Cause, Change, DebugViews, HitResult, PlateFigures, Source};
-pub use model::{BlastModel, Ground, Mesh, Pose, Settings, Shape};
+pub use model::{BlastModel, Controls, Ground, Mesh, Pose, Settings, Shape, Wheel};
 pub use study::{Report, Run, Scenario};
 pub use systems::logic::Ambience;
 pub use systems::space::{Hit, Obstacle};
 pub use world::{Call, World};
 
 /// Runs of one version give the same bits for the same input, on any number of threads.
-pub const SIM_VERSION: u32 = 2;
+pub const SIM_VERSION: u32 = 3;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

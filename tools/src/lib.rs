@@ -24,6 +24,7 @@ mod sheet;
 mod test;
 mod tune;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -93,7 +94,7 @@ enum Command {
 
 /// Does what the process's arguments say.
 pub fn main() -> ExitCode {
-    let Cli { command, mut common } = Cli::try_parse().unwrap_or_else(|error| {
+    let Cli { command, mut common } = Cli::try_parse_from(arguments()).unwrap_or_else(|error| {
         if error.use_stderr() && !error.to_string().contains("(U+") {
             lookalikes::point_out();
         }
@@ -136,6 +137,15 @@ pub fn main() -> ExitCode {
         failure.report(common.json)
     });
     ExitCode::from(status as u8)
+}
+
+/// A double click on Windows gives no arguments, and the usage would vanish with its window. So that opens the workbench.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if cfg!(windows) && arguments.len() == 1 {
+        arguments.push("open".into());
+    }
+    arguments
 }
 
 /// With 0, it has a thread for each core.

@@ -3,6 +3,7 @@
 use brisance_rules::vocabulary::{ComponentState, Condition, FactValue, Quantity, Side, Status, TerrainAspect};
 use brisance_rules::{Symbol, Tags};
 
+use super::couplings;
 use super::dispatch::Dispatch;
 use super::sim::Sim;
 use crate::entity::{Context, Entities, Entity, FACTS, KEYS, Marks, Switch, Value};
@@ -123,6 +124,7 @@ fn answer(sim: &Sim, condition: &Condition, context: &Context) -> Option<bool> {
             heard.filter(|&(name, _)| Symbol::new(name) == *preset).map(|(_, weight)| weight).sum::<f32>() > *least
         }
         Condition::Fog(distance) => ambience().fog_range? < *distance,
+        Condition::Coupled(name) => couplings::is_coupled(sim, context.target, *name),
         Condition::Sees(names) => sim
             .entities
             .named(names.as_str())

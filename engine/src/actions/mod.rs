@@ -18,6 +18,8 @@ pub mod postures;
 
 pub mod joints;
 
+pub mod couplings;
+
 pub mod volumes;
 
 pub mod riding;

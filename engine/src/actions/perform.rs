@@ -8,7 +8,7 @@ use super::{
     animation, blame, components, crew, endings, fire, health, items, motion, ordnance, pieces, spawning, states,
     timeline, timers, volumes,
 };
-use super::{joints, postures};
+use super::{couplings, joints, postures};
 use crate::actions::logic::devices;
 use crate::entity::{Context, Marks, Value};
 use crate::error::Outcome;
@@ -136,6 +136,11 @@ pub fn perform(world: &mut impl Dispatch, action: &Action, site: Site, context: 
         Action::PillarFall => motion::fell_pillar(world, context)?,
         Action::PillarUp => world.bodies_mut().stand_up(id),
         Action::Drive(velocity) => motion::drive(world, id, *velocity, site),
+        Action::Couple { name, partner, definition } => {
+            couplings::couple_by_rule(world, *name, *partner, definition, context)?
+        }
+        Action::Uncouple(name) => _ = couplings::uncouple(world, id, *name, None),
+        Action::CollisionGroups(groups) => couplings::set_collision_groups(world, id, *groups),
         Action::Turn(joint, angle) => joints::turn(world, id, *joint, *angle, Some(site.place()))?,
         Action::Lay(mark) => timeline::lay(world, id, *mark, site)?,
         Action::Pose(name, frame) => postures::pose(world, id, *name, *frame)?,

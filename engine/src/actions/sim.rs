@@ -12,6 +12,7 @@ use crate::journal::{Journal, Record};
 use crate::model::{Laws, Settings};
 use crate::systems::animation::Animations;
 use crate::systems::bodies::{Bodies, BodiesMut};
+use crate::systems::couplings::Couplings;
 use crate::systems::crew::Crews;
 use crate::systems::fire::Fires;
 use crate::systems::fronts::Fronts;
@@ -37,6 +38,7 @@ pub struct Sim {
 
     pub space: Space,
     pub bodies: Bodies,
+    pub couplings: Couplings,
     pub timers: Timers<Job>,
     pub rounds: Rounds,
     pub fronts: Fronts,
@@ -94,6 +96,7 @@ impl Sim {
             journal: Journal::new(&settings, clock, 0),
             bodies: Bodies::new(&settings, &space.surface),
             space,
+            couplings: Couplings::default(),
             timers: Timers::restore([], 0),
             rounds: Rounds::default(),
             fronts: Fronts::default(),
@@ -121,13 +124,15 @@ impl Sim {
             && self.tears.requests.is_empty()
             && self.structures.unsettled.is_empty()
             && self.skeletons.0.is_empty()
-            && self.level.is_idle();
+            && self.level.is_idle()
+            && self.couplings.is_idle(&self.entities, &self.bodies.physics);
         if is_idle { self.timers.next_due() } else { Some(self.clock.tick) }
     }
 
     /// Drops what the systems know of an entity whose slot has been freed.
     pub fn forget(&mut self, id: EntityId) {
         self.bodies.forget(id);
+        self.couplings.0.remove(&id);
         self.timers.forget(id);
         self.fronts.counts.remove(id);
         self.fires.heat.remove(id);

@@ -4,13 +4,13 @@ use brisance_rules::Symbol;
 use brisance_rules::vocabulary::{ComponentState, Side, VolumeFlags};
 
 use crate::entity::{Entity, EntityId, Marks, Value};
-use crate::model::{Pose, Shape};
+use crate::model::{Isometry, Kind, Pose, Shape};
 use crate::world::World;
 
 /// One entity of a world, to read.
 #[derive(Clone, Copy)]
 pub struct EntityRef<'w> {
-    world: &'w World,
+    pub(super) world: &'w World,
     id: EntityId,
     pub(super) entity: &'w Entity,
 }
@@ -25,7 +25,7 @@ pub struct VolumeRef<'w> {
     pub name: &'static str,
     /// Its shape about its own origin.
     pub shape: &'w Shape,
-    /// Its pose in the world's frame.
+    /// Its pose in the world's frame, or for a kind's volume in the entity's.
     pub pose: Pose,
     /// What it takes part in.
     pub flags: VolumeFlags,
@@ -36,7 +36,21 @@ pub struct VolumeRef<'w> {
     thickness: [f32; 6],
 }
 
-impl VolumeRef<'_> {
+impl<'w> VolumeRef<'w> {
+    pub(super) fn new(kind: &'w Kind, index: usize, pose: &Isometry, flags: VolumeFlags) -> Self {
+        let volume = &kind.volumes[index];
+        Self {
+            index,
+            name: volume.name.as_str(),
+            shape: &volume.shape,
+            pose: Pose::of(pose),
+            flags,
+            bone: volume.bone.map(|bone| kind.bones[bone].name.as_str()),
+            component: volume.component.map(|component| kind.components[component].name.as_str()),
+            thickness: volume.traits.armor.thickness,
+        }
+    }
+
     /// Its armour on that side, in millimetres.
     pub fn thickness(&self, side: Side) -> f32 {
         self.thickness[side as usize]
@@ -226,20 +240,10 @@ impl<'w> EntityRef<'w> {
 
     /// The volumes that it has now: those of its components' looks, without what it has lost.
     pub fn volumes(&self) -> impl Iterator<Item = VolumeRef<'w>> + use<'w> {
-        let (entity, kind) = (self.entity, self.entity.kind());
-        entity.present_volumes().map(move |index| {
-            let volume = &kind.volumes[index];
-            VolumeRef {
-                index,
-                name: volume.name.as_str(),
-                shape: &volume.shape,
-                pose: Pose::of(&entity.volume_pose(index)),
-                flags: entity.volumes[index].flags,
-                bone: volume.bone.map(|bone| kind.bones[bone].name.as_str()),
-                component: volume.component.map(|component| kind.components[component].name.as_str()),
-                thickness: volume.traits.armor.thickness,
-            }
-        })
+        let entity = self.entity;
+        let view =
+            |index| VolumeRef::new(entity.kind(), index, &entity.volume_pose(index), entity.volumes[index].flags);
+        entity.present_volumes().map(view)
     }
 
     /// The share of its volumes that haven't been torn off, detached or shattered, and haven't fallen.

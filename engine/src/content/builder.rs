@@ -256,7 +256,7 @@ impl ContentBuilder {
         diagnostics.extend(others);
         for definition in &self.kinds {
             hash = xxhash_rust::xxh3::xxh3_64_with_seed(format!("{definition:?}").as_bytes(), hash);
-            if let Some(kind) = diagnostics.accept(definition.build(&catalog.sets)) {
+            if let Some(kind) = definition.build(&catalog, diagnostics) {
                 catalog.add_kind(kind);
             }
         }

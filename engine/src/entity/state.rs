@@ -381,6 +381,14 @@ impl Entity {
         self.posture.is_some() && self.kind().motion.stays_upright && self.mobility == Mobility::Free
     }
 
+    /// The speed that a loose body gains at a point from a unit impulse there, along the direction of that.
+    pub fn response(&self, direction: Vec3, point: Vec3) -> f32 {
+        let Some(mass) = self.mass else { return 0.0 };
+        let turn =
+            if self.kind().motion.stays_upright { Vec3::zeros() } else { self.state.twist(direction, point, &mass) };
+        mass.inv_mass + turn.cross(&(point - self.centre())).dot(&direction)
+    }
+
     /// How far its volumes reach from its origin.
     #[inline]
     pub fn reach(&self) -> f32 {

@@ -25,6 +25,7 @@ pub mod vol;
 pub mod zen;
 
 pub use catalog::Catalog;
+pub use entity::{GivenVolume, read_given};
 pub use fields::Fields;
 pub use rulebook::{RuleSources, Rulebook};
 pub use sets::Sets;

@@ -115,7 +115,7 @@ impl<'s> Moving<'s> {
     /// and which `counts`. If the search takes too long, it is the time up to which they are known to be clear.
     pub fn first_hit(&self, other: &Moving, [from, to]: [f32; 2], mut counts: impl FnMut(f32) -> bool) -> Option<f32> {
         let thickness = 2.0 * (self.shape.ccd_thickness() + other.shape.ccd_thickness());
-        let rounding = 4.0 * f32::EPSILON * self.motion.pivot.abs().max_element();
+        let rounding = 4.0 * f32::EPSILON * (self.motion.pivot.abs().max_element() + self.shape.ccd_thickness());
         let graze = (thickness / 20.0).clamp(1e-4, GRAZE) + rounding;
         let stride = (thickness / 8.0).clamp(5e-4, STRIDE);
         let velocity = self.motion.velocity - other.motion.velocity;

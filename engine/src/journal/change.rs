@@ -71,6 +71,12 @@ pub enum Change {
     /// It has got into a carrier or, with none, out of one.
     #[non_exhaustive]
     Seated { entity: EntityId, carrier: Option<EntityId>, seat: Option<&'static str> },
+    /// It has been joined to another entity or, with none, to the world.
+    #[non_exhaustive]
+    Coupled { entity: EntityId, coupling: &'static str, other: Option<EntityId> },
+    /// That coupling is gone. If it has snapped, `force` has the newtons that did it.
+    #[non_exhaustive]
+    Uncoupled { entity: EntityId, coupling: &'static str, other: Option<EntityId>, force: Option<f32> },
     /// An ability has been switched.
     #[non_exhaustive]
     Ability { entity: EntityId, ability: &'static str, is_on: bool },

@@ -148,6 +148,8 @@ impl Ingredient for &Change {
             Change::Impact { entity, point, result, .. } => mix!(mixer, 19, entity, point, result as u64),
             Change::Blast { centre, charge, .. } => mix!(mixer, 20, centre, [charge.energy, charge.r0, charge.r1]),
             Change::Fire { centre, radius, seconds } => mix!(mixer, 21, centre, radius, seconds),
+            Change::Coupled { entity, coupling, other } => mix!(mixer, 22, entity, coupling, other),
+            Change::Uncoupled { entity, coupling, .. } => mix!(mixer, 23, entity, coupling),
             // These are made from records of their own.
             Change::Look { .. }
             | Change::HitPoints { .. }

@@ -247,6 +247,9 @@ fn tell(record: &Record, cause: Cause, entities: &Entities) -> Option<(Role, Opt
             let state = if state == ComponentState::Work { "repaired" } else { state.as_str() };
             fate(entity, format!("{component} is {state}"))
         }
+        Record::Change(Change::Uncoupled { entity, coupling, force: Some(force), .. }) => {
+            fate(entity, format!("snaps its coupling {coupling} under {force:.0} N"))
+        }
         Record::Change(Change::Shattered { entity, volume, .. }) => fate(entity, format!("loses {volume}")),
         Record::Change(Change::Torn { entity, bone, ref volumes, is_copy: false, .. }) => match (bone, &volumes[..]) {
             (Some(name), _) | (None, &[name]) => fate(entity, format!("loses {name}")),

@@ -17,6 +17,7 @@ mod scenario;
 mod sequence;
 mod shape;
 mod skeleton;
+mod wheels;
 
 pub use animation::*;
 pub use armor::*;
@@ -34,6 +35,7 @@ pub use scenario::*;
 pub use sequence::*;
 pub use shape::*;
 pub use skeleton::*;
+pub use wheels::*;
 
 pub type Vec3 = nalgebra::Vector3<f32>;
 pub type Rotation = nalgebra::UnitQuaternion<f32>;

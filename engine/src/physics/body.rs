@@ -32,13 +32,17 @@ pub(super) struct Body {
     /// Its colliders have moved on it since the last step.
     pub was_posed: bool,
     pub mass: MassProperties,
-    /// The collider that has its mass for rapier, if the body itself doesn't.
-    pub carrier: Option<ColliderHandle>,
+    /// The frame that rapier has it in, within its entity's.
+    pub frame: Option<Pose>,
+    /// Rapier's figures for its mass aren't final until the next step.
+    pub has_stale_mass: bool,
     pub gravity_scale: f32,
     /// Of its thinnest collider.
     pub thickness: f32,
     /// How far its colliders reach from its origin.
     pub reach: f32,
+    /// How far its wheels do, if it has any.
+    pub wheel_reach: f32,
     pub has_round_collider: bool,
     /// The velocity along X and Y that it drives at in this step.
     pub drive: Option<[f32; 2]>,
@@ -49,6 +53,24 @@ pub(super) struct Body {
 }
 
 impl Body {
+    pub fn new(plan: &BodyPlan) -> Self {
+        let mut body = Self {
+            owner: plan.owner,
+            is_loose: !plan.is_driven,
+            grade: plan.grade,
+            is_dormant: plan.is_asleep && !plan.is_driven,
+            pose: plan.state.pose.into(),
+            velocity: plan.state.velocity.into(),
+            mass: plan.mass,
+            has_stale_mass: true,
+            gravity_scale: 1.0,
+            thickness: f32::MAX,
+            ..Self::default()
+        };
+        body.choose_frame(!plan.is_driven && !plan.stays_upright);
+        body
+    }
+
     /// No point of it gets further than this in `duration`.
     pub fn travel(&self, motion: &Motion, duration: f32) -> f32 {
         motion.top_speed(self.reach + self.mass.local_com.length()) * duration
@@ -96,21 +118,10 @@ impl Default for Bodies {
 }
 
 impl Bodies {
-    pub fn insert(&mut self, handle: BodyHandle, plan: &BodyPlan) {
+    pub fn insert(&mut self, handle: BodyHandle, body: Body) {
         self.slots.resize(self.slots.len().max(slot(handle) + 1), Body::default());
-        self.handles.insert(plan.owner, handle);
-        self[handle] = Body {
-            owner: plan.owner,
-            is_loose: !plan.is_driven,
-            grade: plan.grade,
-            is_dormant: plan.is_asleep && !plan.is_driven,
-            pose: plan.state.pose.into(),
-            velocity: plan.state.velocity.into(),
-            mass: plan.mass,
-            gravity_scale: 1.0,
-            thickness: f32::MAX,
-            ..Body::default()
-        };
+        self.handles.insert(body.owner, handle);
+        self[handle] = body;
     }
 
     pub fn remove(&mut self, handle: BodyHandle) {
@@ -123,6 +134,7 @@ impl Bodies {
         let bounds = shape.compute_aabb(offset);
         body.reach = body.reach.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
         body.thickness = body.thickness.min(thickness(shape));
+        body.has_stale_mass = true;
         body.has_round_collider |= rolling_radius(shape).is_some();
         if body.is_loose && body.grade != Grade::Chip {
             self.least_safe_travel = self.least_safe_travel.min(body.safe_travel());

@@ -22,11 +22,11 @@ pub(super) fn stop_chips(
         let record = &surroundings.bodies[chip];
         let Some([motion]) = paths.get_mut(&record.owner).map(Path::as_mut_slice) else { continue };
         let colliders =
-            world.bodies[chip].colliders().iter().filter_map(|&own| ColliderPlan::of(&world.colliders[own]));
+            world.bodies[chip].colliders().iter().filter_map(|&own| ColliderPlan::of(&world.colliders[own], record));
         let share = colliders.map(|own| free_share(&own, motion, tick, surroundings)).fold(1.0, f32::min);
         if share < 1.0 {
             *motion = Motion { velocity: motion.velocity * share, spin: motion.spin * share, ..*motion };
-            world.bodies[chip].set_position(motion.pose_at(tick), true);
+            world.bodies[chip].set_position(record.rapier_pose(motion.pose_at(tick)), true);
         }
     }
 }
@@ -53,7 +53,7 @@ fn free_share(own: &ColliderPlan, motion: &Motion, tick: f32, surroundings: Surr
         let near = surroundings.scene.within(Aabb::new(origin.min(end), origin.max(end)), VolumeFlags::CONTACT);
         let is_obstacle = |owner: u64| {
             !bodies.are_one_heap([own.body, bodies.of_owner(owner)])
-                && !surroundings.pass_through_each_other([own.toucher.owner, owner])
+                && !surroundings.filter.pass_through_each_other([own.toucher.owner, owner])
         };
         for solid in near.filter(|solid| is_obstacle(solid.owner)) {
             let local = Ray::new(origin, direction).inverse_transform_by(&solid.pose);

@@ -19,6 +19,7 @@ impl Physics {
     /// Has a body try for that velocity along X and Y in the next step.
     pub fn drive(&mut self, handle: BodyHandle, velocity: [f32; 2]) {
         self.wake(handle);
+        self.refresh_mass(handle);
         self.bodies[handle].drive = Some(velocity);
         self.pushed.push(handle);
 

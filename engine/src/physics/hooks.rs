@@ -67,7 +67,7 @@ impl PhysicsHooks for Hooks<'_> {
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let owner = |collider| Toucher::of(&context.colliders[collider]).map_or(0, |toucher| toucher.owner);
         let owners = [context.collider1, context.collider2].map(owner);
-        (!self.surroundings.pass_through_each_other(owners)).then(SolverFlags::default)
+        (!self.surroundings.filter.pass_through_each_other(owners)).then(SolverFlags::default)
     }
 
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
@@ -76,6 +76,11 @@ impl PhysicsHooks for Hooks<'_> {
         let Some(contacts) = context.rigid_mut().filter(|contacts| !contacts.solver_contacts.is_empty()) else {
             return;
         };
+        if let [Some(first), Some(second)] = colliders.map(Toucher::of)
+            && self.surroundings.filter.are_kept_apart([first.owner, second.owner])
+        {
+            return contacts.solver_contacts.clear();
+        }
         let subshapes = [contacts.manifold.subshape1, contacts.manifold.subshape2];
         let triangles = [0, 1].map(|i| colliders[i].shape().as_trimesh().map(|mesh| mesh.triangle(subshapes[i])));
         let side = |i: usize| {

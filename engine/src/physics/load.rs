@@ -22,16 +22,6 @@ impl Body {
         (self.load * self.mass.inv_mass / BEARABLE).max(1.0)
     }
 
-    /// Its mass as the solver has it.
-    pub fn scaled_mass(&self) -> MassProperties {
-        let scale = self.inertia_scale();
-        MassProperties {
-            inv_mass: self.mass.inv_mass / scale,
-            inv_principal_inertia: self.mass.inv_principal_inertia / scale,
-            ..self.mass
-        }
-    }
-
     pub fn mass_with_load(&self) -> f32 {
         self.mass.mass().max(self.load)
     }
@@ -84,9 +74,9 @@ impl Physics {
 
     /// Hands rapier a body's mass and gravity, as its load has them.
     pub(super) fn apply_mass(&mut self, handle: BodyHandle) {
-        self.note_reshaped(handle);
-        let body = &self.bodies[handle];
-        let scale = body.inertia_scale();
-        self.world.bodies[handle].set_gravity_scale(body.gravity_scale / scale, false);
+        let record = &mut self.bodies[handle];
+        record.has_stale_mass = true;
+        self.world.bodies[handle].set_additional_mass_properties(record.mass_in_frame(), false);
+        self.world.bodies[handle].set_gravity_scale(record.gravity_scale / record.inertia_scale(), false);
     }
 }

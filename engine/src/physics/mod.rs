@@ -3,10 +3,11 @@
 //! Rapier finds and solves the contacts of what rests or moves slowly. The `hooks` review those contacts,
 //! and the `sweep` follows what is fast. `step` has the order of it all.
 
-mod ballast;
 mod body;
 mod chips;
 mod drive;
+mod filter;
+mod frame;
 mod hooks;
 mod impact;
 mod load;
@@ -19,17 +20,23 @@ mod step;
 mod surroundings;
 mod sweep;
 mod threads;
+mod ties;
 mod touch;
+mod wheels;
 
-use body::Bodies;
+use body::{Bodies, Body};
+use filter::CollisionFilter;
 pub use pressure::Pressure;
 use rapier3d::prelude::*;
 pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as BodyHandle, SharedShape};
 pub use restore::SavedBody;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use ties::Ties;
+pub use ties::{TieKey, TiePlan, locked_axes};
 use touch::Echoes;
 pub use touch::{Touch, Toucher};
+use wheels::Vehicles;
 
 use crate::geometry::{Motion, Path};
 use crate::model::{Isometry, MAX_LENGTH, Vec3};
@@ -99,13 +106,13 @@ pub struct Grip {
 }
 
 impl ColliderPlan {
-    /// `None` for the ground.
-    fn of(collider: &Collider) -> Option<Self> {
+    /// Of one of that body's colliders.
+    fn of(collider: &Collider, body: &Body) -> Option<Self> {
         let filter = collider.collision_groups().filter;
         Some(Self {
             toucher: Toucher::of(collider)?,
             shape: collider.shared_shape().clone(),
-            pose: *collider.position_wrt_parent().unwrap_or(collider.position()),
+            pose: body.entity_offset(*collider.position_wrt_parent()?),
             body: collider.parent(),
             grip: Grip::of(collider),
             meets: Meets { things: filter.contains(THINGS), ground: filter.contains(GROUND) },
@@ -133,9 +140,9 @@ pub struct Physics {
     world: PhysicsWorld,
     ground: Option<ColliderHandle>,
     bodies: Bodies,
-    /// Pieces that still overlap what they came from, each with the owner of that. A family's
-    /// members pass through each other.
-    families: FxHashMap<u64, u64>,
+    pub filter: CollisionFilter,
+    ties: Ties,
+    vehicles: Vehicles,
     /// Whether anything has changed since the last step. If not, and all sleeps, there is no step to take.
     is_stirred: bool,
     /// Added or woken since the last step. Rapier doesn't count them as active yet.
@@ -144,8 +151,6 @@ pub struct Physics {
     pushed: Vec<BodyHandle>,
     /// The owners of the bodies whose colliders have to be made anew before the next step.
     pub unjoined: Vec<u64>,
-    /// Those whose colliders or mass have changed since the last step.
-    reshaped: Vec<BodyHandle>,
     /// Those whose limbs rapier didn't look at in the last step.
     secluded: Vec<BodyHandle>,
     /// Those that bear a load.
@@ -197,11 +202,12 @@ impl Physics {
         self.is_stirred |= !plan.is_asleep;
         let locked = if plan.stays_upright { LockedAxes::ROTATION_LOCKED } else { LockedAxes::empty() };
         let body_type = if plan.is_driven { RigidBodyType::KinematicPositionBased } else { RigidBodyType::Dynamic };
+        let record = Body::new(plan);
         let body = RigidBodyBuilder::new(body_type)
-            .pose(plan.state.pose.into())
+            .pose(record.rapier_pose(record.pose))
             .linvel(plan.state.velocity.into())
             .angvel(plan.state.spin.into())
-            .additional_mass_properties(plan.mass)
+            .additional_mass_properties(record.mass_in_frame())
             .locked_axes(locked)
             .sleeping(plan.is_asleep)
             .allow_fast_rotation(true)
@@ -213,7 +219,7 @@ impl Physics {
         let activation = body.activation_mut();
         activation.time_until_sleep = rest::TIME_TO_SLEEP.max(3.0 * self.tick());
         let body = self.world.insert_body(body);
-        self.bodies.insert(body, plan);
+        self.bodies.insert(body, record);
         self.newcomers.extend((!plan.is_asleep).then_some(body));
         body
     }
@@ -228,9 +234,8 @@ impl Physics {
     pub fn add_collider(&mut self, plan: ColliderPlan) -> ColliderHandle {
         let is_driven = plan.body.is_some_and(|body| self.world.bodies[body].is_kinematic());
         plan.body.into_iter().for_each(|body| self.bodies.note_collider(body, &*plan.shape, &plan.pose));
-        plan.body.into_iter().for_each(|body| self.note_reshaped(body));
         let collider = ColliderBuilder::new(plan.shape)
-            .position(plan.pose)
+            .position(plan.body.map_or(plan.pose, |body| self.bodies[body].rapier_offset(plan.pose)))
             .density(0.0)
             .enabled(!plan.body.is_some_and(|body| self.is_dormant(body)))
             .friction(plan.grip.friction)
@@ -241,7 +246,7 @@ impl Physics {
             } else {
                 ActiveCollisionTypes::default()
             })
-            .active_hooks(hooks(self.families.contains_key(&plan.toucher.owner)))
+            .active_hooks(hooks(self.filter.families.contains_key(&plan.toucher.owner)))
             .user_data(plan.toucher.pack());
         self.world.insert_collider(collider, plan.body)
     }
@@ -255,7 +260,6 @@ impl Physics {
 
     pub fn remove_collider(&mut self, collider: ColliderHandle) {
         self.is_stirred = true;
-        self.world.colliders[collider].parent().into_iter().for_each(|body| self.note_reshaped(body));
         self.doomed.0.push(collider);
     }
 
@@ -264,8 +268,7 @@ impl Physics {
         self.is_stirred = true;
         let collider = &mut self.world.colliders[collider];
         let Some(body) = collider.parent() else { return collider.set_position(pose) };
-        collider.set_position_wrt_parent(pose);
-        self.note_reshaped(body);
+        collider.set_position_wrt_parent(self.bodies[body].rapier_offset(pose));
         self.bodies[body].reach = self.bodies[body].reach.max(reach);
         self.bodies[body].was_posed = true;
         if self.world.bodies[body].is_sleeping() {
@@ -290,8 +293,8 @@ impl Physics {
     pub fn set_family(&mut self, body: BodyHandle, family: Option<u64>) {
         let owner = self.world.bodies[body].user_data as u64;
         match family {
-            Some(family) => self.families.insert(owner, family),
-            None => self.families.remove(&owner),
+            Some(family) => self.filter.families.insert(owner, family),
+            None => self.filter.families.remove(&owner),
         };
         for &collider in self.world.bodies[body].colliders() {
             self.world.colliders[collider].set_active_hooks(hooks(family.is_some()));
@@ -308,7 +311,6 @@ impl Physics {
 
     fn end_dormancy(&mut self, body: BodyHandle) {
         if std::mem::take(&mut self.bodies[body].is_dormant) {
-            self.note_reshaped(body);
             for &collider in self.world.bodies[body].colliders() {
                 self.world.colliders[collider].set_enabled(true);
             }
@@ -323,12 +325,6 @@ impl Physics {
         self.world.bodies[body].lock_rotations(true, false);
     }
 
-    pub fn set_mass(&mut self, body: BodyHandle, mass: MassProperties) {
-        self.wake(body);
-        self.bodies[body].mass = mass;
-        self.apply_mass(body);
-    }
-
     pub fn set_state(&mut self, body: BodyHandle, state: &BodyState) {
         let record = &mut self.bodies[body];
         if record.pose != state.pose.into() {
@@ -337,10 +333,10 @@ impl Physics {
         record.pose = state.pose.into();
         record.velocity = state.velocity.into();
         record.was_shoved = true;
+        let new_pose =
+            (record.entity_pose(&self.world.bodies[body]) != record.pose).then(|| record.rapier_pose(record.pose));
         let body = self.stir(body);
-        if Isometry::from(*body.position()) != state.pose {
-            body.set_position(state.pose.into(), true);
-        }
+        new_pose.into_iter().for_each(|pose| body.set_position(pose, true));
         body.set_linvel(state.velocity.into(), true);
         body.set_angvel(state.spin.into(), true);
     }
@@ -370,8 +366,8 @@ impl Physics {
     }
 
     pub fn state(&self, body: BodyHandle) -> BodyState {
-        let body = &self.world.bodies[body];
-        BodyState { pose: (*body.position()).into(), velocity: body.linvel().into(), spin: body.angvel().into() }
+        let (record, body) = (&self.bodies[body], &self.world.bodies[body]);
+        BodyState { pose: record.entity_pose(body).into(), velocity: body.linvel().into(), spin: body.angvel().into() }
     }
 
     pub fn is_awake(&self, body: BodyHandle) -> bool {
@@ -405,9 +401,8 @@ impl Physics {
 
     /// The owner of each body that will be awake in the next step, and where it is.
     pub fn places(&self) -> impl Iterator<Item = (u64, Vec3)> {
-        let newcomers = self.newcomers.iter().map(|&body| &self.world.bodies[body]);
-        let awake = self.world.active_bodies().map(|(_, body)| body).chain(newcomers);
-        awake.map(|body| (body.user_data as u64, body.translation().into()))
+        let awake = self.world.islands.active_bodies().chain(self.newcomers.iter().copied());
+        awake.map(|body| (self.bodies[body].owner, self.bodies[body].pose.translation.into()))
     }
 
     /// How a body has moved in this tick. It is empty for one that hasn't, or that has since been put elsewhere.
@@ -439,18 +434,20 @@ impl Clone for Physics {
             narrow_phase: from.narrow_phase.clone(),
             bodies: from.bodies.clone(),
             colliders: from.colliders.clone(),
+            impulse_joints: from.impulse_joints.clone(),
             ..PhysicsWorld::new()
         };
         Self {
             world,
             ground: self.ground,
             bodies: self.bodies.clone(),
-            families: self.families.clone(),
+            filter: self.filter.clone(),
+            ties: self.ties.clone(),
+            vehicles: self.vehicles.clone(),
             is_stirred: self.is_stirred,
             newcomers: self.newcomers.clone(),
             pushed: self.pushed.clone(),
             unjoined: self.unjoined.clone(),
-            reshaped: self.reshaped.clone(),
             secluded: self.secluded.clone(),
             loaded: self.loaded.clone(),
             paths: FxHashMap::default(),

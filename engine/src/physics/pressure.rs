@@ -1,6 +1,7 @@
 //! The steady forces with which loose bodies press on things.
 
 use rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::body::impulse;
 use super::{BodyHandle, ColliderHandle, Physics, Toucher};
@@ -11,7 +12,7 @@ use crate::model::Vec3;
 const MOST_WEIGHTS: f32 = 3.0;
 
 /// One body pressing on one collider, in the world's frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Pressure {
     pub owner: u64,
     /// In newtons.
@@ -23,6 +24,10 @@ pub struct Pressure {
 impl Physics {
     /// What pressed on a collider in the last step, or for what sleeps in its own last.
     pub fn pressures(&self, collider: ColliderHandle) -> impl Iterator<Item = Pressure> {
+        self.contact_pressures(collider).chain(self.vehicles.pressures.get(&collider).into_iter().flatten().copied())
+    }
+
+    fn contact_pressures(&self, collider: ColliderHandle) -> impl Iterator<Item = Pressure> {
         self.world.narrow_phase.contact_pairs_with(collider).flat_map(move |pair| {
             let is_first = pair.collider1 == collider;
             let other = self.world.colliders.get(if is_first { pair.collider2 } else { pair.collider1 });

@@ -16,9 +16,9 @@ const MOTIONLESS: f32 = 0.001;
 const SHORT_REST: f32 = 0.1;
 
 impl Physics {
-    /// Whether anything has pushed on it in the last step.
+    /// Whether anything has pushed on it in the last step, or holds it.
     pub fn is_supported(&self, handle: BodyHandle) -> bool {
-        pushes(&self.world, handle).next().is_some()
+        pushes(&self.world, handle).next().is_some() || self.is_tied(handle) || self.stands_on_wheels(handle)
     }
 
     /// Rapier has no rolling resistance, so a barrel would roll for ever.
@@ -48,7 +48,7 @@ impl Physics {
     pub(super) fn review_rest(&mut self, handle: BodyHandle) {
         let body = &self.world.bodies[handle];
         let record = &self.bodies[handle];
-        let pose = *body.position();
+        let pose = record.entity_pose(body);
         if body.activation().time_since_can_sleep > 0.0 {
             let turn = 2.0 * (pose.rotation * record.rest_pose.rotation.inverse()).xyz().length();
             // A heap never stops creeping, and one chip would keep all of it awake.

@@ -45,7 +45,8 @@ impl Physics {
     /// Each body that is to stay, with its owner.
     pub fn bodies(&self) -> impl Iterator<Item = (u64, BodyHandle)> {
         let doomed: FxHashSet<_> = self.doomed.1.iter().collect();
-        let staying = self.world.bodies.iter().filter(move |(handle, _)| !doomed.contains(handle));
+        let staying =
+            self.world.bodies.iter().filter(move |(handle, body)| !body.is_fixed() && !doomed.contains(handle));
         staying.map(|(handle, body)| (body.user_data as u64, handle))
     }
 

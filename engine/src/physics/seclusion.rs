@@ -43,7 +43,6 @@ impl Physics {
             let is_needed = is_needed(&colliders[collider]);
             if colliders[collider].is_enabled() != is_needed {
                 colliders[collider].set_enabled(is_needed);
-                self.reshaped.push(body);
             }
         }
     }

@@ -30,7 +30,6 @@ impl Physics {
         self.blows.clear();
         self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
         self.doomed.1.drain(..).for_each(|body| drop(self.world.remove_body(body)));
-        self.place_masses();
 
         let findings = if let Some(_permit) = threads::permit(parallel) {
             self.step_rapier(scene, &terrain)
@@ -68,7 +67,7 @@ impl Physics {
         let ground = self.ground_shape();
         let ground = ground.as_ref();
         let hooks = Hooks {
-            surroundings: Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families },
+            surroundings: Surroundings { scene, ground, terrain, bodies: &self.bodies, filter: &self.filter },
             tick: self.tick(),
             reach: self.world.integration_parameters.prediction_distance(),
             findings: &sender,
@@ -106,7 +105,8 @@ impl Physics {
         let (mut fast, mut brisk, mut chips) = (Vec::new(), Vec::new(), Vec::new());
         for (handle, body) in self.world.active_bodies() {
             let record = &self.bodies[handle];
-            let motion = Motion::between([record.pose, *body.position()], record.mass.local_com, body.angvel(), tick);
+            let motion =
+                Motion::between([record.pose, record.entity_pose(body)], record.mass.local_com, body.angvel(), tick);
             let travel = record.travel(&motion, tick);
             if !(travel > 0.0 && travel.is_finite()) {
                 continue;
@@ -120,9 +120,12 @@ impl Physics {
                 brisk.push(handle);
             }
         }
+        if fast.is_empty() && brisk.is_empty() && chips.is_empty() {
+            return;
+        }
         let ground = self.ground_shape();
         let ground = ground.as_ref();
-        let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, families: &self.families };
+        let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, filter: &self.filter };
         let Self { world, paths, blows, .. } = self;
         stop_chips(&chips, world, paths, surroundings);
         Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
@@ -139,11 +142,12 @@ impl Physics {
                 self.review_rest(handle);
             }
             let (body, record) = (&self.world.bodies[handle], &mut self.bodies[handle]);
-            record.pose = *body.position();
+            record.pose = record.entity_pose(body);
             record.gain = body.linvel() - record.velocity;
             record.velocity = body.linvel();
             record.was_shoved = false;
             record.was_posed = false;
+            record.has_stale_mass = false;
         }
     }
 }

@@ -3,9 +3,9 @@
 
 use brisance_rules::vocabulary::VolumeFlags;
 use rapier3d::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::body::Bodies;
+use super::filter::CollisionFilter;
 use super::{BodyHandle, Grade, Grip, TerrainGrip};
 use crate::geometry::seams::{PROBE, Scenery};
 use crate::geometry::{Patch, Piece, Scene};
@@ -17,7 +17,7 @@ pub(super) struct Surroundings<'w> {
     pub ground: Option<&'w SharedShape>,
     pub terrain: TerrainGrip<'w>,
     pub bodies: &'w Bodies,
-    pub families: &'w FxHashMap<u64, u64>,
+    pub filter: &'w CollisionFilter,
 }
 
 /// One side of a contact.
@@ -31,11 +31,6 @@ pub(super) struct Side<'s> {
 }
 
 impl Surroundings<'_> {
-    pub fn pass_through_each_other(&self, owners: [u64; 2]) -> bool {
-        let [first, second] = owners.map(|owner| self.families.get(&owner).copied().unwrap_or(owner));
-        first == second
-    }
-
     /// Between two things each figure is the mean. The ground, which is `None`, takes on the thing's
     /// unless its terrain has its own.
     pub fn grip(&self, own: Grip, other: Option<Grip>, place: Vector) -> Grip {

@@ -2,9 +2,11 @@
 
 use crate::actions::{Job, Sim};
 use crate::entity::{Context, EntityId, Marks};
-use crate::model::{Bone, Class, Isometry, Kind, MAX_LENGTH, Mover, Vec3, Volume};
+use crate::model::{Bone, Class, Isometry, Kind, MAX_LENGTH, Mover, Vec3, Volume, Wheel};
 use crate::physics::SavedBody;
 use crate::structure::Support;
+use crate::systems::bodies::Chassis;
+use crate::systems::couplings::Coupling;
 use crate::systems::fronts::Front;
 use crate::systems::skeletons::{BoneMotion, Slew};
 use crate::systems::timers::Timer;
@@ -44,6 +46,17 @@ fn has_sound_posture(sim: &Sim, id: EntityId) -> bool {
     };
     bones.clone().all(|bone| is_pose(&entity.local_bone_pose(bone)))
         && sim.skeletons.0.get(&id).is_none_or(is_sound_motion)
+}
+
+fn has_sound_mechanisms(sim: &Sim, id: EntityId) -> bool {
+    let is_sound_coupling = |coupling: &Coupling| {
+        coupling.other != Some(id)
+            && coupling.frames.iter().all(is_pose)
+            && coupling.limits.is_none_or(|[low, high]| -MAX_LENGTH <= low && low <= high && high <= MAX_LENGTH)
+    };
+    let is_sound_chassis =
+        |chassis: &Chassis| chassis.wheels.iter().all(Wheel::is_possible) && chassis.controls.are_possible();
+    sim.couplings.of(id).iter().all(is_sound_coupling) && sim.bodies.chassis.get(&id).is_none_or(is_sound_chassis)
 }
 
 pub fn check(sim: &Sim, bodies: &[(EntityId, SavedBody)]) -> Result<(), String> {
@@ -101,6 +114,7 @@ fn is_whole(sim: &Sim, id: EntityId) -> bool {
     ];
     is_on_path
         && has_sound_posture(sim, id)
+        && has_sound_mechanisms(sim, id)
         && [entity.volumes.len(), entity.components.len()] == [kind.volumes.len(), kind.components.len()]
         && poses.iter().flatten().all(is_pose)
         && is_near(&entity.state.velocity)

@@ -95,8 +95,7 @@ fn of_kind(kind: &Kind, content: &Loaded) -> Vec<KnobEntry> {
 
     let dialect = content.rules.dialect;
     for parameter in Parameter::ALL.into_iter().filter(|parameter| !parameter.is_ignored_by(dialect)) {
-        let mut written = patterns.iter().flat_map(|pattern| pattern.parameters.iter().map(move |set| (pattern, set)));
-        entries.extend(written.rfind(|(_, (known, ..))| *known == parameter).map(|(pattern, (_, value, _))| {
+        entries.extend(parameter.last_word(&patterns).map(|(pattern, value, _)| {
             let name = format!("{}.{}", pattern.name.as_str().replace(' ', "+"), parameter.name());
             let is_surface = matches!(parameter, Parameter::Friction | Parameter::Restitution);
             let entry = KnobEntry::new(if is_surface { Sort::Surface } else { Sort::Resistance }, name, value);

@@ -2,7 +2,7 @@
 
 use brisance_rules::source::{Diagnostic, Diagnostics, Place, did_you_mean};
 use brisance_rules::vm::Address;
-use brisance_rules::vocabulary::{Action, Condition, Mark, Query, RoundName, Status};
+use brisance_rules::vocabulary::{Action, Condition, Mark, Partner, Query, RoundName, Status};
 use brisance_rules::{Message, Symbol};
 
 use rustc_hash::FxHashSet;
@@ -59,9 +59,12 @@ pub fn check(script: &Script, content: &Loaded, diagnostics: &mut Diagnostics) {
                 inspector.round(round, true, place);
                 None
             }
-            Some(Action::With(names) | Action::Board { carrier: names, .. } | Action::Lay(Mark::Entity(names))) => {
-                Some(*names)
-            }
+            Some(
+                Action::With(names)
+                | Action::Board { carrier: names, .. }
+                | Action::Lay(Mark::Entity(names))
+                | Action::Couple { partner: Partner::Named(names), .. },
+            ) => Some(*names),
             Some(Action::Raise(raise)) => raise.effector,
             _ => None,
         };

@@ -6,6 +6,7 @@ pub mod animation;
 pub mod armor;
 pub mod bodies;
 pub mod buildings;
+pub mod couplings;
 pub mod crew;
 pub mod fire;
 pub mod fronts;

@@ -4,7 +4,7 @@ use super::runner::Runner;
 use super::state::World;
 use crate::actions::logic::objects;
 use crate::actions::{
-    contacts, endings, fire, fronts, jobs, messages, motion, pieces, postures, riding, rounds, structures,
+    contacts, couplings, endings, fire, fronts, jobs, messages, motion, pieces, postures, riding, rounds, structures,
 };
 use crate::entity::Clock;
 use crate::error::Error;
@@ -41,6 +41,7 @@ fn run_tick(world: &mut Runner) {
     phase(world, Phase::Physics, |world| {
         objects::advance_movers(world);
         postures::advance_all(world);
+        couplings::review_all(world);
         motion::move_bodies(world);
         riding::carry_children(world);
     });

@@ -60,6 +60,12 @@ pub enum Parameter {
 }
 
 impl Parameter {
+    /// The pattern among those that has the last word on it, with the value and where that is written.
+    pub fn last_word<'p>(self, patterns: &[&'p Pattern]) -> Option<(&'p Pattern, f32, &'p Place)> {
+        let mut written = patterns.iter().flat_map(|&pattern| pattern.parameters.iter().map(move |set| (pattern, set)));
+        written.rfind(|(_, (known, ..))| *known == self).map(|(pattern, (_, value, place))| (pattern, *value, place))
+    }
+
     pub const ALL: [Self; 5] =
         [Self::Friction, Self::Restitution, Self::BlastAbsorption, Self::InflammationTime, Self::Strength];
 

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{Argument, ComponentState, Cue, Event, Query};
+use super::{Argument, CollisionGroups, ComponentState, CouplingDef, Cue, Event, Partner, Query};
 use crate::{Message, Symbol, Table, Tags};
 
 /// Model units to the metre.
@@ -165,6 +165,13 @@ pub enum Action {
     PillarFall,
     PillarUp,
     Drive([f32; 2]),
+    Couple {
+        name: Symbol,
+        partner: Partner,
+        definition: Box<CouplingDef>,
+    },
+    Uncouple(Symbol),
+    CollisionGroups(CollisionGroups),
     Turn(JointName, f32),
     Lay(Mark),
     /// The name of an animation, and one of its frames.

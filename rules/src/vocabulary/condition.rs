@@ -58,6 +58,7 @@ pub enum Condition {
         default: Symbol,
     },
     Sees(Symbol),
+    Coupled(Option<Symbol>),
     Near([f32; 3], f32),
     HasItem(Symbol, f32),
     Music(Symbol),

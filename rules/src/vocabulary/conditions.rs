@@ -127,6 +127,7 @@ pub static CONDITIONS: Vocabulary<Condition> = words! {
     "min_impact" "N" OWN Sim Chosen [VALUE] "The contact or the landing has more [energy](structures.md#blows-have-a-size), in joules." => |a| Above(Quantity::Impact, a.number());
     "effector_mass" "N" OWN Sim Chosen [EFFECTOR] "The effector can move, and weighs more than that, in kg." => |a| Above(Quantity::EffectorMass, a.number());
     "min_load" "N" OWN Sim Chosen "Loose bodies press down on it with more than so many kg." => |a| Above(Quantity::Load, a.number());
+    "coupled" "[S]" OWN Sim Chosen "It has made a coupling of that name, or any, and that still holds." => |a| Coupled(a.leading(0));
     "min_health" "N" OWN Sim Chosen "Its health is greater." => |a| Above(Quantity::Health, a.number());
     "min_hit_points" "S N" OWN Sim Chosen "That component has more hit points left before it breaks." => |a| HitPoints(a.string(), a.number());
     "min_blast" "N" OWN Sim Chosen "The strongest blast energy that has reached it is greater." => |a| Above(Quantity::Blast, a.number());

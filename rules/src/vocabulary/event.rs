@@ -63,6 +63,8 @@ pub static EVENTS: &[EventWord] = events! {
         "Force is about to break a block of a structure loose. `hold` refuses that. The effector is the body that has struck it, if one has.";
     "load" "" OWN Sim Chosen [EFFECTOR VALUE]
         "Loose bodies press down on it. It comes ten times a second while any body is awake. The value is the load in kg.";
+    "snap" "" OWN Sim Chosen [EFFECTOR VALUE POSITION NAME]
+        "Force has broken the coupling of that name. It comes to both sides, and the value is the force in newtons.";
     "collapse" "" OWN Sim Chosen [EFFECTOR] "On a piece that has come off a structure for lack of support. The effector is that structure.";
     "trigger" "" OWN Sim Chosen [EFFECTOR] "The message `trigger` has come. The effector is its sender.";
     "untrigger" "" OWN Sim Chosen [EFFECTOR] "The message `untrigger` has come.";
@@ -127,7 +129,7 @@ known_events! {
     SPAWN "spawn", BULLET_HIT "bullet_hit", PIERCE "pierce", BLAST_HIT "blast_hit", BLAST "blast",
     BLAST_WREAKED "blast_wreaked", BREAK_ARMOR "break_armor", BREAK_ARMOR_AGAIN "break_armor_again",
     CONTACT "contact", GROUND_HIT "ground_hit", OVERLAP_BEGIN "overlap begin", OVERLAP_END "overlap end",
-    COLLAPSE "collapse", GIVE_WAY "give_way", LOAD "load",
+    COLLAPSE "collapse", GIVE_WAY "give_way", LOAD "load", SNAP "snap",
     TRIGGER "trigger", UNTRIGGER "untrigger", USE "use", ACTIVATE "activate", ARRIVE "arrive", DAMAGE "damage",
     PARRY "parry", PARRIED "parried", BLOW "blow", BLOW_OPPONENT "blow opponent",
     BREAK "break", DESTROY "destroy", REPAIR "repair", OPERATABLE_ON "operatable on", OPERATABLE_OFF "operatable off",

@@ -53,11 +53,8 @@ impl<'a> Explainer<'a> {
     /// Each with its value, and the pattern that has the last word on it.
     pub fn parameters(&self) -> Vec<(&'static str, f32, Symbol, &'a Place)> {
         let winner = |parameter: Parameter| {
-            let patterns = self.patterns.iter();
-            let mut written = patterns.flat_map(|&pattern| pattern.parameters.iter().map(move |set| (pattern, set)));
-            written
-                .rfind(|(_, (known, ..))| *known == parameter)
-                .map(|(pattern, (_, value, place))| (parameter.name(), *value, pattern.name, place))
+            let (pattern, value, place) = parameter.last_word(&self.patterns)?;
+            Some((parameter.name(), value, pattern.name, place))
         };
         Parameter::ALL.into_iter().filter_map(winner).collect()
     }

@@ -25,7 +25,7 @@ use super::round::words;
 use super::{Catalog, Fields};
 use crate::model::{Build, Component, Kind, Toughness, View, Vitality};
 
-pub use volume::KEYS as VOLUME_KEYS;
+pub use volume::{GivenVolume, KEYS as VOLUME_KEYS};
 
 pub const KEYS: &str = "props mass health filling bone component volume armor seat area able carries item inventory protection \
     animation pose animations overlay limb weapon slot \
@@ -61,6 +61,20 @@ pub fn read_own(block: Node, catalog: &Catalog, diagnostics: &mut Diagnostics) -
     reader.recipe = block.recipe();
     reader.items(body(block));
     Some(reader.finish())
+}
+
+/// Completes a kind that a host has begun in code, with its volumes and then with the `keys` of an `{entity}`.
+pub fn read_given(
+    kind: Kind,
+    volumes: Vec<GivenVolume>,
+    keys: &Tree,
+    catalog: &Catalog,
+    diagnostics: &mut Diagnostics,
+) -> Kind {
+    let mut reader = KindReader::new(kind, catalog, Fields::own(diagnostics));
+    reader.drafts.extend(volumes.into_iter().map(|volume| volume.into_draft(keys.start())));
+    reader.items(keys.roots());
+    reader.finish()
 }
 
 pub fn is_key_of_object(item: Node) -> bool {

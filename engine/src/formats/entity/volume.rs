@@ -13,7 +13,7 @@ use super::geometry::{Affine, RawShape};
 use crate::formats::fields::body;
 use crate::formats::omissions::Bearing;
 use crate::formats::round::words;
-use crate::model::{Build, Flaw, MAX_BLOCKS, Material, Sides, Traits};
+use crate::model::{Build, Flaw, Isometry, MAX_BLOCKS, Material, Shape, Sides, Traits};
 
 pub const KEYS: &str = "box sphere cylinder capsule mesh polyhedron position rotation bone thickness able tags component \
     material density disabled anchor solid bricks panels fracture";
@@ -35,6 +35,44 @@ pub struct Draft {
     place: Place,
 }
 
+/// A volume that a host has described in code.
+pub struct GivenVolume {
+    pub name: Symbol,
+    pub shape: Shape,
+    pub pose: Isometry,
+    pub traits: Traits,
+}
+
+impl Draft {
+    fn new(name: Symbol, is_game: bool, place: Place) -> Self {
+        Self {
+            name,
+            traits: Traits::default(),
+            shape: None,
+            has_shape: false,
+            lost_mesh: None,
+            courses: None,
+            frame: Affine::default(),
+            bone: None,
+            is_disabled: false,
+            is_game,
+            place,
+        }
+    }
+}
+
+impl GivenVolume {
+    pub(super) fn into_draft(self, place: Place) -> Draft {
+        Draft {
+            traits: self.traits,
+            shape: Some(RawShape::Solid(self.shape)),
+            has_shape: true,
+            frame: Affine::new(self.pose.rotation.to_rotation_matrix().into(), self.pose.translation.vector),
+            ..Draft::new(self.name, false, place)
+        }
+    }
+}
+
 impl KindReader<'_> {
     pub(super) fn volume(&mut self, block: Node) -> Option<()> {
         if block.rest().next().is_some_and(|word| word.is("defaultmaterial")) {
@@ -54,19 +92,7 @@ impl KindReader<'_> {
             self.drafts.iter().rposition(|known| known.name == name).filter(|&index| !is_another(&self.drafts[index]));
         let mut draft = match index {
             Some(index) => self.drafts.remove(index),
-            None => Draft {
-                name,
-                traits: Traits::default(),
-                shape: None,
-                has_shape: false,
-                lost_mesh: None,
-                courses: None,
-                frame: Affine::default(),
-                bone: None,
-                is_disabled: false,
-                is_game: self.fields.is_game,
-                place: block.place(),
-            },
+            None => Draft::new(name, self.fields.is_game, block.place()),
         };
         items.for_each(|item| _ = self.volume_item(&mut draft, item));
         self.drafts.insert(index.unwrap_or(self.drafts.len()), draft);

@@ -88,7 +88,7 @@ impl Sweep<'_> {
         for body in deflected {
             if self.surroundings.bodies[body].is_loose {
                 let pose = self.motion(body).pose_at(self.tick());
-                self.world.bodies[body].set_position(pose, true);
+                self.world.bodies[body].set_position(self.surroundings.bodies[body].rapier_pose(pose), true);
             }
         }
     }
@@ -130,7 +130,11 @@ impl Sweep<'_> {
     }
 
     fn colliders(&self, body: BodyHandle) -> impl Iterator<Item = ColliderPlan> {
-        self.world.bodies[body].colliders().iter().filter_map(|&own| ColliderPlan::of(&self.world.colliders[own]))
+        let record = &self.surroundings.bodies[body];
+        self.world.bodies[body]
+            .colliders()
+            .iter()
+            .filter_map(|&own| ColliderPlan::of(&self.world.colliders[own], record))
     }
 
     /// Counts a body's colliders as fast. Returns the index of each, with the box round the rest of its way.

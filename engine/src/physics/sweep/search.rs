@@ -131,7 +131,7 @@ impl Sweep<'_> {
         let may_meet = |owner: u64, body: Option<BodyHandle>| {
             (is_loose || bodies.is_loose(body))
                 && !bodies.are_one_heap([own.body, body])
-                && !self.surroundings.pass_through_each_other([own.toucher.owner, owner])
+                && !self.surroundings.filter.pass_through_each_other([own.toucher.owner, owner])
                 && wanted(body)
         };
         let mut meet_collider = |other: &ColliderPlan| {

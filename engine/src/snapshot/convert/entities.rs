@@ -105,6 +105,9 @@ fn store_rare(sim: &Sim, id: EntityId) -> v1::Rare {
             .posture()
             .map(|posture| v1::Posture { bones: posture.bones.store(), stance: posture.stance.store() }),
         bone_motion: sim.skeletons.0.get(&id).map(Stored::store),
+        couplings: store_all(sim.couplings.of(id)),
+        collision_groups: sim.bodies.physics.filter.groups(id.to_bits()).store(),
+        chassis: sim.bodies.chassis.get(&id).map(Stored::store),
     }
 }
 
@@ -178,6 +181,11 @@ fn load_rare(sim: &mut Sim, id: EntityId, entity: &mut Entity, rare: v1::Rare) -
         speck: None,
     };
     sim.bodies.settings.insert(id, body);
+    sim.bodies.chassis.extend(Option::load(rare.chassis)?.map(|chassis| (id, chassis)));
+    sim.bodies.physics.filter.set_groups(id.to_bits(), Option::load(rare.collision_groups)?.unwrap_or_default());
+    if !rare.couplings.is_empty() {
+        sim.couplings.0.insert(id, Stored::load(rare.couplings)?);
+    }
     sim.crews.barred.insert(id, Stored::load(rare.barred_seats)?);
     sim.entities.roster.offspring.insert(id, Stored::load(rare.offspring)?);
     sim.fronts.counts.insert(id, rare.blasts_set_off);

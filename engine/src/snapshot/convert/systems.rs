@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use brisance_rules::vocabulary::Quantifier;
+use brisance_rules::vocabulary::{CollisionGroups, CouplingSort, Quantifier};
 
 use super::stored::{Defect, Stored};
 use crate::actions::{Job, Sim};
 use crate::blast::{Arrival, Blast};
 use crate::entity::{Bullet, Code, Context, Impact, Member, PerEntity};
 use crate::journal::{Cause, Reason};
-use crate::model::Leg;
+use crate::model::{Controls, Leg, Wheel};
 use crate::physics::{BodyState, Mobility, SavedBody};
 use crate::snapshot::v1;
 use crate::structure::Support;
 use crate::systems::animation::Playback;
+use crate::systems::bodies::Chassis;
+use crate::systems::couplings::Coupling;
 use crate::systems::fire::HeatSphere;
 use crate::systems::fronts::{ArrivalNote, Burst, Front, Fronts, PendingBlast};
 use crate::systems::items::Hands;
@@ -28,6 +30,12 @@ use crate::systems::verdicts::Verdict;
 stored_struct!(BodyState as BodyState { pose, velocity, spin });
 stored_enum!(Mobility as Mobility { Frozen, Free, Driven });
 stored_struct!(SavedBody as SavedBody { spin_damping, goal, touching });
+stored_struct!(Coupling as Coupling { name, sort, other, frames, limits, strength });
+stored_enum!(CouplingSort as CouplingSort { Hinge, Ball, Slider, Weld });
+stored_struct!(CollisionGroups as CollisionGroups { memberships, meets });
+stored_struct!(Chassis as Chassis { wheels, controls });
+stored_struct!(Wheel as Wheel { hub, radius, travel, grip, is_steered, is_driven });
+stored_struct!(Controls as Controls { thrust, brake, steering, skid });
 stored_struct!(Overlap as Overlap { sensor, volume, intruder });
 
 stored_struct!(Flight as Flight {

@@ -9,6 +9,7 @@ use super::basics::{Dice, Handle, Mass, Pose, Text, Vector};
 use super::bodies::{BodyState, Mobility, Overlap};
 use super::kinds::ComponentState;
 use super::logic::Device;
+use super::mechanisms::{Chassis, CollisionGroups, Coupling};
 use super::pieces::Support;
 use super::skeletons::{BoneMotion, Posture};
 use super::timers::TimerNote;
@@ -89,6 +90,12 @@ pub struct Rare {
     pub posture: Option<Posture>,
     #[serde(default)]
     pub bone_motion: Option<BoneMotion>,
+    #[serde(default)]
+    pub couplings: Vec<Coupling>,
+    #[serde(default)]
+    pub collision_groups: Option<CollisionGroups>,
+    #[serde(default)]
+    pub chassis: Option<Chassis>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -22,6 +22,8 @@ pub(super) const NEEDED_MARGIN: f32 = 0.05;
 const SPARE_MARGIN: f32 = 0.75;
 /// The number of steps between two searches for fixtures that nothing needs any more.
 const RECALL_INTERVAL: u32 = 120;
+/// So many new fixed volumes are lent without asking whether a body is near. For more, every body looks round anew.
+const MAX_FRESH: usize = 1024;
 /// A body frees the settled rubble on no more than so many metres of its way in a tick.
 const LONGEST_WAY: f32 = 10.0;
 
@@ -31,6 +33,8 @@ type Fixture = (EntityId, u32);
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Fixtures {
     lent: Vec<Fixture>,
+    /// The volumes that have become fixed since the last step, up to one more than [`MAX_FRESH`].
+    fresh: Vec<Fixture>,
     covered: FxHashMap<EntityId, CoveredBall>,
     /// Counts up to void every covered ball.
     epoch: u32,
@@ -42,6 +46,8 @@ pub struct Fixtures {
 /// What lies round the bodies that are awake.
 #[derive(Default)]
 struct Found {
+    /// Whether `fixtures` is to have those too that rapier has already.
+    lists_lent: bool,
     fixtures: Vec<Fixture>,
     /// The dormant bodies that one of them is about to touch.
     dormant: Vec<EntityId>,
@@ -57,9 +63,15 @@ struct CoveredBall {
 }
 
 impl Fixtures {
-    /// A fixed volume or a dormant body has appeared, perhaps near a body.
+    /// Something has appeared or moved, perhaps near a body.
     pub fn note_new(&mut self) {
         self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    pub(super) fn note_fixed(&mut self, id: EntityId, volume: usize) {
+        if self.fresh.len() <= MAX_FRESH {
+            self.fresh.push((id, volume as u32));
+        }
     }
 
     /// The owner of each volume that rapier has.
@@ -75,10 +87,18 @@ impl Fixtures {
     pub(super) fn lend(&mut self, physics: &mut Physics, entities: &mut Entities, space: &Space) -> Vec<EntityId> {
         self.steps = (self.steps + 1) % RECALL_INTERVAL;
         let recalls = self.steps == 0 && !self.lent.is_empty();
-        if recalls {
+        let mut found = Found { lists_lent: recalls, fixtures: std::mem::take(&mut self.fresh), ..Found::default() };
+        // With few bodies, it is quicker for them to look than for rapier to have what they don't need.
+        if recalls || found.fixtures.len() > MAX_FRESH.min(physics.places().take(MAX_FRESH).count() / 2) {
+            found.fixtures.clear();
             self.note_new();
         }
-        let mut found = Found::default();
+        found.fixtures.retain(|&(id, volume)| {
+            let fixed = entities.get(id).filter(|entity| entity.body.is_none() && entity.link.is_none());
+            fixed
+                .and_then(|entity| space.solid(entity, volume as usize))
+                .is_some_and(|solid| solid.flags.contains(VolumeFlags::CONTACT))
+        });
         self.search(physics, entities, space, &mut found);
         while !found.dormant.is_empty() {
             found.dormant.sort_unstable();
@@ -108,7 +128,7 @@ impl Fixtures {
             let clears_rubble = entity.body.is_some_and(|body| physics.grade(body) == Grade::Whole);
             let way =
                 (entity.state.velocity * physics.tick()).cap_magnitude(if clears_rubble { LONGEST_WAY } else { 0.0 });
-            let radius = entity.reach() + NEEDED_MARGIN;
+            let radius = entity.reach().max(entity.body.map_or(0.0, |body| physics.wheel_reach(body))) + NEEDED_MARGIN;
             let ball = self.covered.entry(id).or_default();
             if ball.epoch == self.epoch && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
                 continue;
@@ -119,7 +139,11 @@ impl Fixtures {
             for solid in space.scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner) {
                 let other = EntityId::from_bits(solid.owner);
                 match entities[other].body {
-                    None if entities[other].link.is_none() => found.fixtures.push((other, solid.volume)),
+                    None if entities[other].link.is_none() => {
+                        let is_listed =
+                            found.lists_lent || entities[other].volumes[solid.volume as usize].collider.is_none();
+                        found.fixtures.extend(is_listed.then_some((other, solid.volume)));
+                    }
                     // Waking all in the ball would wake a whole crowd, one after the other.
                     Some(body) if physics.is_dormant(body) => {
                         ball.radius = 0.0;

@@ -59,9 +59,6 @@ impl Bodies {
         let gain = |&id: &EntityId| self.momentum_gained(entities, id);
         let entity = &entities[striker];
         let mass = entity.mass?;
-        let turn =
-            if entity.kind().motion.stays_upright { Vec3::zeros() } else { entity.state.twist(normal, point, &mass) };
-        let response = mass.inv_mass + turn.cross(&(point - entity.centre())).dot(&normal);
         let spin_before = match self.path(entities, striker) {
             [before, _, ..] => before.spin.into(),
             _ => entity.state.spin,
@@ -79,7 +76,7 @@ impl Bodies {
             point,
             normal,
             speed: closing_speed,
-            mass: 1.0 / response,
+            mass: 1.0 / entity.response(normal, point),
             work: 0.0,
             is_through: false,
             lost: [lost * mass.inv_mass, spin_before - entity.state.spin],

@@ -15,7 +15,7 @@ use crate::model::{Isometry, MAX_LENGTH, MAX_SPIN, Vec3};
 use crate::physics::{BodyPlan, BodyState, Grade, MassProperties, Mobility, mass};
 
 /// Rubble that reaches no further from its origin is a chip, in metres.
-const CHIP_REACH: f32 = 1.2;
+const CHIP_REACH: f32 = 2.0;
 
 static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
 
@@ -142,7 +142,7 @@ impl BodiesMut<'_> {
                 collider.take().into_iter().for_each(|known| physics.remove_collider(known))
             }
             Some(known) => physics.update_collider(known, grip(entity, Some(&entity.kind().volumes[index])), meets),
-            None if entity.body.is_none() => self.bodies.fixtures.note_new(),
+            None if entity.body.is_none() => self.bodies.fixtures.note_fixed(id, index),
             None => {
                 collider =
                     self.space.solid(entity, index).map(|solid| physics.add_collider(collider_plan(entity, solid)))

@@ -1,5 +1,6 @@
 //! Rigid bodies: giving entities one, and following what the physics does with it.
 
+mod chassis;
 mod colliders;
 mod fixtures;
 mod forces;
@@ -16,6 +17,7 @@ mod strike;
 #[cfg(test)]
 mod tests;
 
+pub use chassis::Chassis;
 pub use fixtures::Fixtures;
 pub use impulses::draw_impulse;
 pub use notices::notice_motion;

@@ -46,6 +46,13 @@ impl BodiesMut<'_> {
         }
     }
 
+    /// For an entity that may no longer bear what lies on it.
+    pub fn wake_with_neighbours(&mut self, id: EntityId) {
+        self.wake(id);
+        self.loosen_what_it_bears(id);
+        self.wake_neighbours(id, &(0..self.entities[id].volumes.len()).collect::<Vec<_>>());
+    }
+
     /// Rapier has a fixed volume only while a body that is awake is near it.
     fn wake_neighbours(&mut self, id: EntityId, volumes: &[usize]) {
         self.space.flush_moves();

@@ -42,11 +42,15 @@ impl BodiesMut<'_> {
                     held.push(id);
                 }
             }
-            held.extend(self.bodies.is_tied(id).then_some(id));
+            held.extend(self.bodies.is_tied(id, &self.entities[id]).then_some(id));
         }
         while let Some(id) = held.pop() {
             settling.remove(&id);
             held.extend(touchers.remove(&id).into_iter().flatten());
+        }
+        if !settling.is_empty() {
+            // A body that is near has to learn of it.
+            self.bodies.fixtures.note_new();
         }
         rubble.into_iter().filter(|id| settling.contains(id)).for_each(|id| self.put_to_rest(id));
     }

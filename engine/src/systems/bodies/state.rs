@@ -1,5 +1,10 @@
 //! What is kept of bodies beside the physics.
 
+use std::collections::BTreeMap;
+
+use brisance_rules::vocabulary::CollisionGroups;
+
+use super::chassis::Chassis;
 use super::fixtures::Fixtures;
 use super::strike::Strike;
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks, PerEntity, Switch};
@@ -18,6 +23,7 @@ pub struct Bodies {
     pub physics: Physics,
     pub fixtures: Fixtures,
     pub settings: PerEntity<BodySettings>,
+    pub chassis: BTreeMap<EntityId, Chassis>,
     /// The bodies that were awake in this tick, sorted by handle, each with its velocity before it.
     pub awake: Vec<(EntityId, Vec3)>,
     /// The entities that have been told to drive.
@@ -58,12 +64,18 @@ pub struct BodiesMut<'a> {
     pub clock: Clock,
 }
 
+pub(super) fn can_drive(entity: &Entity) -> bool {
+    let is_free = entity.mobility == Mobility::Free && entity.body.is_some();
+    is_free && entity.is_on(Switch::ChassisWork) && !entity.is(Marks::DEAD | Marks::THROWN | Marks::KNOCKED_DOWN)
+}
+
 impl Bodies {
     pub fn new(settings: &Settings, ground: &Surface) -> Self {
         Self {
             physics: Physics::new(settings.gravity, (1.0 / settings.rate) as f32, ground.collider()),
             fixtures: Fixtures::default(),
             settings: PerEntity::default(),
+            chassis: BTreeMap::new(),
             awake: Vec::new(),
             driving: Vec::new(),
             emerging: Vec::new(),
@@ -77,11 +89,15 @@ impl Bodies {
         self.physics.is_still()
             && self.awake.is_empty()
             && self.driving.iter().all(|&id| self.driven_velocity(entities, id).is_none())
+            && self.under_power(entities).next().is_none()
     }
 
     pub fn forget(&mut self, id: EntityId) {
         self.settings.remove(id);
         self.fixtures.forget(id);
+        self.chassis.remove(&id);
+        self.physics.forget_wheels(id.to_bits());
+        self.physics.filter.set_groups(id.to_bits(), CollisionGroups::default());
     }
 
     pub fn settings_of(&self, id: EntityId) -> BodySettings {
@@ -93,8 +109,8 @@ impl Bodies {
     }
 
     /// Whether it is bound up with another entity in a way that needs its body.
-    pub(super) fn is_tied(&self, id: EntityId) -> bool {
-        self.family(id).is_some()
+    pub(super) fn is_tied(&self, id: EntityId, entity: &Entity) -> bool {
+        self.family(id).is_some() || entity.body.is_some_and(|body| self.physics.is_tied(body))
     }
 
     pub fn speed_limit(&self, id: EntityId) -> Option<f32> {
@@ -107,11 +123,7 @@ impl Bodies {
 
     /// The velocity that an entity drives at, if it has been told to and is able to.
     pub fn driven_velocity(&self, entities: &Entities, id: EntityId) -> Option<[f32; 2]> {
-        let entity = entities.get(id)?;
-        let is_free = entity.mobility == Mobility::Free && entity.body.is_some();
-        let is_able =
-            entity.is_on(Switch::ChassisWork) && !entity.is(Marks::DEAD | Marks::THROWN | Marks::KNOCKED_DOWN);
-        if is_free && is_able { self.settings.get(id)?.drive } else { None }
+        if can_drive(entities.get(id)?) { self.settings.get(id)?.drive } else { None }
     }
 
     /// The entities that a body has moved in this tick, with their riders.

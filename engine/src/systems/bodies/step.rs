@@ -7,12 +7,14 @@ use super::state::{Bodies, BodiesMut};
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks};
 use crate::geometry::Solid;
 use crate::model::{MAX_LENGTH, Vec3};
-use crate::physics::Mobility;
+use crate::physics::{Grade, Mobility};
 
 /// A piece that is no deeper in its family than this, in metres, can be pushed out gently.
 const CLEAR_DEPTH: f32 = 0.02;
 /// A piece that was kicked passes through its family for so many seconds at least.
 const KICK_TIME: f64 = 0.1;
+/// Whether a chip is clear of its family is looked at once in so many ticks.
+const CHIP_REVIEW: u64 = 4;
 /// Debris that is slower than this, in m/s, can be frozen where it is without anyone noticing.
 const RESTING_SPEED: f32 = 1.0;
 const ROLLING_DAMPING: f32 = 3.0;
@@ -23,10 +25,12 @@ impl BodiesMut<'_> {
         self.bodies.physics.forget_paths();
         self.join_colliders();
         self.apply_drives();
+        self.start_engines();
         self.release_clear_pieces();
         if !self.bodies.physics.is_still() {
             self.lend_fixtures();
             self.review_limbs();
+            self.roll_vehicles();
         }
         let mut awake = std::mem::take(&mut self.bodies.awake);
         let rubble = self.rubble_among(&awake);
@@ -102,7 +106,10 @@ impl BodiesMut<'_> {
             let Some(body) = entity.body else { return false };
             let is_leaving =
                 entity.is(Marks::KICKED) && ((self.clock.now - entity.born) as f64) < KICK_TIME * self.clock.rate;
-            let is_held = is_leaving || !self.bodies.physics.is_awake(body) || self.overlaps_family(piece, family);
+            let is_waiting = self.bodies.physics.grade(body) == Grade::Chip
+                && !(self.clock.tick + entity.serial).is_multiple_of(CHIP_REVIEW);
+            let is_held =
+                is_leaving || is_waiting || !self.bodies.physics.is_awake(body) || self.overlaps_family(piece, family);
             if !is_held {
                 self.bodies.settings.entry(piece).family = None;
                 self.bodies.physics.set_family(body, None);

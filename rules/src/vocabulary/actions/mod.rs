@@ -5,7 +5,7 @@ mod build;
 use self::build::*;
 use super::Action::{self, *};
 use super::word::words;
-use super::{AnimationControl, Blame as Who, Harm, JointName, Mark, Presentation, Vocabulary};
+use super::{AnimationControl, Blame as Who, Harm, JointName, Mark, Presentation, Vocabulary, coupling};
 
 pub static ACTIONS: Vocabulary<Action> = words! {
     // Control.
@@ -97,6 +97,11 @@ pub static ACTIONS: Vocabulary<Action> = words! {
         "Sets off c4 kg of TNT: full energy to r0 metres, none at r1. At the entity's origin, that bone, or with `position` the event." => blastwave;
     "bullet_detonate" "" ALL Sim Documented [BULLET] "The round stops and bursts here." => |_| BulletDetonate;
     "hold" "" OWN Sim Chosen "In `give_way`: the block stays, and so do the others that would go with it." => |_| Hold;
+    "couple" "S hinge/ball/slider/weld (to (effector, S), position N N N, axis N N N, limits N N, strength N)*" OWN Sim Chosen
+        "[Joins](simulation.md#couplings) it to that entity, or else to the world, as the two now stand. The first name is the coupling's." => coupling::couple;
+    "uncouple" "S" OWN Sim Chosen "Undoes its coupling of that name." => |a| Uncouple(a.string());
+    "collision_groups" "(in N+, ignore N+)*" OWN Sim Chosen
+        "Puts it in those groups, from 1 to 32, and has it pass through what is only in the ignored ones. By default it is in group 1." => coupling::collision_groups;
     "explode_inventory" "{N S N}+" LATER Sim Inferred
         "Sets off 40 to 90% of the explosives that it carries. The first row of amount, kind and radius that is large enough says how." => explode_inventory;
     "stuff_detonate" "" LATER Sim Inferred "Sets off the item that the entity is, once." => |_| StuffDetonate;
