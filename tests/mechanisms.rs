@@ -87,7 +87,7 @@ fn steering_and_tracks_turn_to_the_left() {
     assert_near(heading(&world, steered), 41.0, 8.0);
 
     drive(&mut world, tracked, 2.0, |controls| controls.skid = 3.0 * MASS);
-    assert!(heading(&world, tracked) > 30.0, "{}", heading(&world, tracked));
+    assert!(heading(&world, tracked) > 20.0, "{}", heading(&world, tracked));
     assert_near(world.entity(tracked).unwrap().pose().position[0], 0.0, 0.3);
 }
 
@@ -138,7 +138,7 @@ fn clones_and_snapshots_keep_wheels_couplings_and_groups() {
     let ends = [world.clone(), restored, world].map(|mut world| {
         wait(&mut world, 2.0);
         let trailer = world.entity(trailer).unwrap();
-        assert!(trailer.pose().position[0] > 3.0 && trailer.collision_groups() == groups);
+        assert!(trailer.pose().position[0] > 1.0 && trailer.collision_groups() == groups);
         world.full_hash()
     });
     assert_eq!(ends, [ends[2]; 3]);

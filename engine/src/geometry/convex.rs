@@ -1,10 +1,9 @@
 //! Convex polyhedra, and cutting them with planes.
 
 use rapier3d::parry::shape::ConvexPolyhedron;
-use rapier3d::parry::transformation::try_convex_hull;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::hull::hull_of;
 use super::{Aabb, Form, Pose, Vector};
 use crate::model::Mesh;
 
@@ -143,20 +142,6 @@ impl Convex {
         let triangles: Vec<_> = self.triangles().map(|corners| corners.map(&mut index_of)).collect();
         Mesh::new(vertices, &triangles).ok()
     }
-}
-
-/// Parry starts a hull at the points that lie furthest along an eigenvector, whose last bits depend on the
-/// platform. On a symmetric shape those bits would decide between equals, so it gets a sheared copy.
-pub(super) fn hull_of(points: &[Vector]) -> Option<ConvexPolyhedron> {
-    let sheared: Vec<_> = points
-        .iter()
-        .map(|p| Vector::new(p.x + 0.31 * p.y + 0.17 * p.z, 1.13 * p.y + 0.23 * p.z, 0.89 * p.z))
-        .collect();
-    let bits = |point: &Vector| point.to_array().map(f32::to_bits);
-    let originals: FxHashMap<_, _> = sheared.iter().map(bits).zip(points).collect();
-    let (corners, triangles) = try_convex_hull(&sheared).ok()?;
-    let corners: Option<_> = corners.iter().map(|corner| originals.get(&bits(corner)).map(|&&point| point)).collect();
-    corners.and_then(|corners| ConvexPolyhedron::from_convex_mesh(corners, &triangles))
 }
 
 /// The sine and cosine of so many segments.

@@ -47,7 +47,7 @@ impl MeshForm {
             bounds,
             planes,
             core: bounds.half_extents() * share.unwrap_or_default().clamp(0.0, 1.0),
-            hull: own_hull.or_else(|| super::convex::hull_of(&vertices).map(SharedShape::new)).filter(has_bulk),
+            hull: own_hull.or_else(|| super::hull::hull_of(&vertices).map(SharedShape::new)).filter(has_bulk),
             triangles: SharedShape::new(triangles),
             sides: mesh.sides().to_vec(),
             edges: OnceLock::new(),

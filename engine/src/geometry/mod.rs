@@ -8,6 +8,7 @@ mod cells;
 mod convex;
 mod edges;
 mod form;
+mod hull;
 mod mesh;
 mod motion;
 mod piece;
