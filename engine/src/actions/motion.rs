@@ -8,12 +8,12 @@ use super::dispatch::Dispatch;
 use super::postures;
 use super::sim::{Job, Sim};
 use super::{blame, crew, endings, states, timers, volumes};
-use crate::entity::{Context, EntityId, FACTS, KEYS, Marks, Switch};
+use crate::entity::{Context, Entity, EntityId, FACTS, KEYS, Marks, Switch};
 use crate::error::Outcome;
 use crate::journal::{Property, Record};
 use crate::model::{Rotation, Vec3, facing, heading, isometry};
 use crate::physics::{BodyState, Mobility};
-use crate::systems::bodies::{BodySettings, draw_impulse, notice_motion};
+use crate::systems::bodies::{Bodies, BodySettings, draw_impulse, notice_motion};
 use crate::systems::crew::occupants_where;
 use crate::systems::timers::TimerKey;
 
@@ -24,13 +24,21 @@ const FADE_TIME: f32 = 0.25;
 
 /// Steps the bodies, and stops the debris that is over the budget.
 pub fn move_bodies(sim: &mut Sim) {
+    // What a blast has just thrown needn't cost a step first. Whether the rest is borne only the step can show.
+    stop_surplus_debris(sim, Bodies::is_flying);
     let parallel = sim.settings.parallel;
     sim.bodies_mut().step(parallel);
+    stop_surplus_debris(sim, |_| true);
+}
+
+fn stop_surplus_debris(sim: &mut Sim, is_due: impl Fn(&Entity) -> bool) {
     for id in sim.bodies.surplus_debris(&sim.entities, sim.clock) {
-        if sim.bodies.is_under_way(&sim.entities[id]) {
-            states::fade(sim, id, FADE_TIME);
+        if is_due(&sim.entities[id]) {
+            if sim.bodies.is_under_way(&sim.entities[id]) {
+                states::fade(sim, id, FADE_TIME);
+            }
+            sim.bodies_mut().put_to_rest(id);
         }
-        sim.bodies_mut().put_to_rest(id);
     }
 }
 

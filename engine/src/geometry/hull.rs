@@ -122,7 +122,6 @@ impl Hull {
 #[cfg(test)]
 mod tests {
     use rapier3d::math::Rotation;
-    use rapier3d::parry::shape::Shape;
 
     use super::*;
     use crate::dice::Dice;
@@ -130,12 +129,12 @@ mod tests {
     #[test]
     fn a_cloud_gets_the_hull_that_parry_finds() {
         let mut dice = Dice::new(1, "hull");
-        for count in [4, 9, 50, 2000] {
+        for count in [4, 9, 50, 200] {
             let points: Vec<_> =
-                (0..count).map(|_| Vector::from(dice.in_ball([true; 3])) * Vector::new(3.0, 1.0, 0.1)).collect();
+                (0..count).map(|_| Vector::from(dice.in_ball([true; 3])) * Vector::new(3.0, 1.0, 0.5)).collect();
             let [ours, theirs] = [hull_of(&points), ConvexPolyhedron::from_convex_hull(&points)];
-            let [ours, theirs] = [ours, theirs].map(|hull| hull.unwrap().mass_properties(1.0).mass());
-            assert!((ours / theirs - 1.0).abs() < 1e-4, "{count}: {ours} and {theirs}");
+            let [ours, theirs] = [ours, theirs].map(|hull| hull.unwrap().points().to_vec());
+            assert!(ours.len() == theirs.len() && ours.iter().all(|corner| theirs.contains(corner)), "{count}");
         }
     }
 

@@ -20,6 +20,8 @@ pub(super) struct Body {
     /// Forces move it. One that is steered is not loose.
     pub is_loose: bool,
     pub grade: Grade,
+    /// It is a chip that flies or spins too fast to be treated as one.
+    pub is_hurled: bool,
     /// It has slept since it was added, and rapier doesn't look at its colliders.
     pub is_dormant: bool,
     /// At the start of the step.
@@ -86,6 +88,10 @@ impl Body {
         (self.thickness / 8.0).min(FAST_TRAVEL[0] / 2.0)
     }
 
+    pub fn is_gentle_chip(&self) -> bool {
+        self.grade == Grade::Chip && !self.is_hurled
+    }
+
     pub fn is_fast(&self, motion: &Motion, tick: f32) -> bool {
         let half_way = (self.thickness / 2.0).clamp(FAST_TRAVEL[0], FAST_TRAVEL[1]);
         match self.grade {
@@ -93,8 +99,8 @@ impl Body {
                 self.travel(motion, tick) > self.safe_travel() || motion.velocity.z.abs() * tick > FAST_FALL
             }
             // It is enough that none of it can cross a sheet unseen; or of a chip, its centre.
-            Grade::Rubble => self.travel(motion, tick) > half_way,
-            Grade::Chip => motion.velocity.length() * tick > half_way,
+            Grade::Chip if !self.is_hurled => motion.velocity.length() * tick > half_way,
+            Grade::Chip | Grade::Rubble => self.travel(motion, tick) > half_way,
         }
     }
 
@@ -151,10 +157,10 @@ impl Bodies {
         grades.contains(&Grade::Chip) && !grades.contains(&Grade::Whole)
     }
 
-    /// Whether it is one heap, or a chip with something fixed. The sweep resolves no impact of such a pair.
+    /// Whether it is one heap, or a gentle chip with something fixed. The sweep resolves no impact of such a pair.
     pub fn are_left_to_rapier(&self, pair: [Option<BodyHandle>; 2]) -> bool {
         match pair {
-            [Some(body), None] | [None, Some(body)] => self[body].grade == Grade::Chip,
+            [Some(body), None] | [None, Some(body)] => self[body].is_gentle_chip(),
             _ => self.are_one_heap(pair),
         }
     }

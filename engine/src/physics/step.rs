@@ -26,6 +26,7 @@ impl Physics {
         touches: &mut Vec<Touch>,
     ) {
         self.is_stirred = false;
+        self.note_hurled_chips();
         self.newcomers.clear();
         self.blows.clear();
         self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
@@ -115,7 +116,7 @@ impl Physics {
             if striking.contains(&handle) {
                 fast.push(handle);
             } else if record.is_fast(&motion, tick) {
-                if record.grade == Grade::Chip { &mut chips } else { &mut fast }.push(handle);
+                if record.is_gentle_chip() { &mut chips } else { &mut fast }.push(handle);
             } else if travel > self.bodies.least_safe_travel && record.grade == Grade::Whole {
                 brisk.push(handle);
             }
@@ -127,7 +128,7 @@ impl Physics {
         let ground = ground.as_ref();
         let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, filter: &self.filter };
         let Self { world, paths, blows, .. } = self;
-        stop_chips(&chips, world, paths, surroundings);
+        fast.extend(stop_chips(&chips, world, paths, surroundings));
         Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
             .run(&fast, &brisk, parallel);
     }

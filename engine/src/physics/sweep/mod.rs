@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::surroundings::Surroundings;
-use super::{BodyHandle, ColliderPlan, Grade, Touch};
+use super::{BodyHandle, ColliderPlan, Touch};
 use crate::geometry::{Motion, Moving, Path, Solid};
 
 /// After so many impacts in one tick, a body is not followed further until the next.
@@ -110,7 +110,7 @@ impl Sweep<'_> {
     }
 
     fn impacts_left(&self, body: BodyHandle) -> usize {
-        let is_chip = self.surroundings.bodies[body].grade == Grade::Chip;
+        let is_chip = self.surroundings.bodies[body].is_gentle_chip();
         (if is_chip { MAX_CHIP_IMPACTS } else { MAX_IMPACTS }).saturating_sub(self.impacts(body))
     }
 

@@ -21,7 +21,7 @@ static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
 
 fn grade(entity: &Entity) -> Grade {
     let is_rubble = matches!(entity.kind().build, Build::Fallen)
-        || entity.origin.is_some() && entity.kind().props.contains(*DEBRIS);
+        || entity.is(Marks::DEBRIS) && entity.kind().props.contains(*DEBRIS);
     if !is_rubble {
         Grade::Whole
     } else if entity.reach() < CHIP_REACH {

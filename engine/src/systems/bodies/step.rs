@@ -130,26 +130,32 @@ impl BodiesMut<'_> {
 }
 
 impl Bodies {
-    /// The debris that is awake beyond the budget. The lightest for its age goes first.
+    /// The debris that would be awake beyond the budget in the next step. The lightest for its age goes first.
     pub fn surplus_debris(&self, entities: &Entities, clock: Clock) -> Vec<EntityId> {
         let budget = self.debris_budget;
-        if self.awake.len() <= budget {
+        if self.awake.len() + self.physics.newcomers() <= budget {
             return Vec::new();
         }
-        let rank = |&(id, _): &(EntityId, Vec3)| {
-            let entity = Some(&entities[id]).filter(|entity| entity.is(Marks::DEBRIS) && self.is_awake(entity))?;
+        let rank = |(owner, _): (u64, Vec3)| {
+            let id = EntityId::from_bits(owner);
+            let entity = entities.get(id).filter(|entity| entity.is(Marks::DEBRIS) && self.is_awake(entity))?;
             let worth = entity.mass?.mass() / (clock.now - entity.born + 1) as f32;
             Some((worth.to_bits(), entity.serial, id))
         };
-        let mut debris: Vec<_> = self.awake.iter().filter_map(rank).collect();
+        let mut debris: Vec<_> = self.physics.places().filter_map(rank).collect();
         debris.sort_unstable();
+        debris.dedup();
         debris.truncate(debris.len().saturating_sub(budget));
         debris.into_iter().map(|(.., id)| id).collect()
     }
 
     /// Whether anyone would notice if an entity were frozen where it is.
     pub fn is_under_way(&self, entity: &Entity) -> bool {
-        entity.body.is_some_and(|body| !self.physics.is_supported(body)) || entity.state.velocity.norm() > RESTING_SPEED
+        entity.body.is_some_and(|body| !self.physics.is_supported(body)) || Self::is_flying(entity)
+    }
+
+    pub fn is_flying(entity: &Entity) -> bool {
+        entity.state.velocity.norm() > RESTING_SPEED
     }
 
     /// A wheel that has come down would roll, and count against the budget, for a long time.
