@@ -13,7 +13,7 @@ use super::variables::{Switch, Value, Variables, lookup};
 use crate::content::Blueprint;
 use crate::dice::Dice;
 use crate::geometry::SolidId;
-use crate::model::{Cargo, Component, Holder, Isometry, Kind, Vec3, place};
+use crate::model::{Build, Cargo, Component, Holder, Isometry, Kind, Vec3, place};
 use crate::physics::{BodyHandle, BodyState, ColliderHandle, MassProperties, Mobility};
 
 bitflags::bitflags! {
@@ -387,6 +387,12 @@ impl Entity {
         let turn =
             if self.kind().motion.stays_upright { Vec3::zeros() } else { self.state.twist(direction, point, &mass) };
         mass.inv_mass + turn.cross(&(point - self.centre())).dot(&direction)
+    }
+
+    /// Whether it has fallen off a structure, or has been knocked out of one or shattered.
+    pub fn is_rubble(&self) -> bool {
+        static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
+        matches!(self.kind().build, Build::Fallen) || self.is(Marks::DEBRIS) && self.kind().props.contains(*DEBRIS)
     }
 
     /// How far its volumes reach from its origin.

@@ -63,11 +63,14 @@ impl<'s> Moving<'s> {
 
     /// A box round all that it passes through between two times.
     pub fn bounds(&self, [from, to]: [f32; 2]) -> Aabb {
+        let first = self.at(from).bounds();
+        if from == to || self.motion.spin == Vector::ZERO {
+            return first.merged(&first.translated(self.motion.velocity * (to - from)));
+        }
         let swing = self.swing();
         let angle = swing.spin.length() * (to - from);
         let bulge = (swing.speed * (to - from) / 2.0).min(swing.radius * (angle * angle / 8.0).min(2.0));
-        let [first, last] = [from, to].map(|time| self.at(time).bounds());
-        first.merged(&last).loosened(bulge)
+        first.merged(&self.at(to).bounds()).loosened(bulge)
     }
 
     /// Cuts the time between `from` and `to` into spans in which it doesn't get far.
@@ -114,15 +117,15 @@ impl<'s> Moving<'s> {
     /// The first time at which two convex pieces overlap by more than a graze, or by more than they did at `from`,
     /// and which `counts`. If the search takes too long, it is the time up to which they are known to be clear.
     pub fn first_hit(&self, other: &Moving, [from, to]: [f32; 2], mut counts: impl FnMut(f32) -> bool) -> Option<f32> {
+        if self.stays_clear_of(other, [from, to]) {
+            return None;
+        }
         let thickness = 2.0 * (self.shape.ccd_thickness() + other.shape.ccd_thickness());
         let rounding = 4.0 * f32::EPSILON * (self.motion.pivot.abs().max_element() + self.shape.ccd_thickness());
         let graze = (thickness / 20.0).clamp(1e-4, GRAZE) + rounding;
         let stride = (thickness / 8.0).clamp(5e-4, STRIDE);
         let velocity = self.motion.velocity - other.motion.velocity;
         let swings = [self.swing(), other.swing()];
-        if self.stays_clear_of(other, [from, to]) {
-            return None;
-        }
         let look =
             |time: f32, last: Vector| self.at(time).gap(&other.at(time)).unwrap_or(Gap { distance: 0.0, normal: last });
 

@@ -115,6 +115,8 @@ struct Solver {
 
 struct Row {
     contact: Contact,
+    /// The velocity that a unit push gives.
+    push_response: Vector,
     /// The speed that a unit impulse gives along the normal, and the most that it gives across it.
     normal_response: f32,
     sliding_response: f32,
@@ -131,9 +133,11 @@ impl Row {
             |impulse| contact.parties.iter().map(|&i| parties[i].response(impulse, contact.point)).sum::<Vector>();
         let (u, v) = contact.normal.any_orthonormal_pair();
         let [uu, vv, uv] = [u.dot(response(u)), v.dot(response(v)), u.dot(response(v))];
+        let push_response = response(contact.normal);
         Self {
             contact,
-            normal_response: contact.normal.dot(response(contact.normal)),
+            push_response,
+            normal_response: contact.normal.dot(push_response),
             sliding_response: (uu + vv) / 2.0 + ((uu - vv) * (uu - vv) / 4.0 + uv * uv).sqrt(),
             opening_speed: 0.0,
             push: 0.0,
@@ -148,6 +152,7 @@ impl Row {
         first - second
     }
 
+    #[inline(always)]
     fn apply(&self, impulse: Vector, parties: &mut [Party]) {
         parties[self.contact.parties[0]].push(-impulse, self.contact.point);
         parties[self.contact.parties[1]].push(impulse, self.contact.point);
@@ -156,18 +161,17 @@ impl Row {
     /// Returns by how much it has changed the contact's speed.
     fn relax(&mut self, parties: &mut [Party]) -> f32 {
         let Contact { normal, grip, .. } = self.contact;
-        let excess = self.velocity(parties).dot(normal) + self.opening_speed;
-        let push = (self.push + excess / self.normal_response).max(self.least_push);
-        let more_push = push - std::mem::replace(&mut self.push, push);
-        self.apply(normal * more_push, parties);
-        if push == 0.0 && self.drag == Vector::ZERO || grip.friction <= 0.0 {
-            return more_push.abs() * self.normal_response;
+        let velocity = self.velocity(parties);
+        let push =
+            (self.push + (velocity.dot(normal) + self.opening_speed) / self.normal_response).max(self.least_push);
+        if push == 0.0 && self.push == 0.0 && self.drag == Vector::ZERO {
+            return 0.0;
         }
-
-        let sliding = self.velocity(parties).reject_from_normalized(normal);
-        let drag = (self.drag + sliding / self.sliding_response).clamp_length_max(grip.friction * push);
+        let more_push = push - std::mem::replace(&mut self.push, push);
+        let sliding = (velocity - self.push_response * more_push).reject_from_normalized(normal);
+        let drag = (self.drag + sliding / self.sliding_response).clamp_length_max((grip.friction * push).max(0.0));
         let more_drag = drag - std::mem::replace(&mut self.drag, drag);
-        self.apply(more_drag, parties);
+        self.apply(normal * more_push + more_drag, parties);
         (more_push.abs() * self.normal_response).max(more_drag.length() * self.sliding_response)
     }
 }

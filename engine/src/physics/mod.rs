@@ -258,20 +258,23 @@ impl Physics {
         }
     }
 
+    /// A dormant body stays so.
     pub fn remove_collider(&mut self, collider: ColliderHandle) {
         self.is_stirred = true;
         self.doomed.0.push(collider);
     }
 
     /// Puts a collider elsewhere: in its body's frame if it has one. That body's colliders then have that `reach`.
+    /// A dormant body stays so.
     pub fn move_collider(&mut self, collider: ColliderHandle, pose: Pose, reach: f32) {
-        self.is_stirred = true;
+        let body = self.world.colliders[collider].parent();
+        self.is_stirred |= !body.is_some_and(|body| self.is_dormant(body));
         let collider = &mut self.world.colliders[collider];
-        let Some(body) = collider.parent() else { return collider.set_position(pose) };
+        let Some(body) = body else { return collider.set_position(pose) };
         collider.set_position_wrt_parent(self.bodies[body].rapier_offset(pose));
         self.bodies[body].reach = self.bodies[body].reach.max(reach);
         self.bodies[body].was_posed = true;
-        if self.world.bodies[body].is_sleeping() {
+        if self.world.bodies[body].is_sleeping() && !self.is_dormant(body) {
             self.wake(body);
         }
     }

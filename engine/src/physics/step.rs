@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use rapier3d::prelude::{Collider, PhysicsWorld};
 use rustc_hash::FxHashSet;
 
 use super::chips::stop_chips;
@@ -29,8 +30,7 @@ impl Physics {
         self.note_hurled_chips();
         self.newcomers.clear();
         self.blows.clear();
-        self.doomed.0.drain(..).for_each(|collider| drop(self.world.remove_collider(collider)));
-        self.doomed.1.drain(..).for_each(|body| drop(self.world.remove_body(body)));
+        self.remove_doomed();
 
         let findings = if let Some(_permit) = threads::permit(parallel) {
             self.step_rapier(scene, &terrain)
@@ -57,6 +57,16 @@ impl Physics {
         self.weigh_loads(outweighed.into_iter());
         self.finish_bodies();
         self.echoes.sift(touches, self.world.integration_parameters.dt);
+    }
+
+    fn remove_doomed(&mut self) {
+        let PhysicsWorld { colliders, islands, bodies, soft_bodies, .. } = &mut self.world;
+        for collider in self.doomed.0.drain(..) {
+            let parent = colliders.get(collider).and_then(Collider::parent);
+            let wakes = parent.is_some_and(|body| !self.bodies[body].is_dormant);
+            colliders.remove(collider, islands, bodies, soft_bodies, wakes);
+        }
+        self.doomed.1.drain(..).for_each(|body| drop(self.world.remove_body(body)));
     }
 
     fn is_under_way(&self, handle: BodyHandle) -> bool {

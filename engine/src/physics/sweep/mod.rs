@@ -62,7 +62,7 @@ impl Sweep<'_> {
         let bounds: Vec<_> = fast.iter().flat_map(|&body| self.list_colliders(body)).map(|(_, aabb)| aabb).collect();
         self.fast.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
 
-        let first_impact = |&body: &BodyHandle| self.forecast(body, 0.0);
+        let first_impact = |&body: &BodyHandle| self.first_forecast(body);
         let mut queue: BTreeSet<_> = if parallel && fast.len() >= PARALLEL_FROM {
             fast.par_iter().chain(brisk).filter_map(first_impact).collect()
         } else {

@@ -34,7 +34,19 @@ impl Encounter<'_> {
 }
 
 impl Sweep<'_> {
+    /// A body's first impact in the tick. Of two that are both fast, it is enough that one looks for the other.
+    pub(super) fn first_forecast(&self, body: BodyHandle) -> Option<Forecast> {
+        let owner = |body: BodyHandle| self.surroundings.bodies[body].owner;
+        let is_fast = |body: BodyHandle| self.fast.ranges.contains_key(&body);
+        let looks_itself = |other: BodyHandle| owner(other) < owner(body) && is_fast(other) && is_fast(body);
+        self.forecast_among(body, 0.0, &|other| !other.is_some_and(looks_itself))
+    }
+
     pub(super) fn forecast(&self, body: BodyHandle, from: f32) -> Option<Forecast> {
+        self.forecast_among(body, from, &|_| true)
+    }
+
+    fn forecast_among(&self, body: BodyHandle, from: f32, wanted: Wanted) -> Option<Forecast> {
         if self.is_spent(body) {
             return None;
         }
@@ -45,7 +57,7 @@ impl Sweep<'_> {
             // A mover can't wait, so it goes through what it has crushed to a halt.
             let is_crushed = !bodies[body].is_loose && other.is_some_and(|other| self.is_spent(other));
             let is_thin = other.is_some_and(|other| bodies[other].is_loose && travel > bodies[other].safe_travel());
-            (is_fast || is_thin) && !is_crushed
+            (is_fast || is_thin) && !is_crushed && wanted(other)
         };
         let mut first: Option<Forecast> = None;
         for own in self.colliders(body) {

@@ -1,8 +1,5 @@
 //! Bodies and their colliders being made, changed and taken away.
 
-use std::sync::LazyLock;
-
-use brisance_rules::Symbol;
 use brisance_rules::vocabulary::VolumeFlags;
 
 use super::colliders::{collider_plan, grip, meets, speck_plan};
@@ -10,19 +7,14 @@ use super::rubble::has_joined_colliders;
 use super::state::{BodiesMut, BodySettings, STAND_IN_MASS};
 use crate::entity::{Entity, EntityId, Marks};
 use crate::journal::{Property, Record};
-use crate::model::Build;
 use crate::model::{Isometry, MAX_LENGTH, MAX_SPIN, Vec3};
 use crate::physics::{BodyPlan, BodyState, Grade, MassProperties, Mobility, mass};
 
 /// Rubble that reaches no further from its origin is a chip, in metres.
 const CHIP_REACH: f32 = 2.0;
 
-static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
-
 fn grade(entity: &Entity) -> Grade {
-    let is_rubble = matches!(entity.kind().build, Build::Fallen)
-        || entity.is(Marks::DEBRIS) && entity.kind().props.contains(*DEBRIS);
-    if !is_rubble {
+    if !entity.is_rubble() {
         Grade::Whole
     } else if entity.reach() < CHIP_REACH {
         Grade::Chip
@@ -118,7 +110,7 @@ impl BodiesMut<'_> {
             // Nothing else would stop a ball from rolling on.
             self.bodies.physics.lock_rotation(body);
         }
-        if self.entities[id].stands_on_origin() {
+        if self.entities[id].stands_on_origin() && !self.is_dormant(id) {
             self.review_sunken_limbs(id, true);
         }
         self.space.note_displaced(self.entities, id);
@@ -148,7 +140,9 @@ impl BodiesMut<'_> {
                     self.space.solid(entity, index).map(|solid| physics.add_collider(collider_plan(entity, solid)))
             }
         }
-        self.entities[id].volumes[index].collider = collider;
+        if std::mem::replace(&mut self.entities[id].volumes[index].collider, collider).is_some() && collider.is_none() {
+            self.note_reshaped(id);
+        }
     }
 
     /// Moves an entity's volumes and riders, but not its body.

@@ -41,8 +41,23 @@ impl BodiesMut<'_> {
             let offset = entity.blueprint.armature().mounts[index].collider_offset;
             physics.move_collider(collider, geometry::Pose::from(pose) * offset, entity.reach());
         }
-        if entity.body.is_none() && entity.link.is_none() {
+        let is_fixed = entity.body.is_none() && entity.link.is_none();
+        if volumes.iter().any(|&index| entity.volumes[index].collider.is_some()) {
+            self.note_reshaped(id);
+        }
+        if is_fixed || self.is_dormant(id) {
             self.wake_neighbours(id, volumes);
+        }
+    }
+
+    pub(super) fn is_dormant(&self, id: EntityId) -> bool {
+        self.entities[id].body.is_some_and(|body| self.bodies.physics.is_dormant(body))
+    }
+
+    /// A body whose colliders have moved or gone may no longer stand. A man on his origin does, so he can stay dormant.
+    pub(super) fn note_reshaped(&mut self, id: EntityId) {
+        if self.is_dormant(id) && !self.entities[id].stands_on_origin() {
+            self.wake(id);
         }
     }
 
@@ -53,7 +68,7 @@ impl BodiesMut<'_> {
         self.wake_neighbours(id, &(0..self.entities[id].volumes.len()).collect::<Vec<_>>());
     }
 
-    /// Rapier has a fixed volume only while a body that is awake is near it.
+    /// Rapier has a fixed or dormant volume only while a body that is awake is near it.
     fn wake_neighbours(&mut self, id: EntityId, volumes: &[usize]) {
         self.space.flush_moves();
         let solids = volumes.iter().filter_map(|&index| self.space.solid(&self.entities[id], index));
