@@ -137,7 +137,12 @@ impl Stage {
     }
 
     fn spread<'a>(&'a self, blast: &'a Blast, corner_factor: f32) -> Spread<'a> {
-        Spread::new(&self.scene, &Surface::Plane, blast, Wave { corner_factor, is_obstacle: &|_| true })
+        Spread::new(
+            &self.scene,
+            &Surface::Plane,
+            blast,
+            Wave { corner_factor, is_obstacle: &|_| true, is_rubble: &|_| false },
+        )
     }
 
     /// The same lines as the kernel's, so the error is the same too.

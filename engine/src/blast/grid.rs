@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
+use super::lanes::MAX_LANES;
 use crate::geometry::{Aabb, Vector};
 
-/// The widest vectors have so many. Arrays are padded by as much.
-pub const MAX_LANES: usize = 16;
 /// The resolution at which a face is cut into rows and columns.
 const FINE: usize = 256;
 

@@ -9,9 +9,10 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::fold::{Units, fold_after};
-use super::grid::{Face, Grid, MAX_LANES};
+use super::grid::{Face, Grid};
+use super::lanes::{MAX_LANES, load, set_lanes};
 use super::line::{ALL_STRANDS, END_GAP};
-use super::sieve::{Sieve, load, seen_from};
+use super::sieve::{Sieve, seen_from};
 use super::{Arrival, Blast, Cover, Line, View, plain};
 use crate::geometry::{Aabb, Scene, Solid, Surface};
 
@@ -220,11 +221,8 @@ impl Sweep<'_> {
         // One flat list, so that the probes overlap instead of waiting for a loop's end each.
         let mut pairs = Vec::with_capacity(2 * doubts.len());
         for &Doubt { shield, slot, lanes } in doubts {
-            let mut lanes = lanes & load(simd, &left, slot as usize).simd_gt(0.0).to_bitmask() as u32;
-            while lanes != 0 {
-                pairs.push((shield, slot + lanes.trailing_zeros()));
-                lanes &= lanes - 1;
-            }
+            let lanes = u64::from(lanes) & load(simd, &left, slot as usize).simd_gt(0.0).to_bitmask();
+            set_lanes(lanes).for_each(|lane| pairs.push((shield, slot + lane as u32)));
         }
         let mut suspects = Suspects::new(self.lines.len(), pairs.len());
         for (shield, slot) in pairs.into_iter().map(|(shield, slot)| (shield, slot as usize)) {

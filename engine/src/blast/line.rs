@@ -62,9 +62,15 @@ impl View {
     }
 
     #[inline(always)]
-    fn local(&self, vector: Vector) -> Vector {
+    pub(super) fn local(&self, vector: Vector) -> Vector {
         let [x, y, z] = self.axes;
         Vector::new(x.dot(vector), y.dot(vector), z.dot(vector))
+    }
+
+    #[inline(always)]
+    pub(super) fn in_world(&self, local: Vector) -> Vector {
+        let [x, y, z] = self.axes;
+        x * local.x + y * local.y + z * local.z
     }
 }
 
@@ -90,8 +96,7 @@ impl Line {
 
     #[inline(always)]
     pub(super) fn in_range(target: &Solid, view: &View, blast: &Blast) -> Option<Self> {
-        let (local, [x, y, z]) = (target.form.nearest(view.origin) - view.origin, view.axes);
-        let offset = x * local.x + y * local.y + z * local.z;
+        let offset = view.in_world(target.form.nearest(view.origin) - view.origin);
         let distance = offset.length();
         let (energy, point) = (blast.falloff(distance), blast.centre + offset);
         let arrival = Arrival { owner: target.owner, volume: target.volume, point, distance, energy };
@@ -152,7 +157,10 @@ impl Line {
                 strands.clip_to_slab(2, half.z);
             }
             Form::Mesh(mesh) if let Some(planes) = &mesh.planes => {
-                planes.iter().for_each(|&(normal, distance)| strands.clip_to_plane(normal, distance));
+                // A closure would be compiled without the wide vectors.
+                for &(normal, distance) in planes {
+                    strands.clip_to_plane(normal, distance);
+                }
             }
             form => strands = strands.clip_one_by_one(form),
         }

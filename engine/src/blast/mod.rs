@@ -7,6 +7,7 @@
 mod fold;
 mod grid;
 pub mod kernel;
+mod lanes;
 mod line;
 pub mod plain;
 mod sieve;

@@ -2,20 +2,21 @@
 
 use fearless_simd::prelude::*;
 
-use super::grid::{Grid, MAX_LANES};
+use super::grid::Grid;
+use super::lanes::{MAX_LANES, Vectors, load};
 use super::line::{END_GAP, STRAND_REACH};
 use super::{Blast, View};
-use crate::geometry::{Aabb, Solid, Vector};
+use crate::geometry::{Aabb, Solid};
 
 /// A box round a volume and a box inside it. Between them they leave room for the strands and for
 /// all rounding, so the sieve never contradicts the probe, whatever the width of the vectors.
 pub struct Sieve<S: Simd> {
     simd: S,
-    axes: [[S::f32s; 3]; 3],
+    axes: [Vectors<S>; 3],
     /// From the blast's centre to the middle of the boxes.
-    middle: [S::f32s; 3],
-    outer: [S::f32s; 3],
-    inner: [S::f32s; 3],
+    middle: Vectors<S>,
+    outer: Vectors<S>,
+    inner: Vectors<S>,
     /// The volume's number, which its own line has for a target.
     own: S::f32s,
 }
@@ -28,26 +29,16 @@ pub fn seen_from(blast: &Blast, bounds: &Aabb) -> (Aabb, f32) {
     (Aabb::new(mins - slack, maxs + slack), slack)
 }
 
-#[inline(always)]
-fn splat<S: Simd>(simd: S, Vector { x, y, z }: Vector) -> [S::f32s; 3] {
-    [S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)]
-}
-
-#[inline(always)]
-pub fn load<S: Simd>(simd: S, values: &[f32], slot: usize) -> S::f32s {
-    S::f32s::from_slice(simd, &values[slot..slot + S::f32s::LEN])
-}
-
 impl<S: Simd> Sieve<S> {
     #[inline(always)]
     pub fn new(simd: S, number: u32, solid: &Solid, view: &View, slack: f32) -> Self {
         let (bounds, [x, y, z]) = (solid.form.bounds(), view.axes);
         Self {
             simd,
-            axes: [splat(simd, x), splat(simd, y), splat(simd, z)],
-            middle: splat(simd, bounds.center() - view.origin),
-            outer: splat(simd, bounds.half_extents() + slack),
-            inner: splat(simd, solid.form.core() - slack),
+            axes: [Vectors::splat(simd, x), Vectors::splat(simd, y), Vectors::splat(simd, z)],
+            middle: Vectors::splat(simd, bounds.center() - view.origin),
+            outer: Vectors::splat(simd, bounds.half_extents() + slack),
+            inner: Vectors::splat(simd, solid.form.core() - slack),
             own: S::f32s::splat(simd, number as i32 as f32),
         }
     }
@@ -58,14 +49,13 @@ impl<S: Simd> Sieve<S> {
         const LANE_NUMBERS: [f32; MAX_LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
         let (simd, [x, y, z, ends, targets]) = (self.simd, &grid.coordinates);
-        let (x, y, z) = (load(simd, x, slot), load(simd, y, slot), load(simd, z, slot));
+        let direction = Vectors::<S>([load(simd, x, slot), load(simd, y, slot), load(simd, z, slot)]);
         let mut outer = [S::f32s::splat(simd, END_GAP), load(simd, ends, slot)];
         let mut inner = outer;
         for axis in 0..3 {
-            let [a, b, c] = self.axes[axis];
-            let pace = S::f32s::splat(simd, 1.0) / (x * a + y * b + z * c + 1e-20);
+            let pace = S::f32s::splat(simd, 1.0) / (direction.dot(self.axes[axis]) + 1e-20);
             let (middle, wide, narrow) =
-                (pace * self.middle[axis], pace.abs() * self.outer[axis], pace.abs() * self.inner[axis]);
+                (pace * self.middle.0[axis], pace.abs() * self.outer.0[axis], pace.abs() * self.inner.0[axis]);
             outer = [outer[0].max(middle - wide), outer[1].min(middle + wide)];
             inner = [inner[0].max(middle - narrow), inner[1].min(middle + narrow)];
         }

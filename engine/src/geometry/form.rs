@@ -166,6 +166,9 @@ impl Form {
         let Self::Mesh(mesh) = self else {
             return self.inside(origin, direction).into_iter().for_each(|inside| visit(inside.enter, inside.exit));
         };
+        if let Some(planes) = &mesh.planes {
+            return Inside::planes(origin, direction, planes).into_iter().for_each(|own| visit(own.enter, own.exit));
+        }
         // An open mesh may be entered and never left, or the reverse: it is then a thin sheet.
         let mut entered = None;
         for Crossing { distance, is_entry, .. } in mesh.crossings(origin, direction) {
@@ -191,6 +194,21 @@ impl Form {
         first.unwrap_or_else(|| side_facing((-direction).into()))
     }
 
+    /// The normal, on the side of `eye`, at a point of the surface that is seen from there. On a box's edge it is both faces'.
+    #[inline]
+    pub fn facing_normal(&self, eye: Vector, point: Vector) -> Option<Vector> {
+        if let Self::Box { half } = *self {
+            let heights = point.abs() - half;
+            let is_on_face = heights.cmpeq(Vector::splat(heights.max_element()));
+            return Some(Vector::select(is_on_face, Vector::ONE.copysign(eye), Vector::ZERO));
+        }
+        let (direction, mut normal) = ((point - eye).normalize_or(Vector::Z), None);
+        self.crossings(eye, direction, |crossing| {
+            normal = normal.or((crossing.distance > 0.0).then_some(crossing.normal));
+        });
+        normal.map(|normal| normal * -normal.dot(direction).signum())
+    }
+
     /// For any form but a mesh.
     #[inline(always)]
     fn inside(&self, origin: Vector, direction: Vector) -> Option<Inside> {
@@ -202,13 +220,8 @@ impl Form {
     fn inside_round(&self, origin: Vector, direction: Vector) -> Option<Inside> {
         match *self {
             Self::Cylinder { radius, half_height } => Inside::cylinder(origin, direction, radius, half_height),
-            Self::Capsule { radius, half_length } => {
-                let ends = [half_length, -half_length].map(|z| Inside::ball(origin - Vector::Z * z, direction, radius));
-                ends.into_iter()
-                    .chain([Inside::cylinder(origin, direction, radius, half_length)])
-                    .flatten()
-                    .reduce(Inside::or)
-            }
+            Self::Capsule { radius, half_length: 0.0 } => Inside::ball(origin, direction, radius),
+            Self::Capsule { radius, half_length } => Inside::capsule(origin, direction, radius, half_length),
             Self::Box { .. } | Self::Mesh(_) => None,
         }
     }
@@ -256,10 +269,6 @@ impl Inside {
             .filter(|both| both.enter <= both.exit)
     }
 
-    fn or(self, other: Self) -> Self {
-        Self { enter: self.enter.min(other.enter), exit: self.exit.max(other.exit) }
-    }
-
     /// Where a line enters the slab of each axis, and where it leaves it. There are no branches to guess wrong.
     #[inline(always)]
     fn slabs(origin: Vector, direction: Vector, half: Vector) -> [Vector; 2] {
@@ -267,6 +276,17 @@ impl Inside {
         let is_parallel = direction.cmpeq(Vector::ZERO);
         let never = Vector::select(origin.abs().cmple(half), Vector::NEG_INFINITY, Vector::INFINITY);
         [Vector::select(is_parallel, never, a.min(b)), Vector::select(is_parallel, -never, a.max(b))]
+    }
+
+    fn planes(origin: Vector, direction: Vector, planes: &[(Vector, f32)]) -> Option<Self> {
+        planes.iter().try_fold(Self::ALL, |inside, &(normal, distance)| {
+            let (room, closing) = (distance - normal.dot(origin), normal.dot(direction));
+            match closing {
+                0.0 => (room >= 0.0).then_some(inside),
+                ..0.0 => inside.and(Self { enter: room / closing, ..Self::ALL }),
+                _ => inside.and(Self { exit: room / closing, ..Self::ALL }),
+            }
+        })
     }
 
     /// Measured from the closest approach, which keeps its precision far from the ball.
@@ -278,8 +298,56 @@ impl Inside {
         (clearance >= 0.0).then_some(Self { enter: closest - half_chord, exit: closest + half_chord })
     }
 
+    /// A line that meets the endless tube beyond an end of the capsule has to meet the ball at that end instead.
+    fn capsule(origin: Vector, direction: Vector, radius: f32, half_length: f32) -> Option<Self> {
+        let tube = Self::ball(origin.with_z(0.0), direction.with_z(0.0), radius)?;
+        let part_at = |distance: f32| match origin.z + direction.z * distance {
+            z if z.abs() <= half_length => Some(tube),
+            z => Self::ball(origin - Vector::Z * half_length.copysign(z), direction, radius),
+        };
+        Some(Self { enter: part_at(tube.enter)?.enter, exit: part_at(tube.exit)?.exit })
+    }
+
     fn cylinder(origin: Vector, direction: Vector, radius: f32, half_height: f32) -> Option<Self> {
         let [enter, exit] = Self::slabs(origin, direction, Vector::splat(half_height));
         Self::ball(origin.with_z(0.0), direction.with_z(0.0), radius)?.and(Self { enter: enter.z, exit: exit.z })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rapier3d::parry::query::Ray;
+
+    use super::*;
+    use crate::dice::Dice;
+    use crate::geometry::Convex;
+
+    #[test]
+    fn a_line_enters_and_leaves_where_parry_has_it() {
+        let mut dice = Dice::new(1, "spans");
+        let block = Convex::of(&Form::Box { half: Vector::ONE }).unwrap();
+        let wedge = block.clipped(Vector::new(0.6, 0.0, 0.8), 0.2).and_then(|wedge| wedge.to_mesh()).unwrap();
+        let shapes =
+            [Shape::Capsule { radius: 0.5, height: 2.0 }, Shape::Sphere { radius: 1.0 }, Shape::Mesh(Arc::new(wedge))];
+        for form in shapes.iter().map(Form::new) {
+            let ((shape, _), mut met) = (form.collider(true), 0);
+            for turn in 0..600 {
+                let direction = *Vector::AXES.get(turn % 12).unwrap_or(&dice.direction().into());
+                let origin = Vector::new(dice.signed(), dice.signed(), dice.signed()) - direction * 5.0;
+                let cast = |origin, direction| shape.cast_local_ray(&Ray::new(origin, direction), 10.0, true);
+                let wanted = cast(origin, direction).zip(cast(origin + direction * 10.0, -direction));
+                let mut found = None;
+                form.spans(origin, direction, |enter, exit| found = Some((enter, 10.0 - exit)));
+                match (found, wanted) {
+                    (Some(own), Some(theirs)) => {
+                        assert!((own.0 - theirs.0).abs() + (own.1 - theirs.1).abs() < 0.02, "{own:?} for {theirs:?}");
+                        met += 1;
+                    }
+                    (Some(graze), None) | (None, Some(graze)) => assert!(graze.0 + graze.1 > 9.95, "{graze:?}"),
+                    (None, None) => {}
+                }
+            }
+            assert!(met > 100, "{met}");
+        }
     }
 }

@@ -4,6 +4,7 @@ use rapier3d::math::{Matrix, Rotation};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use smallvec::SmallVec;
 
+use super::silhouette::Silhouette;
 use crate::blast::Blast;
 use crate::blast::line::{GROUND_CLEARANCE, SPREAD};
 use crate::geometry::{Aabb, BoundingVolume, Form, Pose, Solid, Surface, Vector, join_boxes};
@@ -26,6 +27,11 @@ pub struct Obstacle {
     pub form: Form,
     pub pose: Pose,
     to_local: Matrix,
+}
+
+pub enum Obstruction<'a> {
+    Obstacle(&'a Obstacle),
+    Ground,
 }
 
 /// The obstacles that touch one volume.
@@ -90,26 +96,18 @@ impl<'a> Air<'a> {
         [Vector::ZERO, off].into_iter().find(is_open)
     }
 
-    /// Whether nothing stands between two points that are above the ground. `suspect` is the obstacle that was in the way
-    /// last time, which most often is again.
-    pub fn is_clear(&self, from: Vector, to: Vector, suspect: &mut usize) -> bool {
+    /// Something that stands between two points that are above the ground.
+    pub fn obstruction(&self, from: Vector, to: Vector) -> Option<Obstruction<'_>> {
         let (direction, length) = (to - from).normalize_and_length();
-        let blocks =
-            |&index: &usize| self.obstacles.get(index).is_some_and(|obstacle| obstacle.blocks(from, direction, length));
-        if blocks(suspect) {
-            return false;
-        }
         let pace = 1.0 / (direction + 1e-20);
         let is_met = |bounds: Aabb| {
             let [a, b] = [bounds.mins - MARGIN, bounds.maxs + MARGIN].map(|corner| (corner - from) * pace);
             a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(length)
         };
-        match self.tree.leaves(|node| is_met(node.aabb())).map(|index| index as usize).find(blocks) {
-            Some(index) => {
-                *suspect = index;
-                false
-            }
-            None => self.ground.cast(self.centre + from, direction, length).is_none(),
+        let mut near = self.tree.leaves(|node| is_met(node.aabb())).map(|index| &self.obstacles[index as usize]);
+        match near.find(|obstacle| obstacle.blocks(from, direction, length)) {
+            Some(obstacle) => Some(Obstruction::Obstacle(obstacle)),
+            None => self.ground.cast(self.centre + from, direction, length).map(|_| Obstruction::Ground),
         }
     }
 }
@@ -142,7 +140,7 @@ impl Obstacle {
     }
 
     #[inline]
-    fn blocks(&self, origin: Vector, direction: Vector, length: f32) -> bool {
+    pub fn blocks(&self, origin: Vector, direction: Vector, length: f32) -> bool {
         let mut blocks = false;
         self.spans(origin, direction, |enter, exit| blocks |= enter <= length && exit >= 0.0);
         blocks
@@ -151,7 +149,10 @@ impl Obstacle {
     #[inline]
     fn contains(&self, point: Vector) -> bool {
         let point = self.local(point);
-        self.form.nearest(point).distance_squared(point) < 1e-9
+        match self.form {
+            Form::Box { half } => (point.abs() - half).max_element() < 3e-5,
+            _ => self.form.nearest(point).distance_squared(point) < 1e-9,
+        }
     }
 
     /// The shortest way out from a point that lies in it, or hardly outside.
@@ -169,17 +170,18 @@ impl Obstacle {
 }
 
 impl Neighbourhood<'_> {
-    /// Where a path to that point of a solid ends, unless that isn't in the open air. The point is in the world's frame.
-    pub fn end_at(&self, solid: &Solid, point: Vector) -> Option<Vector> {
-        let Air { centre, ground, .. } = *self.air;
-        let is_open = |end: &Vector| self.obstacles.iter().all(|obstacle| !obstacle.contains(*end));
-        let lifted = |point: Vector| ground.lift(point, GROUND_CLEARANCE) - centre;
-        Some(lifted(point)).filter(is_open).or_else(|| {
-            let (direction, mut normal) = ((point - centre).normalize_or(Vector::Z), None);
-            solid.crossings(centre, direction, |crossing| {
-                normal = normal.or((crossing.distance > 0.0).then_some(crossing.normal));
-            });
-            Some(lifted(point - normal? * normal?.dot(direction).signum() * CLEARANCE)).filter(is_open)
-        })
+    /// Where a path to that point of a volume ends, unless that isn't in the open air. The point is in the world's frame.
+    pub fn end_at(&mut self, point: Vector, silhouette: &Silhouette, is_obstacle: bool) -> Option<Vector> {
+        let on_surface = if is_obstacle { None } else { self.open_end(point) };
+        on_surface.or_else(|| self.open_end(point + silhouette.normal_at(point - self.air.centre)? * CLEARANCE))
+    }
+
+    #[inline]
+    fn open_end(&mut self, point: Vector) -> Option<Vector> {
+        let end = self.air.ground.lift(point, GROUND_CLEARANCE) - self.air.centre;
+        let Some(index) = self.obstacles.iter().position(|obstacle| obstacle.contains(end)) else { return Some(end) };
+        // It most likely holds the next point too.
+        self.obstacles.swap(0, index);
+        None
     }
 }

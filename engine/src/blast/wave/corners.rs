@@ -1,23 +1,23 @@
 //! The shortest ways from a charge round the corners of its obstacles.
 //!
-//! Such a way is straight but where it touches an edge. Dijkstra's search finds the shortest to each bend, and a point then
-//! takes the best of the bends that it can see. Each leg is tested against all obstacles, so nothing gets into a closed room.
+//! Such a way is straight but where it touches an edge. Each bend takes the best of the corners that it can see, until none
+//! finds a better one, and then so does a point. Each leg is tested against all obstacles, so nothing gets into a closed room.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::f32::consts::FRAC_PI_2;
 
+use fearless_simd::{Level, dispatch};
 use smallvec::SmallVec;
 
-use super::air::Air;
+use super::air::{Air, Obstruction};
 use super::ridges::{self, Bend};
+use super::tight::{CornerTable, Goal, TOLERANCE};
 use crate::blast::Blast;
 use crate::geometry::Vector;
 
 /// A way is given up when its turns have left less than this share.
 const FAINTEST: f32 = 0.001;
-/// A leg may cut under a face, or turn away from its edge, by this sine.
-const TOLERANCE: f32 = 0.05;
+/// Another way to a bend has to be shorter by so many metres.
+const WORTHWHILE: f32 = 0.02;
 const TIGHTENINGS: usize = 6;
 
 /// A way round corners, and what it brings.
@@ -37,6 +37,7 @@ pub struct Corners {
     factor: f32,
     start: Vector,
     reached: Vec<Corner>,
+    table: CornerTable,
 }
 
 /// A bend that the wave has reached, and goes on from.
@@ -47,50 +48,15 @@ struct Corner {
     length: f32,
     turn: f32,
     heading: Vector,
-    /// The side to which a way may turn from its heading.
-    inward: Vector,
 }
 
-/// The corners from which the wave may get to one volume.
-pub struct Ways<'a> {
-    corners: &'a Corners,
-    candidates: Vec<(f32, u32)>,
-    suspect: usize,
-}
-
-impl Bend {
-    /// Whether a line with that offset from it passes the edge, and goes into neither face. `slack` is in metres.
-    #[inline]
-    fn is_grazed(&self, offset: Vector, slack: f32) -> bool {
-        let [first, second] = self.normals.map(|normal| normal.dot(offset));
-        ((first <= slack) | (second <= slack)) & ((first >= -slack) | (second >= -slack))
-    }
-}
-
-impl Corner {
-    fn new(bend: Bend, from: Vector, previous: Option<(usize, &Corner)>) -> Self {
-        let (heading, leg) = (bend.position - from).normalize_and_length();
-        let (length, turn) =
-            previous.map_or((0.0, 0.0), |(_, known)| (known.length, known.turn + angle(known.heading, heading)));
-        let sideways = bend.axis.cross(heading).normalize_or_zero();
-        let inward = -sideways * sideways.dot(bend.outward).signum();
-        Self { bend, previous: previous.map(|(index, _)| index), length: length + leg, turn, heading, inward }
-    }
-
-    /// The length of the way through it to within `radius` of a point. It is infinite unless a tight way can go there.
-    #[inline(always)]
-    fn length_to(&self, point: Vector, radius: f32) -> f32 {
-        let offset = point - self.bend.position;
-        let leg = offset.length();
-        let slack = radius + TOLERANCE * leg;
-        let is_tight = (offset.dot(self.inward) >= -slack) & self.bend.is_grazed(offset, slack);
-        if is_tight { self.length + leg - radius } else { f32::INFINITY }
-    }
-}
+/// Ways that may be open, each a length and a last corner. It is only kept to spare allocations.
+pub type Candidates = Vec<(f32, usize)>;
 
 impl Corners {
     pub fn new(air: &Air, blast: &Blast, factor: f32) -> Self {
-        let mut corners = Self { blast: *blast, factor, start: Vector::ZERO, reached: Vec::new() };
+        let mut corners =
+            Self { blast: *blast, factor, start: Vector::ZERO, reached: Vec::new(), table: CornerTable::default() };
         if let Some(start) = air.start() {
             corners.start = start;
             corners.search(air, ridges::bends(air, blast.charge.r1));
@@ -99,58 +65,76 @@ impl Corners {
     }
 
     fn search(&mut self, air: &Air, bends: Vec<Bend>) {
-        let mut suspect = 0;
-        let (lit, dark): (Vec<_>, Vec<_>) =
-            bends.into_iter().partition(|bend| air.is_clear(self.start, bend.position, &mut suspect));
-        let is_on_outline = |bend: &Bend| bend.is_grazed((bend.position - self.start).normalize_or_zero(), TOLERANCE);
-        self.reached = lit.into_iter().filter(is_on_outline).map(|bend| Corner::new(bend, self.start, None)).collect();
-
-        // Most legs are never needed, so one is tested only when it is the shortest that is left.
-        let mut legs = BinaryHeap::new();
-        let mut suspects: Vec<_> = dark.iter().map(|_| Some(0)).collect();
-        let mut offered = 0;
-        loop {
-            for from in std::mem::replace(&mut offered, self.reached.len())..self.reached.len() {
-                let open = dark.iter().enumerate().filter(|&(to, _)| suspects[to].is_some());
-                legs.extend(
-                    open.filter_map(|(to, bend)| {
-                        Some(Reverse((self.leg(from, bend)?.to_bits(), to as u32, from as u32)))
-                    }),
-                );
+        let mut dark = Vec::new();
+        for bend in bends {
+            if air.obstruction(self.start, bend.position).is_some() {
+                let Bend { position, normals, .. } = bend;
+                dark.push((bend, Goal { position, normals, limit: self.blast.charge.r1, first: 0 }));
+            } else if is_on_outline(&bend, self.start) {
+                self.reach(bend, None);
             }
-            let Some(Reverse((_, to, from))) = legs.pop() else { break };
-            let (to, from) = (to as usize, from as usize);
-            let previous = &self.reached[from];
-            if suspects[to]
-                .as_mut()
-                .is_some_and(|suspect| air.is_clear(previous.bend.position, dark[to].position, suspect))
-            {
-                suspects[to] = None;
-                let corner = Corner::new(dark[to], previous.bend.position, Some((from, previous)));
-                self.reached.extend((self.share_left(corner.turn) >= FAINTEST).then_some(corner));
+        }
+        // Ways mostly lead outward, so in this order the first round finds most of them.
+        dark.sort_by_cached_key(|(bend, _)| bend.position.length_squared().to_bits());
+        let (mut known, mut candidates) = (0, Vec::new());
+        while std::mem::replace(&mut known, self.reached.len()) < self.reached.len() {
+            for (bend, goal) in &mut dark {
+                self.list(goal, &mut candidates);
+                candidates.retain(|&(_, from)| !runs_along_edge(&self.reached[from].bend, bend.position));
+                goal.first = self.reached.len();
+                if let Some((length, from)) = self.shortest_open(air, bend.position, &mut candidates) {
+                    goal.limit = length - WORTHWHILE;
+                    self.reach(*bend, Some(from));
+                }
             }
         }
     }
 
-    /// The length of the way to a bend through that corner, if it is tight and in range.
-    #[inline]
-    fn leg(&self, from: usize, to: &Bend) -> Option<f32> {
-        let from = &self.reached[from];
-        let length = Some(from.length_to(to.position, 0.0)).filter(|&length| length < self.blast.charge.r1)?;
-        let (offset, leg) = (to.position - from.bend.position, length - from.length);
-        let runs_along_edge = offset.dot(from.bend.axis).abs() >= 0.999 * leg;
-        (to.is_grazed(offset, TOLERANCE * leg) && !runs_along_edge).then_some(length)
+    fn reach(&mut self, bend: Bend, previous: Option<usize>) {
+        let before = previous.map(|index| &self.reached[index]);
+        let from = before.map_or(self.start, |before| before.bend.position);
+        let (heading, leg) = (bend.position - from).normalize_and_length();
+        let (length, turn) =
+            before.map_or((leg, 0.0), |before| (before.length + leg, before.turn + angle(before.heading, heading)));
+        if self.share_left(turn) >= FAINTEST {
+            let sideways = bend.axis.cross(heading).normalize_or_zero();
+            self.table.push(&bend, -sideways * sideways.dot(bend.outward).signum(), length);
+            self.reached.push(Corner { bend, previous, length, turn, heading });
+        }
+    }
+
+    /// The shortest way to a point that the charge doesn't see.
+    pub fn detour(&self, air: &Air, end: Vector, candidates: &mut Candidates) -> Option<Detour> {
+        // A way gets shorter when it is drawn tight.
+        let limit = self.blast.charge.r1 + 0.5;
+        self.list(&Goal { position: end, normals: [Vector::ZERO; 2], limit, first: 0 }, candidates);
+        self.shortest_open(air, end, candidates).map(|(_, last)| self.measure(last, end))
+    }
+
+    fn list(&self, goal: &Goal, candidates: &mut Candidates) {
+        candidates.clear();
+        dispatch!(Level::new(), simd => self.table.find(simd, goal, candidates));
+    }
+
+    fn shortest_open(&self, air: &Air, end: Vector, candidates: &mut Candidates) -> Option<(f32, usize)> {
+        let corner = |index: usize| self.reached[index].bend.position;
+        loop {
+            let (place, _) = candidates.iter().enumerate().min_by_key(|(_, (length, _))| length.to_bits())?;
+            let (length, last) = candidates.remove(place);
+            match air.obstruction(end, corner(last)) {
+                None => return Some((length, last)),
+                Some(Obstruction::Ground) => {}
+                // What hides one corner hides many, and asking it alone is quick.
+                Some(Obstruction::Obstacle(obstacle)) => candidates.retain(|&(_, other)| {
+                    let (direction, leg) = (corner(other) - end).normalize_and_length();
+                    !obstacle.blocks(end, direction, leg)
+                }),
+            }
+        }
     }
 
     fn share_left(&self, turn: f32) -> f32 {
         libm::powf(self.factor, turn / FRAC_PI_2)
-    }
-
-    /// For the points within `radius` of `middle`.
-    pub fn toward(&self, middle: Vector, radius: f32) -> Ways<'_> {
-        let lengths = self.reached.iter().map(|corner| corner.length_to(middle, radius));
-        let candidates = shorter_than(self.blast.charge.r1 + 0.5, lengths.zip(0..u32::MAX));
-        Ways { corners: self, candidates, suspect: 0 }
     }
 
     /// Draws the way through that corner tight, and measures it.
@@ -173,29 +157,16 @@ impl Corners {
     }
 }
 
-impl Ways<'_> {
-    /// The shortest way to a point that the charge doesn't see.
-    pub fn detour(&mut self, air: &Air, end: Vector) -> Option<Detour> {
-        let reached = &self.corners.reached;
-        let lengths = self.candidates.iter().map(|&(_, index)| (reached[index as usize].length_to(end, 0.0), index));
-        let mut open = shorter_than(self.corners.blast.charge.r1 + 0.5, lengths);
-        open.sort_unstable_by_key(|&(length, index)| (length.to_bits(), index));
-        let mut corners = open.into_iter().map(|(_, index)| index as usize);
-        let last = corners.find(|&index| air.is_clear(end, reached[index].bend.position, &mut self.suspect))?;
-        Some(self.corners.measure(last, end))
-    }
+/// Whether a line from `eye` passes a bend's edge, and goes into neither face.
+fn is_on_outline(bend: &Bend, eye: Vector) -> bool {
+    let [first, second] = bend.normals.map(|normal| normal.dot((bend.position - eye).normalize_or_zero()));
+    first.min(second) <= TOLERANCE && first.max(second) >= -TOLERANCE
 }
 
-/// One that is too long is overwritten, which spares a branch that can't be foreseen.
-#[inline(always)]
-fn shorter_than(limit: f32, lengths: impl ExactSizeIterator<Item = (f32, u32)>) -> Vec<(f32, u32)> {
-    let (mut kept, mut count) = (vec![(0.0, 0); lengths.len()], 0);
-    for length in lengths {
-        kept[count] = length;
-        count += usize::from(length.0 < limit);
-    }
-    kept.truncate(count);
-    kept
+fn runs_along_edge(bend: &Bend, next: Vector) -> bool {
+    let offset = next - bend.position;
+    let along = offset.dot(bend.axis);
+    along * along >= 0.998 * offset.length_squared()
 }
 
 /// The point of a bend's edge through which the way between two others is shortest. Unfolded about the edge, it is straight.

@@ -9,16 +9,18 @@ mod ridges;
 mod silhouette;
 #[cfg(test)]
 mod tests;
+mod tight;
 
 use std::sync::OnceLock;
 
 use brisance_rules::vocabulary::VolumeFlags;
+use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use self::air::Air;
-use self::corners::Corners;
 pub use self::corners::Detour;
+use self::corners::{Candidates, Corners};
 use self::silhouette::Silhouette;
 use super::kernel::Shields;
 use super::{Arrival, Blast, Cover, Line, View, plain};
@@ -30,6 +32,8 @@ const LINES: [usize; 2] = [32, 208];
 const STANDARD_ERROR: f32 = 0.035;
 /// A line that brings this share of the falloff could gain too little by going round.
 const BRIGHT: f32 = 0.85;
+/// So many of a volume's lines that may gain stand for all of those.
+const DARK_LINES: usize = 20;
 /// The way round is sought for so many lines of a volume that looks small, or large. The others take the nearest one's.
 const PROBES: [usize; 2] = [3, 8];
 /// A volume looks small if its radius is less than this share of its distance.
@@ -47,6 +51,8 @@ pub struct Wave<'a> {
     pub corner_factor: f32,
     /// Whether a solid that absorbs something has to be gone round.
     pub is_obstacle: &'a (dyn Fn(&Solid) -> bool + Sync),
+    /// Whether a solid is only rubble, which gets the one line of the line model.
+    pub is_rubble: &'a (dyn Fn(&Solid) -> bool + Sync),
 }
 
 /// What one volume gets of a wave.
@@ -76,11 +82,11 @@ pub struct Spread<'a> {
 
 /// A volume in range, and its lines so far.
 struct Target<'a> {
-    solid: &'a Solid,
     /// Its index among the solids that are near.
     index: u32,
     nearest: Line,
-    silhouette: Silhouette<'a>,
+    /// Rubble has none.
+    silhouette: Option<Silhouette<'a>>,
     samples: Vec<Sample>,
 }
 
@@ -149,7 +155,7 @@ impl<'a> Spread<'a> {
         if !self.air().is_above_ground(point + Vector::Z * 1e-3) {
             return straight;
         }
-        let detour = self.corners().toward(point, 0.0).detour(self.air(), point);
+        let detour = self.corners().detour(self.air(), point, &mut Candidates::new());
         detour.map_or(straight, |detour| detour.energy.max(straight))
     }
 
@@ -158,15 +164,16 @@ impl<'a> Spread<'a> {
         let mut targets: Vec<_> = indices.iter().filter_map(|&index| self.target(index)).collect();
         self.draw_lines(&mut targets, tracer, |_| LINES[0]);
         self.draw_lines(&mut targets, tracer, Target::lines_needed);
-        targets.iter().map(|target| self.reception(target)).collect()
+        let mut candidates = Candidates::new();
+        targets.iter().map(|target| self.reception(target, &mut candidates)).collect()
     }
 
     fn target(&self, index: u32) -> Option<Target<'a>> {
         let (solid, _) = self.near[index as usize];
         let view = View::new(solid, self.blast);
         let nearest = Line::in_range(solid, &view, self.blast)?;
-        let silhouette = Silhouette::new(&solid.form, view, nearest.length);
-        Some(Target { solid, index, nearest, silhouette, samples: Vec::with_capacity(LINES[0]) })
+        let silhouette = (!(self.wave.is_rubble)(solid)).then(|| Silhouette::new(&solid.form, view, nearest.length));
+        Some(Target { index, nearest, silhouette, samples: Vec::new() })
     }
 
     /// Brings each target's lines up to the number that it wants, and traces the new ones.
@@ -174,7 +181,8 @@ impl<'a> Spread<'a> {
         let known: Vec<_> = targets.iter().map(|target| target.samples.len()).collect();
         let mut lines = Vec::new();
         for (target, &known) in targets.iter_mut().zip(&known) {
-            target.draw(wanted(target), self.blast, self.ground);
+            let wanted = wanted(target);
+            dispatch!(Level::new(), simd => target.draw(simd, wanted, self.blast, self.ground));
             lines.extend(target.samples[known..].iter().filter_map(|sample| Some((sample.line?, target.index))));
         }
         let new = targets.iter_mut().zip(known).flat_map(|(target, known)| &mut target.samples[known..]);
@@ -183,17 +191,16 @@ impl<'a> Spread<'a> {
         }
     }
 
-    fn reception(&self, target: &Target) -> Reception {
+    fn reception(&self, target: &Target, candidates: &mut Candidates) -> Reception {
         let Target { nearest: Line { arrival: unshielded, .. }, samples, .. } = target;
-        let mut energies: SmallVec<[f32; 64]> = samples.iter().map(|sample| sample.energy).collect();
-        let straight = energies.iter().copied().fold(0.0, f32::max);
-        let detour = self.go_round(target, &mut energies);
-
+        let energies = || samples.iter().map(|sample| sample.energy);
         // Lines that agree give just that energy, with no rounding.
-        let is_even = energies.iter().all(|&energy| energy == energies[0]);
-        let energy = if is_even { energies[0] } else { energies.iter().sum::<f32>() / energies.len() as f32 };
-        let distance =
-            detour.filter(|detour| detour.energy > straight).map_or(unshielded.distance, |detour| detour.length);
+        let is_even = energies().all(|energy| energy == samples[0].energy);
+        let straight = if is_even { samples[0].energy } else { energies().sum::<f32>() / samples.len() as f32 };
+        let (gain, detour) = self.go_round(target, candidates).unzip();
+        let energy = (straight + gain.unwrap_or_default()).min(unshielded.energy);
+        let strongest = detour.filter(|detour| energies().all(|energy| detour.energy > energy));
+        let distance = strongest.map_or(unshielded.distance, |detour| detour.length);
         let unharmed = samples.iter().filter(|sample| sample.energy == unshielded.energy).count();
         Reception {
             unshielded: *unshielded,
@@ -204,47 +211,48 @@ impl<'a> Spread<'a> {
         }
     }
 
-    /// Raises the energy of each line that gets more by going round. Returns the strongest such way.
-    fn go_round(&self, target: &Target, energies: &mut [f32]) -> Option<Detour> {
-        let is_dark = |&(_, sample): &(usize, &Sample)| self.may_gain(sample.energy, target.nearest.arrival.energy);
-        let mut dark = target.samples.iter().enumerate().filter(is_dark).peekable();
-        dark.peek()?;
-        let (_, bounds) = self.near[target.index as usize];
-        let neighbourhood = self.air().round(bounds);
-        let mut ends =
-            dark.filter_map(|(index, sample)| Some((index, neighbourhood.end_at(target.solid, sample.point)?)));
-        let (middle, radius) =
-            (bounds.center() - self.blast.centre, target.solid.form.bounds().half_extents().length());
-        let count = PROBES[usize::from(radius > SMALL * middle.length())];
-        let probed: SmallVec<[_; 8]> = ends.by_ref().take(count).collect();
-        probed.first()?;
+    /// What a volume's mean gains from the lines that get more by going round, and the strongest such way.
+    fn go_round(&self, target: &Target, candidates: &mut Candidates) -> Option<(f32, Detour)> {
+        let (silhouette, falloff) = (target.silhouette.as_ref()?, target.nearest.arrival.energy);
+        let dark = target.samples.iter().filter(|sample| self.may_gain(sample.energy, falloff));
+        let least = dark.clone().map(|sample| sample.energy).reduce(f32::min)?;
+        let (solid, bounds) = self.near[target.index as usize];
+        let (mut neighbourhood, is_obstacle) = (self.air().round(bounds), self.is_obstacle(solid));
+        let end_of =
+            |sample: &Sample| Some((neighbourhood.end_at(sample.point, silhouette, is_obstacle)?, sample.energy));
+        let mut ends = dark.clone().take(DARK_LINES).filter_map(end_of);
 
-        let mut ways = self.corners().toward(middle, radius);
-        let probes: SmallVec<[_; 8]> = probed.iter().map(|&(_, end)| (end, ways.detour(self.air(), end))).collect();
-        let least = energies.iter().copied().fold(f32::MAX, f32::min);
+        let distance = bounds.center().distance(self.blast.centre);
+        let count = PROBES[usize::from(solid.form.bounds().half_extents().length() > SMALL * distance)];
+        let probed: SmallVec<[_; 8]> = ends.by_ref().take(count).collect();
+        let probes: SmallVec<[_; 8]> =
+            probed.iter().map(|&(end, _)| (end, self.corners().detour(self.air(), end, candidates))).collect();
         probes.iter().find(|(_, detour)| detour.is_some_and(|detour| detour.energy > least))?;
-        let mut strongest: Option<Detour> = None;
-        for (index, end) in probed.into_iter().chain(ends) {
+
+        let (mut gains, mut strongest) = (0.0, None::<Detour>);
+        for (end, straight) in probed.into_iter().chain(ends) {
             let (_, detour) = probes.iter().min_by_key(|(probe, _)| probe.distance_squared(end).to_bits())?;
-            if let Some(detour) = detour.filter(|detour| detour.energy > energies[index]) {
-                energies[index] = detour.energy.min(target.nearest.arrival.energy);
+            if let Some(detour) = detour.filter(|detour| detour.energy > straight) {
+                gains += detour.energy.min(falloff) - straight;
                 strongest = strongest.filter(|known| known.energy >= detour.energy).or(Some(detour));
             }
         }
-        strongest
+        let dark = dark.count();
+        Some((gains / dark.min(DARK_LINES) as f32 * (dark as f32 / target.samples.len() as f32), strongest?))
     }
 
     fn may_gain(&self, straight: f32, falloff: f32) -> bool {
         self.wave.corner_factor > 0.0 && straight < BRIGHT * falloff
     }
 
+    fn is_obstacle(&self, solid: &Solid) -> bool {
+        solid.absorption > 0.0 && self.blast.is_shielded_by(solid) && (self.wave.is_obstacle)(solid)
+    }
+
     fn air(&self) -> &Air<'a> {
         self.air.get_or_init(|| {
-            let solids = self.near.iter().map(|&(solid, _)| solid);
-            let is_obstacle = |solid: &&Solid| {
-                solid.absorption > 0.0 && self.blast.is_shielded_by(solid) && (self.wave.is_obstacle)(solid)
-            };
-            Air::new(solids.filter(is_obstacle).collect(), self.ground, self.blast)
+            let obstacles = self.near.iter().map(|&(solid, _)| solid).filter(|solid| self.is_obstacle(solid));
+            Air::new(obstacles.collect(), self.ground, self.blast)
         })
     }
 
@@ -255,15 +263,20 @@ impl<'a> Spread<'a> {
 
 impl Target<'_> {
     /// One that shows nothing above the ground, or that has the charge in it, gets the line to its nearest point.
-    fn draw(&mut self, wanted: usize, blast: &Blast, ground: &Surface) {
-        while self.samples.len() < wanted
-            && let Some((direction, length)) = self.silhouette.next()
-        {
-            let point = blast.centre + direction * length;
-            if ground.height(point).is_none_or(|height| point.z >= height) {
-                let line = Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length };
-                self.samples.push(Sample { point, line: line.over(ground, blast), energy: 0.0 });
-            }
+    #[inline(always)]
+    fn draw(&mut self, simd: impl Simd, wanted: usize, blast: &Blast, ground: &Surface) {
+        if let Some(silhouette) = &mut self.silhouette {
+            let more = wanted.saturating_sub(self.samples.len());
+            self.samples.reserve(more);
+            silhouette.draw(simd, more, |direction, length| {
+                let point = blast.centre + direction * length;
+                let shows = ground.height(point).is_none_or(|height| point.z >= height);
+                if shows {
+                    let line = Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length };
+                    self.samples.push(Sample { point, line: line.over(ground, blast), energy: 0.0 });
+                }
+                shows
+            });
         }
         if self.samples.is_empty() {
             self.samples.push(Sample {

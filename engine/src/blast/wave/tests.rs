@@ -5,7 +5,7 @@ use rapier3d::math::Rotation;
 
 use super::{Spread, Wave};
 use crate::blast::tests::{Brittle, any_shape, scene, vector};
-use crate::blast::{Absorption, Blast};
+use crate::blast::{Absorption, Blast, plain};
 use crate::dice::Dice;
 use crate::geometry::{Form, Pose, Scene, Solid, Surface, Vector};
 use crate::model::Ground;
@@ -13,7 +13,7 @@ use crate::model::Ground;
 const CHARGE: Charge = Charge { energy: 1.0, r0: 30.0, r1: 30.0 };
 
 fn wave(corner_factor: f32) -> Wave<'static> {
-    Wave { corner_factor, is_obstacle: &|_| true }
+    Wave { corner_factor, is_obstacle: &|_| true, is_rubble: &|_| false }
 }
 
 fn solid(owner: u64, form: Form, pose: Pose, absorption: f32) -> Solid {
@@ -74,6 +74,21 @@ fn the_kernel_agrees_with_the_plain_definition_on_any_thread_count() {
             spread().receptions(&Absorption, false).iter().filter(|own| own.exposed.fract() > 0.0).count();
     }
     assert!(partly_exposed > 30, "{partly_exposed}");
+}
+
+#[test]
+fn rubble_gets_what_the_line_model_gives() {
+    let mut dice = Dice::new(1, "rubble");
+    let scene = scene(&mut dice, 120);
+    let blast = Blast::new(Vector::Z, Charge { energy: 2.0, r0: 3.0, r1: 9.0 }, None, &Surface::Plane);
+    let of_rubble = |wave| {
+        let arrivals = Spread::new(&scene, &Surface::Plane, &blast, wave).arrivals(&Absorption, false);
+        arrivals.into_iter().filter(|arrival| arrival.owner % 2 == 0).collect::<Vec<_>>()
+    };
+    let mut by_line = plain::resolve(&scene, &Surface::Plane, &blast, &Absorption);
+    by_line.retain(|arrival| arrival.owner % 2 == 0);
+    assert_eq!(of_rubble(Wave { is_rubble: &|solid| solid.owner % 2 == 0, ..wave(0.25) }), by_line);
+    assert_ne!(of_rubble(wave(0.25)), by_line);
 }
 
 #[test]

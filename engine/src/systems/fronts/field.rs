@@ -87,9 +87,13 @@ impl BlastField<'_> {
 
     fn inquire<C: Cover, T>(&self, blast: &Blast, cover: &C, ask: impl FnOnce(&Inquiry<C>) -> T) -> T {
         let Space { scene, surface: ground, .. } = self.space;
-        // A wave closes again just behind a man, and a crowd would have thousands of corners.
-        let is_obstacle = |solid: &Solid| !self.entities[EntityId::from_bits(solid.owner)].blueprint.is_human;
-        let wave = Wave { corner_factor: self.settings.corner_factor, is_obstacle: &is_obstacle };
+        let owner = |solid: &Solid| &self.entities[EntityId::from_bits(solid.owner)];
+        let wave = Wave {
+            corner_factor: self.settings.corner_factor,
+            // A wave closes again just behind a man, and a crowd would have thousands of corners.
+            is_obstacle: &|solid| !owner(solid).blueprint.is_human,
+            is_rubble: &|solid| owner(solid).is_rubble(),
+        };
         let is_wave = self.settings.blast_model == Some(BlastModel::Wave);
         ask(&Inquiry { scene, ground, blast, cover, spread: is_wave.then(|| Spread::new(scene, ground, blast, wave)) })
     }
