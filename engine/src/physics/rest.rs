@@ -21,6 +21,12 @@ impl Physics {
         pushes(&self.world, handle).next().is_some() || self.is_tied(handle) || self.stands_on_wheels(handle)
     }
 
+    /// Whether it sleeps, or would if all that it touches did.
+    pub fn is_resting(&self, handle: BodyHandle) -> bool {
+        let activation = self.world.bodies[handle].activation();
+        activation.sleeping || activation.time_since_can_sleep >= activation.time_until_sleep
+    }
+
     /// Rapier has no rolling resistance, so a barrel would roll for ever.
     pub(super) fn resist_rolling(&mut self, handle: BodyHandle) {
         let body = &self.world.bodies[handle];

@@ -38,6 +38,8 @@ pub struct Fixtures {
     covered: FxHashMap<EntityId, CoveredBall>,
     /// Counts up to void every covered ball.
     epoch: u32,
+    /// Counts up when rubble settles, which matters only to the bodies that free it.
+    settlings: u32,
     steps: u32,
     /// Until any has, nothing needs to look for it.
     pub has_settled_rubble: bool,
@@ -60,12 +62,18 @@ struct CoveredBall {
     centre: Vec3,
     radius: f32,
     epoch: u32,
+    /// The count of settlings at which the rubble in it was freed.
+    cleared: Option<u32>,
 }
 
 impl Fixtures {
     /// Something has appeared or moved, perhaps near a body.
     pub fn note_new(&mut self) {
         self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    pub(super) fn note_settled(&mut self) {
+        self.settlings = self.settlings.wrapping_add(1);
     }
 
     pub(super) fn note_fixed(&mut self, id: EntityId, volume: usize) {
@@ -125,15 +133,18 @@ impl Fixtures {
         for (owner, centre) in physics.places() {
             let id = EntityId::from_bits(owner);
             let Some(entity) = entities.get(id) else { continue };
-            let clears_rubble = entity.body.is_some_and(|body| physics.grade(body) == Grade::Whole);
+            let clears_rubble =
+                entity.body.is_some_and(|body| physics.grade(body) == Grade::Whole && !physics.is_resting(body));
             let way =
                 (entity.state.velocity * physics.tick()).cap_magnitude(if clears_rubble { LONGEST_WAY } else { 0.0 });
             let radius = entity.reach().max(entity.body.map_or(0.0, |body| physics.wheel_reach(body))) + NEEDED_MARGIN;
             let ball = self.covered.entry(id).or_default();
-            if ball.epoch == self.epoch && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
+            let cleared = clears_rubble.then_some(self.settlings);
+            let is_current = ball.epoch == self.epoch && (ball.cleared == cleared || !clears_rubble);
+            if is_current && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
                 continue;
             }
-            *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch };
+            *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch, cleared };
             let bounds = Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius));
             let own = LazyCell::new(|| space.solids(entity).map(Solid::bounds).reduce(|a, b| a.merged(&b)));
             for solid in space.scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner) {

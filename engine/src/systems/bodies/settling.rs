@@ -8,51 +8,73 @@ use super::state::BodiesMut;
 use crate::entity::{EntityId, Marks};
 use crate::geometry::{Aabb, BoundingVolume};
 use crate::model::Vec3;
-use crate::physics::{Grade, Mobility};
+use crate::physics::{BodyHandle, Grade, Mobility};
 
 /// A piece only leans on what it touches in a direction that is steeper than this, and puts no weight on it.
 const LEANING: f32 = -0.5;
+/// A heap that is still awake is searched for pieces at rest once in so many ticks.
+const HEAP_REVIEW: u64 = 16;
+
+/// What it means for a piece at rest that it touches something.
+enum Bearing {
+    /// It can be fixed regardless.
+    Free,
+    /// It can be fixed if that other piece is.
+    With(EntityId),
+    Held,
+}
 
 impl BodiesMut<'_> {
     pub(super) fn rubble_among(&self, awake: &[(EntityId, Vec3)]) -> Vec<EntityId> {
-        let is_rubble = |id: &EntityId| {
-            let body = self.entities.get(*id).and_then(|entity| entity.body);
-            body.is_some_and(|body| self.bodies.physics.grade(body) != Grade::Whole)
-        };
-        awake.iter().map(|&(id, _)| id).filter(is_rubble).collect()
+        awake.iter().map(|&(id, _)| id).filter(|&id| self.body_of_rubble(id).is_some()).collect()
     }
 
-    /// Fixes those of `rubble` that have fallen asleep in a heap on the ground. A heap that weighs on a structure stays
-    /// loose, and so does one that touches another body.
+    fn body_of_rubble(&self, id: EntityId) -> Option<BodyHandle> {
+        self.entities.get(id)?.body.filter(|&body| self.bodies.physics.grade(body) != Grade::Whole)
+    }
+
+    /// Fixes those of `rubble` that have come to rest in a heap on the ground. What weighs on a structure stays loose, and
+    /// so does what touches another body.
     pub(super) fn settle(&mut self, mut rubble: Vec<EntityId>) {
-        rubble.retain(|&id| self.entities[id].mobility == Mobility::Free && !self.bodies.is_awake(&self.entities[id]));
+        let physics = &self.bodies.physics;
+        let reviews_awake = self.clock.tick.is_multiple_of(HEAP_REVIEW);
+        let is_due = |body| physics.is_resting(body) && (reviews_awake || !physics.is_awake(body));
+        rubble.retain(|&id| self.entities[id].mobility == Mobility::Free && self.entities[id].body.is_some_and(is_due));
         let mut settling: FxHashSet<_> = rubble.iter().copied().collect();
         let mut touchers = FxHashMap::<_, Vec<_>>::default();
         let mut held = Vec::new();
-        for &id in &rubble {
-            let bearings = self.entities[id].body.into_iter().flat_map(|body| self.bodies.physics.bearings(body));
-            for (other, way) in bearings.filter_map(|(other, way)| Some((EntityId::from_bits(other?.owner), way))) {
-                let is_firm = self
-                    .entities
-                    .get(other)
-                    .is_some_and(|other| other.is(Marks::RESTED) || other.body.is_none() && way.z > LEANING);
-                if settling.contains(&other) {
-                    touchers.entry(other).or_default().push(id);
-                } else if !is_firm {
-                    held.push(id);
+        for (id, body) in rubble.iter().filter_map(|&id| Some((id, self.entities[id].body?))) {
+            let mut is_borne = !physics.is_awake(body);
+            for (other, way) in physics.bearings(body) {
+                is_borne |= way.z <= LEANING;
+                match other.map_or(Bearing::Free, |other| self.bearing(body, EntityId::from_bits(other.owner), way)) {
+                    Bearing::Free => {}
+                    Bearing::With(other) if settling.contains(&other) => touchers.entry(other).or_default().push(id),
+                    Bearing::With(_) | Bearing::Held => held.push(id),
                 }
             }
-            held.extend(self.bodies.is_tied(id, &self.entities[id]).then_some(id));
+            held.extend((!is_borne || self.bodies.is_tied(id, &self.entities[id])).then_some(id));
         }
         while let Some(id) = held.pop() {
             settling.remove(&id);
             held.extend(touchers.remove(&id).into_iter().flatten());
         }
         if !settling.is_empty() {
-            // A body that is near has to learn of it.
-            self.bodies.fixtures.note_new();
+            self.bodies.fixtures.note_settled();
         }
         rubble.into_iter().filter(|id| settling.contains(id)).for_each(|id| self.put_to_rest(id));
+    }
+
+    /// A heap that sleeps costs nothing, and is fixed whole or not at all. In one that is awake, a single piece that rocks
+    /// would keep hundreds awake, so there each depends only on those that it lies on.
+    fn bearing(&self, piece: BodyHandle, other: EntityId, way: Vec3) -> Bearing {
+        let physics = &self.bodies.physics;
+        match (self.body_of_rubble(other), self.entities.get(other)) {
+            (Some(body), _) if physics.is_awake(piece) && way.z > LEANING && physics.is_resting(body) => Bearing::Free,
+            (Some(_), _) => Bearing::With(other),
+            (None, Some(other)) if other.is(Marks::RESTED) || other.body.is_none() && way.z > LEANING => Bearing::Free,
+            (None, _) => Bearing::Held,
+        }
     }
 
     /// Fixes a piece where it is, until something disturbs it.
