@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brisance::{Argument, Change, Content, Dialect, EventDef, Pose, Settings, World};
+use brisance::{Argument, Change, Content, Dialect, EntityId, EventDef, Pose, Settings, World};
 use proptest::prelude::*;
 use proptest::sample::subsequence;
 
@@ -17,6 +17,7 @@ const EVENTS: usize = 4;
 enum Test {
     Flag(u8),
     Tagged(u8),
+    Prop(&'static str),
     Volume(Vec<&'static str>),
     Energy(u8),
     Chance(bool),
@@ -46,6 +47,7 @@ fn body() -> impl Strategy<Value = Vec<Statement>> {
     let test = prop_oneof![
         (0..3_u8).prop_map(Test::Flag),
         (0..2_u8).prop_map(Test::Tagged),
+        prop::sample::select(PROPS.to_vec()).prop_map(Test::Prop),
         subsequence(vec!["hull", "turret", "wheel", "armour", "top"], 1..3).prop_map(Test::Volume),
         (0..4_u8).prop_map(Test::Energy),
         any::<bool>().prop_map(Test::Chance),
@@ -78,6 +80,7 @@ fn write(body: &[Statement], event: usize) -> String {
         let test = match test {
             Test::Flag(flag) => format!("\"f{flag}\""),
             Test::Tagged(tag) => format!("tagged \"t{tag}\""),
+            Test::Prop(prop) => format!("prop \"{prop}\""),
             Test::Volume(tags) => format!("volume \"{}\"", tags.join(" ")),
             Test::Energy(limit) => format!("min_energy {limit}"),
             Test::Chance(is_sure) => format!("rand {}", u8::from(*is_sure)),
@@ -111,6 +114,7 @@ struct Context {
 struct Oracle<'r> {
     /// Those that apply, as they are written.
     handlers: Vec<&'r Handler>,
+    props: Vec<&'static str>,
     last_runs_first: bool,
     flags: BTreeSet<String>,
     tags: BTreeSet<u8>,
@@ -163,6 +167,7 @@ impl<'r> Oracle<'r> {
         match test {
             Test::Flag(flag) => self.flags.contains(&format!("f{flag}")),
             Test::Tagged(tag) => self.tags.contains(tag),
+            Test::Prop(prop) => self.props.contains(prop),
             Test::Volume(tags) => {
                 context.volume.is_some_and(|volume| tags.iter().all(|tag| VOLUMES[volume].contains(tag)))
             }
@@ -187,6 +192,20 @@ fn source(handlers: &[Handler], props: &[&str], speech: &str) -> String {
     format!("{{patterns {patterns}}} {{entity \"it\" {{props \"{}\"}} {}}}", props.join(" "), volumes.concat())
 }
 
+/// An event's number, its volume and its value.
+type Raising = (usize, Option<usize>, Option<u8>);
+
+fn raisings(most: usize) -> impl Strategy<Value = Vec<Raising>> {
+    prop::collection::vec((0..EVENTS, prop::option::of(0..VOLUMES.len()), prop::option::of(0..5_u8)), 1..most)
+}
+
+fn raise(world: &mut World, id: EntityId, (event, volume, value): Raising) {
+    let spelling = format!("\"e{event}\"");
+    let mut definition = EventDef::from(&*spelling);
+    (definition.volume, definition.value) = (volume.map(|volume| VOLUMES[volume][0]), value.map(f32::from));
+    world.raise(id, definition).unwrap();
+}
+
 proptest! {
     #![proptest_config(seeded(400))]
 
@@ -195,19 +214,16 @@ proptest! {
         handlers in prop::collection::vec(handler(), 1..14),
         props in subsequence(PROPS.to_vec(), 1..4),
         is_classic: bool,
-        events in prop::collection::vec((0..EVENTS, prop::option::of(0..VOLUMES.len()), prop::option::of(0..5_u8)), 1..8),
+        events in raisings(8),
     ) {
         let (dialect, speech) = if is_classic { (Dialect::Classic, "say") } else { (Dialect::Goh, "talk") };
         let content = Content::builder().dialect(dialect).sdl("generated.set", &source(&handlers, &props, speech)).load().unwrap();
         let mut world = World::new(&content, Settings::default());
         let id = world.spawn("it", Pose::default()).unwrap();
         let applying = handlers.iter().filter(|handler| handler.props.iter().all(|prop| props.contains(prop)));
-        let mut oracle = Oracle { handlers: applying.collect(), last_runs_first: is_classic, ..Oracle::default() };
+        let mut oracle = Oracle { handlers: applying.collect(), props: props.clone(), last_runs_first: is_classic, ..Oracle::default() };
         for (event, volume, value) in events {
-            let spelling = format!("\"e{event}\"");
-            let mut definition = EventDef::from(&*spelling);
-            (definition.volume, definition.value) = (volume.map(|volume| VOLUMES[volume][0]), value.map(f32::from));
-            world.raise(id, definition).unwrap();
+            raise(&mut world, id, (event, volume, value));
             oracle.raise(Context { event, volume, value });
         }
         world.step().unwrap();
@@ -217,5 +233,31 @@ proptest! {
         });
         prop_assert_eq!(said.collect::<Vec<_>>(), oracle.said);
         prop_assert!(world.entity(id).unwrap().flags().eq(&oracle.flags));
+    }
+
+    /// A world that is traced runs every instruction. These rules do little but roll and set flags, so the shortcuts are long.
+    #[test]
+    fn shortcuts_change_nothing(
+        handlers in prop::collection::vec(handler(), 1..14),
+        earlier_flags in prop::sample::select(vec![0, 126]),
+        events in raisings(24),
+    ) {
+        let earlier: String = (0..earlier_flags).map(|flag| format!("{{set \"early{flag}\"}}")).collect();
+        let rules = source(&handlers, &PROPS, "set").replace("rand 1", "rand 0.5").replace("tagged \"t", "\"f");
+        let rules = rules.replacen("{patterns ", &format!("{{patterns {{\"other\" {{on spawn {earlier}}}}}"), 1);
+        let content = Content::builder().sdl("generated.set", &rules).load().unwrap();
+        let [traced, unwatched] = [true, false].map(|is_traced| {
+            let mut world = World::new(&content, Settings::default());
+            if is_traced {
+                world.start_trace();
+            }
+            let id = world.spawn("it", Pose::default()).unwrap();
+            let after = |&raising: &Raising| {
+                raise(&mut world, id, raising);
+                (world.hash(), world.entity(id).unwrap().flags().collect::<Vec<_>>())
+            };
+            events.iter().map(after).collect::<Vec<_>>()
+        });
+        prop_assert_eq!(traced, unwatched);
     }
 }

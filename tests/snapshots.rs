@@ -85,9 +85,9 @@ fn without_caches_it_goes_on_from_the_same_state() {
 /// Each was written by the release that brought its format, and is never written anew: a new format adds files.
 #[test]
 fn released_snapshots_go_on_as_their_scenarios_expect() {
-    for name in ["everything", "heat", "level"] {
-        let (scenario, path) =
-            (load(project(&format!("tests/saved/{name}.scn"))), project(&format!("tests/saved/{name}-1.snap")));
+    for (name, format) in ["everything", "heat", "level"].into_iter().flat_map(|name| [(name, 1), (name, 2)]) {
+        let scenario = load(project(&format!("tests/saved/{name}.scn")));
+        let path = project(&format!("tests/saved/{name}-{format}.snap"));
         let whole = scenario.run(scenario.seed()).unwrap();
         let report = scenario.resume(&std::fs::read(&path).unwrap()).unwrap().finish().unwrap();
         let failures: Vec<_> = report.failures().iter().map(Diagnostic::to_string).collect();

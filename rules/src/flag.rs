@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Symbol, Tags};
+use crate::{Imprint, Symbol, Tags};
 
 /// The number of a flag in one [`FlagTable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,21 +21,27 @@ pub struct FlagTable {
 /// The flags of one entity that are on. Those of its own rules are bits, of which the games' 128 need no allocation.
 #[derive(Clone, Default)]
 pub struct Flags {
-    first: [u64; 2],
+    first: FlagMask,
     further: SmallVec<[u64; 1]>,
     /// The flags that other code has set, and that its rules never name.
     others: Tags,
 }
 
-impl Flag {
-    /// A hash of a flag's name that is the same on every platform.
-    pub fn digest_of(name: Symbol) -> u64 {
-        xxh3_64(name.folded().as_bytes())
-    }
+/// Some of the first 128 flags of a table.
+#[derive(Clone, Copy, Default)]
+pub struct FlagMask(u128);
 
-    #[inline(always)]
-    fn word_and_bit(self) -> (usize, u32) {
-        ((self.0 / u64::BITS) as usize, self.0 % u64::BITS)
+/// Some `set`s in a row, folded into one.
+#[derive(Clone, Copy, Default)]
+pub struct FlagWrites {
+    written: FlagMask,
+    on: FlagMask,
+}
+
+impl Flag {
+    /// Of one past the first 128: its word among the further ones, and its bit in that.
+    fn word_and_bit(self) -> (usize, u64) {
+        (((self.0 - u128::BITS) / u64::BITS) as usize, 1 << (self.0 % u64::BITS))
     }
 }
 
@@ -43,7 +49,7 @@ impl FlagTable {
     pub(crate) fn add(&mut self, name: Symbol) -> Flag {
         *self.numbers.entry(name).or_insert_with(|| {
             self.names.push(name);
-            self.digests.push(Flag::digest_of(name));
+            self.digests.push(xxh3_64(name.folded().as_bytes()));
             Flag(self.names.len() as u32 - 1)
         })
     }
@@ -52,10 +58,43 @@ impl FlagTable {
         self.names[flag.0 as usize]
     }
 
-    /// What [`Flag::digest_of`] gives for the flag's name.
+    /// That of turning the flag on or off.
     #[inline(always)]
-    pub fn digest(&self, flag: Flag) -> u64 {
-        self.digests[flag.0 as usize]
+    pub fn imprint(&self, flag: Flag, on: bool) -> Imprint {
+        let digest = self.digests[flag.0 as usize];
+        Imprint::of(if on { digest } else { digest.rotate_left(29) })
+    }
+}
+
+impl FlagMask {
+    pub(crate) const NONE: Self = Self(0);
+
+    /// `None` for a flag past the first 128.
+    #[inline(always)]
+    pub(crate) fn of(flag: Flag) -> Option<Self> {
+        1_u128.checked_shl(flag.0).map(Self)
+    }
+
+    #[inline(always)]
+    fn intersects(self, Self(other): Self) -> bool {
+        self.0 & other != 0
+    }
+
+    #[inline(always)]
+    fn with_flag(self, Self(flag): Self, on: bool) -> Self {
+        Self(if on { self.0 | flag } else { self.0 & !flag })
+    }
+}
+
+impl FlagWrites {
+    pub(crate) fn set(&mut self, flag: FlagMask, on: bool) {
+        self.written = self.written.with_flag(flag, true);
+        self.on = self.on.with_flag(flag, on);
+    }
+
+    /// Whether they leave that flag on, if they write it.
+    pub(crate) fn leaves(&self, flag: FlagMask) -> Option<bool> {
+        self.written.intersects(flag).then(|| self.on.intersects(flag))
     }
 }
 
@@ -69,27 +108,36 @@ impl Flags {
 
     #[inline(always)]
     pub fn contains(&self, flag: Flag) -> bool {
-        let (word, bit) = flag.word_and_bit();
-        self.first
-            .get(word)
-            .or_else(|| self.further.get(word - self.first.len()))
-            .is_some_and(|word| word >> bit & 1 != 0)
+        FlagMask::of(flag).map_or_else(|| self.contains_further(flag), |mask| self.intersects(mask))
     }
 
     #[inline(always)]
     pub fn set(&mut self, flag: Flag, on: bool) {
-        let (word, bit) = flag.word_and_bit();
-        let word = match word.checked_sub(self.first.len()) {
-            None => &mut self.first[word],
-            Some(further) => self.further_word(further),
-        };
-        *word = *word & !(1 << bit) | u64::from(on) << bit;
+        match FlagMask::of(flag) {
+            Some(mask) => self.first = self.first.with_flag(mask, on),
+            None => self.set_further(flag, on),
+        }
     }
 
-    #[cold]
-    fn further_word(&mut self, index: usize) -> &mut u64 {
-        self.further.resize(self.further.len().max(index + 1), 0);
-        &mut self.further[index]
+    #[inline(always)]
+    pub(crate) fn intersects(&self, mask: FlagMask) -> bool {
+        self.first.intersects(mask)
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, writes: FlagWrites) {
+        self.first.0 = self.first.0 & !writes.written.0 | writes.on.0;
+    }
+
+    fn contains_further(&self, flag: Flag) -> bool {
+        let (word, bit) = flag.word_and_bit();
+        self.further.get(word).is_some_and(|word| word & bit != 0)
+    }
+
+    fn set_further(&mut self, flag: Flag, on: bool) {
+        let (word, bit) = flag.word_and_bit();
+        self.further.resize(self.further.len().max(word + 1), 0);
+        self.further[word] = self.further[word] & !bit | if on { bit } else { 0 };
     }
 
     pub fn contains_named(&self, table: &FlagTable, name: Symbol) -> bool {
@@ -105,7 +153,8 @@ impl Flags {
 
     /// The names of the flags that are on, in the order of the alphabet.
     pub fn names(&self, table: &FlagTable) -> Vec<Symbol> {
-        let words = self.first.iter().chain(&self.further).zip(0..).filter(|(word, _)| **word != 0);
+        let first = [self.first.0 as u64, (self.first.0 >> u64::BITS) as u64];
+        let words = first.iter().chain(&self.further).zip(0..).filter(|(word, _)| **word != 0);
         let numbers = words.flat_map(|(word, index)| {
             (0..u64::BITS).filter(move |bit| word >> bit & 1 != 0).map(move |bit| index * u64::BITS + bit)
         });

@@ -9,6 +9,7 @@
 
 pub mod compile;
 mod flag;
+mod imprint;
 pub mod lint;
 pub mod message;
 pub mod sdl;
@@ -18,7 +19,8 @@ mod table;
 pub mod vm;
 pub mod vocabulary;
 
-pub use flag::{Flag, FlagTable, Flags};
+pub use flag::{Flag, FlagMask, FlagTable, FlagWrites, Flags};
+pub use imprint::Imprint;
 pub use message::Message;
 pub use symbol::{Symbol, Tags};
 pub use table::Table;

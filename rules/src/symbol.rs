@@ -34,9 +34,16 @@ impl Symbol {
         self.written.is_empty()
     }
 
+    /// A hash that is wide enough to stand for it. It may differ between platforms, so no result may depend on it.
     #[inline]
-    fn bloom_bit(self) -> u32 {
-        1 << (self.folded.precomputed_hash() % 32)
+    pub(crate) fn fingerprint(self) -> u64 {
+        self.folded.precomputed_hash()
+    }
+
+    /// The [digest](Tags::digest) of a set that has only this.
+    #[inline]
+    pub fn digest(self) -> u32 {
+        1 << (self.fingerprint() % 32)
     }
 }
 
@@ -78,6 +85,8 @@ impl fmt::Debug for Symbol {
 pub struct Tags {
     /// One bit per member. Most tests in real rules fail, and this refuses them without a search.
     bloom: u32,
+    /// The sum of the members' fingerprints.
+    fingerprint: u64,
     members: SmallVec<[Symbol; 2]>,
 }
 
@@ -89,7 +98,7 @@ impl Tags {
 
     #[inline(always)]
     pub fn contains(&self, tag: Symbol) -> bool {
-        let bit = tag.bloom_bit();
+        let bit = tag.digest();
         self.bloom & bit != 0 && self.members.contains(&tag)
     }
 
@@ -105,6 +114,11 @@ impl Tags {
         self.bloom
     }
 
+    #[inline]
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.fingerprint
+    }
+
     #[inline(always)]
     pub fn is_only(&self, tag: Symbol) -> bool {
         matches!(*self.members, [only] if only == tag)
@@ -117,7 +131,8 @@ impl Tags {
     #[inline(always)]
     pub fn insert(&mut self, tag: Symbol) {
         if !self.contains(tag) {
-            self.bloom |= tag.bloom_bit();
+            self.bloom |= tag.digest();
+            self.fingerprint = self.fingerprint.wrapping_add(tag.fingerprint());
             self.members.push(tag);
         }
     }
@@ -126,7 +141,8 @@ impl Tags {
     pub fn remove(&mut self, tag: Symbol) {
         if let Some(index) = self.members.iter().position(|member| *member == tag) {
             self.members.remove(index);
-            self.bloom = self.iter().fold(0, |bloom, member| bloom | member.bloom_bit());
+            self.fingerprint = self.fingerprint.wrapping_sub(tag.fingerprint());
+            self.bloom = self.iter().fold(0, |bloom, member| bloom | member.digest());
         }
     }
 

@@ -52,7 +52,7 @@ pub fn change(
     }
     show(world, id, index, after.state());
     let name = world.entities[id].kind().components[index].name;
-    let component = Some(Member { owner: id, index: index as u32, name, digest: 0 });
+    let component = Some(Member { owner: id, index: index as u32, name });
     let context = Context { target: id, component, terrain: None, ..cause.clone() };
     let events = events_of(before.state(), after.state(), world.laws().destruction);
     events.iter().try_for_each(|&event| world.call(event, &context))

@@ -91,7 +91,7 @@ impl Call<'_> {
     /// The next number of the target's own random stream, from 0 up to 1.
     pub fn random(&mut self) -> f32 {
         let roll = self.world.sim.entities[self.context.target].dice.unit();
-        self.world.sim.write(Record::Roll(roll));
+        self.world.sim.write(Record::Roll(self.context.target, roll));
         roll
     }
 

@@ -41,8 +41,6 @@ pub struct Member {
     pub index: u32,
     /// Finds it again after `set_skeleton`.
     pub name: Symbol,
-    /// The digest of a volume's tags, so that most tests of them fail without looking it up. All ones rules out none.
-    pub digest: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -79,14 +77,9 @@ impl Context {
     pub fn point_at(&mut self, owner: EntityId, entity: &Entity, index: usize) {
         let kind = entity.kind();
         let volume = &kind.volumes[index];
-        self.volume =
-            Some(Member { owner, index: index as u32, name: volume.name, digest: volume.traits.tags.digest() });
-        self.component = volume.component.map(|index| Member {
-            owner,
-            index: index as u32,
-            name: kind.components[index].name,
-            digest: 0,
-        });
+        self.volume = Some(Member { owner, index: index as u32, name: volume.name });
+        self.component =
+            volume.component.map(|index| Member { owner, index: index as u32, name: kind.components[index].name });
     }
 
     /// The same, unless the entity no longer has so many volumes.

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::arena::EntityId;
 
@@ -12,10 +13,15 @@ use super::arena::EntityId;
 pub struct Names(FxHashMap<u128, SmallVec<[EntityId; 1]>>);
 
 fn key(name: &str) -> u128 {
-    xxhash_rust::xxh3::xxh3_128(name.to_lowercase().as_bytes())
+    let is_folded = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if is_folded { xxh3_128(name.as_bytes()) } else { xxh3_128(name.to_lowercase().as_bytes()) }
 }
 
 impl Names {
+    pub fn with_capacity(count: usize) -> Self {
+        Self(FxHashMap::with_capacity_and_hasher(count, Default::default()))
+    }
+
     pub fn add(&mut self, name: &str, id: EntityId) {
         self.0.entry(key(name)).or_default().push(id);
     }

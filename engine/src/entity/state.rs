@@ -63,7 +63,14 @@ bitflags::bitflags! {
 }
 
 #[derive(Clone)]
+#[repr(C)] // So that what every event reads lies side by side.
 pub struct Entity {
+    pub marks: Marks,
+    pub blueprint: Arc<Blueprint>,
+    pub linkage: Arc<Linkage>,
+    pub dice: Dice,
+    pub flags: Flags,
+
     pub name: Arc<str>,
     /// Counts up in the order of creation.
     pub serial: u64,
@@ -73,11 +80,6 @@ pub struct Entity {
     pub layer: Option<Symbol>,
     /// For a piece that is made of one volume, or from one: that volume's entity and index.
     pub origin: Option<(EntityId, u32)>,
-    pub blueprint: Arc<Blueprint>,
-    pub linkage: Arc<Linkage>,
-    pub dice: Dice,
-    pub marks: Marks,
-    pub flags: Flags,
     pub tags: Tags,
     pub abilities: Tags,
 

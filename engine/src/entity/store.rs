@@ -90,7 +90,7 @@ impl Entities {
         stage: EntityId,
         named: impl IntoIterator<Item = EntityId>,
     ) -> Self {
-        let mut names = Names::default();
+        let mut names = Names::with_capacity(arena.len());
         named.into_iter().for_each(|id| names.add(&arena[id].name, id));
         Self { arena, names, roster, facts, stage }
     }
@@ -326,7 +326,7 @@ impl Entities {
     /// The owner and the index of the context's volume.
     #[inline]
     pub fn volume_in(&self, context: &Context) -> Option<(EntityId, usize)> {
-        let Member { owner, index, name, .. } = context.volume?;
+        let Member { owner, index, name } = context.volume?;
         let volumes = &self.get(owner)?.kind().volumes;
         if volumes.get(index as usize).is_some_and(|volume| volume.name == name) {
             return Some((owner, index as usize));
@@ -334,8 +334,12 @@ impl Entities {
         Some((owner, volumes.iter().position(|volume| volume.name == name)?))
     }
 
+    #[inline(always)]
     pub fn volume_of(&self, context: &Context) -> Option<&Volume> {
-        self.volume_in(context).map(|(owner, index)| &self[owner].kind().volumes[index])
+        let Member { owner, index, name } = context.volume.as_ref()?;
+        let volumes = &self.get(*owner)?.kind().volumes;
+        let is_meant = |volume: &&Volume| volume.name == *name;
+        volumes.get(*index as usize).filter(is_meant).or_else(|| volumes.iter().find(is_meant))
     }
 
     /// The event's bone, or else that of its volume.

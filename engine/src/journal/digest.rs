@@ -1,7 +1,7 @@
 //! The world's hash. It covers effects and inputs, and never an address in the bytecode or in memory.
 
-use brisance_rules::Symbol;
 use brisance_rules::vocabulary::{Argument, FactValue};
+use brisance_rules::{Imprint, Symbol};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::change::Change;
@@ -86,9 +86,7 @@ impl Digest {
             Record::Cue { entity, name, args, pose, drawn, .. } => {
                 mix!(mixer, sort(3), entity, name, &**args, Pose::of(&pose), drawn)
             }
-            Record::Set(entity, Property::Flag(flag, is_on)) => {
-                mix!(mixer, sort(4 + u64::from(is_on)) ^ entity.to_bits().rotate_left(40), flag)
-            }
+            Record::Imprint(entity, imprint) => mixer.stamp(imprint, entity, clock),
             Record::Set(entity, Property::Tag(tag, is_on)) => mix!(mixer, sort(6), entity, tag, is_on),
             Record::Set(entity, Property::Number(name, value)) => mix!(mixer, sort(7), entity, name, value),
             Record::Set(entity, Property::Word(name, value)) => mix!(mixer, sort(8), entity, name, value),
@@ -97,7 +95,7 @@ impl Digest {
             Record::Velocity(entity, velocity, spin) => mix!(mixer, sort(21), entity, velocity.data.0, spin.data.0),
             Record::Steered(entity, pose) => mix!(mixer, sort(22), entity, Pose::of(&pose)),
             Record::BonePosed { entity, bone, pose } => mix!(mixer, sort(23), entity, bone as u64, Pose::of(&pose)),
-            Record::Roll(roll) => mix!(mixer, roll),
+            Record::Roll(entity, _) => mixer.stamp(Imprint::ROLL, entity, clock),
             Record::TimerStarted { entity, due } => mix!(mixer, sort(11), entity, due),
             Record::TimerCancelled { entity, due } => mix!(mixer, sort(12), entity, due),
             Record::RoundFired { round, from, velocity } => mix!(mixer, sort(13), round, from.data.0, velocity.data.0),
@@ -120,6 +118,14 @@ impl Digest {
             | Record::BlastResolved(_)
             | Record::BlastArrived { .. } => {}
         }
+    }
+}
+
+impl Mixer {
+    #[inline(always)]
+    fn stamp(&mut self, imprint: Imprint, entity: EntityId, clock: Clock) {
+        let salt = (clock.now << 24 ^ entity.to_bits()) << 1 | 1;
+        self.0 = imprint.stamp(self.0, salt);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use brisance_rules::Imprint;
 use brisance_rules::source::Place;
 use brisance_rules::vm::Site;
 use brisance_rules::vocabulary::{Argument, ComponentState, FactValue};
@@ -67,8 +68,10 @@ pub enum Record<'a> {
         bone: usize,
         pose: Isometry,
     },
-    /// A `rand` has drawn that number.
-    Roll(f32),
+    /// An entity's `rand` has drawn that number.
+    Roll(EntityId, f32),
+    /// An entity's rules have set a flag. Where nobody observes, it may stand for several `set`s and rolls in a row.
+    Imprint(EntityId, Imprint),
     TimerStarted {
         entity: EntityId,
         due: u64,
@@ -135,8 +138,6 @@ pub enum Record<'a> {
 /// Something of an entity's that rules can change without any change for the host.
 #[derive(Clone, Copy)]
 pub enum Property {
-    /// A flag, by the digest of its name.
-    Flag(u64, bool),
     Tag(Symbol, bool),
     /// A setting of some system, by the name of that setting.
     Number(&'static str, f64),

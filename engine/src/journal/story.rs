@@ -99,7 +99,7 @@ impl Story {
             }
             Record::Instruction(site) => self.follow_instruction(site, clock).unwrap_or(cause),
             Record::CodeEnds => self.frames.pop().map_or(cause, |frame| frame.outer),
-            Record::Roll(roll) => {
+            Record::Roll(_, roll) => {
                 self.append(cause, &format!(", rolled {roll:.3}"));
                 cause
             }

@@ -1,15 +1,13 @@
-//! A snapshot's file: a header, two deflated parts and a checksum.
+//! A snapshot's file: a header, two compressed parts and a checksum.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
-use flate2::Compression;
 use flate2::bufread::DeflateDecoder;
-use flate2::write::DeflateEncoder;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Error;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Of either part, unpacked.
 const MAX_PART_SIZE: usize = 1 << 30;
 
@@ -28,8 +26,9 @@ impl Envelope {
         let mut bytes = [&Self::MAGIC[..], &FORMAT.to_le_bytes(), &self.sim_version.to_le_bytes()].concat();
         for part in [&self.state, &self.caches] {
             bytes.extend((within_limit(part.len())? as u32).to_le_bytes());
-            let mut packer = DeflateEncoder::new(&mut bytes, Compression::fast());
-            packer.write_all(part).and_then(|()| packer.try_finish()).expect("memory takes all that is written");
+            let block = lz4_flex::block::compress(part);
+            bytes.extend((block.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(&block);
         }
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         Ok(bytes)
@@ -42,14 +41,18 @@ impl Envelope {
         let sound = bytes.split_last_chunk().filter(|(body, sum)| xxh3_64(body) == u64::from_le_bytes(**sum));
         let mut rest =
             sound.and_then(|(body, _)| body.get(Self::MAGIC.len()..)).ok_or_else(|| damage("its checksum is wrong"))?;
-        match take_number(&mut rest)? {
-            FORMAT => Ok(Self {
-                sim_version: take_number(&mut rest)?,
-                state: take_part(&mut rest)?,
-                caches: take_part(&mut rest)?,
-            }),
-            later => Err(refusal(format!("has format {later}, and this release reads up to {FORMAT}"))),
-        }
+        let unpack = match take_number(&mut rest)? {
+            1 => inflate,
+            FORMAT => take_block,
+            later => return Err(refusal(format!("has format {later}, and this release reads up to {FORMAT}"))),
+        };
+        let sim_version = take_number(&mut rest)?;
+        let mut take_part = || {
+            let size = within_limit(take_number(&mut rest)? as usize)?;
+            let part = unpack(&mut rest, size)?;
+            (part.len() == size).then_some(part).ok_or_else(|| damage("a part has the wrong size"))
+        };
+        Ok(Self { sim_version, state: take_part()?, caches: take_part()? })
     }
 }
 
@@ -72,8 +75,15 @@ fn take_number(rest: &mut &[u8]) -> Result<u32, Error> {
     rest.read_exact(&mut number).map_err(damage).map(|()| u32::from_le_bytes(number))
 }
 
-fn take_part(rest: &mut &[u8]) -> Result<Vec<u8>, Error> {
-    let (size, mut part) = (within_limit(take_number(rest)? as usize)?, Vec::new());
+fn take_block(rest: &mut &[u8], size: usize) -> Result<Vec<u8>, Error> {
+    let length = take_number(rest)? as usize;
+    let block = rest.split_off(..length).ok_or_else(|| damage("a part is cut short"))?;
+    lz4_flex::block::decompress(block, size).map_err(damage)
+}
+
+/// The parts of format 1 are deflated.
+fn inflate(rest: &mut &[u8], size: usize) -> Result<Vec<u8>, Error> {
+    let mut part = Vec::new();
     DeflateDecoder::new(rest).take(size as u64 + 1).read_to_end(&mut part).map_err(damage)?;
-    (part.len() == size).then_some(part).ok_or_else(|| damage("a part has the wrong size"))
+    Ok(part)
 }

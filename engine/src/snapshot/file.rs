@@ -1,5 +1,6 @@
 //! Saving a world, and restoring one.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use brisance_rules::Symbol;
@@ -74,9 +75,9 @@ impl World {
             return Err(Error::of("bad-call", "a world can't be saved from inside one of its own rules"));
         }
         let document = v1::Document { identity: self.content().0.identity(), world: store_world(&self.sim), run };
-        let unwritable = |cause| refusal(format!("can't be written: {cause}"));
-        let state = rmp_serde::to_vec_named(&document).map_err(unwritable)?;
-        let caches = rmp_serde::to_vec(&Caches::of(&self.sim)).map_err(unwritable)?;
+        let unwritable = |cause: &dyn Display| refusal(format!("can't be written: {cause}"));
+        let state = rmp_serde::to_vec(&document).map_err(|cause| unwritable(&cause))?;
+        let caches = postcard::to_allocvec(&Caches::of(&self.sim)).map_err(|cause| unwritable(&cause))?;
         Envelope { sim_version: SIM_VERSION, state, caches }.seal()
     }
 }
@@ -84,7 +85,7 @@ impl World {
 impl Snapshot {
     pub fn read(bytes: &[u8]) -> Result<Self, Error> {
         let Envelope { sim_version, state, caches } = Envelope::open(bytes)?;
-        let caches = if sim_version == SIM_VERSION { rmp_serde::from_slice(&caches).ok() } else { None };
+        let caches = if sim_version == SIM_VERSION { postcard::from_bytes(&caches).ok() } else { None };
         Ok(Self { document: rmp_serde::from_slice(&state).map_err(damage)?, caches })
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use brisance_rules::compile::Linkage;
 use brisance_rules::source::Diagnostic;
+use brisance_rules::vm::{Exit, LONGEST_SHORTCUT};
 use brisance_rules::vocabulary::Event;
 
 use crate::actions::Reply;
@@ -64,20 +65,31 @@ impl Calls {
         self.instructions += u64::from(instructions);
     }
 
+    /// An event that the interpreter has to finish is counted when that enters it.
+    #[inline(always)]
+    pub fn charge_shortcut(&mut self, exit: &Exit) {
+        let is_over = exit.rest.is_none();
+        if self.is_busy() || !is_over {
+            self.events += u64::from(exit.events) + u64::from(is_over);
+            self.charge(exit.instructions);
+        }
+    }
+
     #[inline(always)]
     pub fn is_busy(&self) -> bool {
         (self.depth > 0) | self.is_stepping
     }
 
-    /// Whether the next event has to go on the stack, and be held to the limits.
+    /// Whether the next event has to go on the stack, and be held to the limits. No limit is passed inside a shortcut.
     #[inline(always)]
     pub fn needs_care(&self) -> bool {
-        (self.depth >= UNRECORDED_DEPTH) | self.is_over_budget()
+        (self.depth >= UNRECORDED_DEPTH) | self.is_over_budget(LONGEST_SHORTCUT.into())
     }
 
+    /// Whether it would be, with `more` events or instructions.
     #[inline(always)]
-    fn is_over_budget(&self) -> bool {
-        (self.events > MAX_EVENTS) | (self.instructions > MAX_INSTRUCTIONS)
+    fn is_over_budget(&self, more: u64) -> bool {
+        (self.events > MAX_EVENTS - more) | (self.instructions > MAX_INSTRUCTIONS - more)
     }
 
     /// A counted reference to `linkage`, and the shelf to put it back on.
@@ -98,7 +110,7 @@ impl Calls {
     /// Fails if one more event on the entity of that name shows an endless loop, or passes a limit.
     pub fn check(&self, target: EntityId, name: &str, event: Option<Event>) -> Outcome {
         let stack = &self.stack;
-        if stack.len() < LOOP_REPEATS && !self.is_over_budget() {
+        if stack.len() < LOOP_REPEATS && !self.is_over_budget(0) {
             return Ok(());
         }
         let repeats = stack.iter().filter(|&&call| event.is_some() && call == (target, event)).count();

@@ -3,6 +3,7 @@
 mod calls;
 mod host;
 mod runner;
+mod shortcut;
 mod state;
 mod tick;
 

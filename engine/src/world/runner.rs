@@ -9,11 +9,12 @@ use brisance_rules::vm::{self, Host, Site};
 use brisance_rules::vocabulary::{Action, Argument, Condition, Event};
 use brisance_rules::{Flag, Message, Symbol, Tags};
 
+use super::shortcut::{Rest, begin_event};
 use super::state::World;
 use crate::actions::{Dispatch, Reply, Sim, conditions, endings, messages, perform};
 use crate::entity::{Context, EntityId};
 use crate::error::Outcome;
-use crate::journal::{Happening, Property, Record};
+use crate::journal::{Happening, Record};
 use crate::systems::logic::Letter;
 
 /// A world whose rules can be run.
@@ -45,11 +46,11 @@ impl Dispatch for Runner<'_> {
 
     #[inline(always)]
     fn raise(&mut self, event: Event, context: &Context) -> Reply {
-        if self.entities.is_live(context.target) {
-            self.attempt(|world| look_up_and_handle(world.0, event, context))
-        } else {
-            Reply::default()
+        if !self.entities.is_live(context.target) {
+            return Reply::default();
         }
+        let rest = begin_event(self.0, event, context);
+        rest.map_or(Reply::default(), |rest| self.attempt(|world| finish_event(world.0, event, rest, context)))
     }
 
     fn call_terrain(&mut self, event: Event, context: &Context) -> Option<Outcome> {
@@ -98,23 +99,32 @@ impl Dispatch for Runner<'_> {
     }
 }
 
-#[inline(always)]
 fn look_up_and_handle(world: &mut World, event: Event, context: &Context) -> Outcome {
-    let linkage = &world.sim.entities[context.target].linkage;
-    let Some(chain) = linkage.chain(event) else { return Ok(()) };
-    let (linkage, shelf) = world.calls.borrow(linkage);
-    let outcome = handle(world, event, &linkage, chain, context);
+    begin_event(world, event, context).map_or(Ok(()), |rest| finish_event(world, event, rest, context))
+}
+
+#[inline(never)]
+fn finish_event(world: &mut World, event: Event, rest: Rest, context: &Context) -> Outcome {
+    let (linkage, shelf) = world.calls.borrow(&world.sim.entities[context.target].linkage);
+    let outcome = match rest {
+        Rest::All(chain) => handle(world, event, &linkage, chain, context),
+        Rest::From(place) => unwatched(world, |machine| vm::resume(machine, &linkage, place, context)),
+    };
     world.calls.put_back(linkage, shelf);
     outcome
 }
 
-#[inline(always)]
 fn handle(world: &mut World, event: Event, linkage: &Linkage, chain: Chain, context: &Context) -> Outcome {
-    if world.sim.journal.is_observed() | world.calls.needs_care() {
+    if world.needs_care() {
         return handle_with_care(world, event, linkage, chain, context);
     }
+    unwatched(world, |machine| vm::dispatch(machine, linkage, chain, context))
+}
+
+/// Runs handlers one level deeper, far from the limits.
+fn unwatched(world: &mut World, run: impl FnOnce(&mut Machine<false>) -> Outcome) -> Outcome {
     world.calls.enter();
-    let outcome = vm::dispatch(&mut Machine::<false>(world), linkage, chain, context);
+    let outcome = run(&mut Machine(world));
     world.calls.leave();
     outcome
 }
@@ -189,13 +199,13 @@ impl<const IS_WATCHED: bool> Host for Machine<'_, IS_WATCHED> {
             std::hint::cold_path();
             entity.set_flag(site.program.flags().name(flag), on);
         }
-        self.write(Record::Set(context.target, Property::Flag(site.program.flags().digest(flag), on)));
+        self.write(Record::Imprint(context.target, site.program.flags().imprint(flag, on)));
     }
 
     #[inline(always)]
     fn draw(&mut self, context: &Context) -> f32 {
         let roll = self.0.sim.entities[context.target].dice.unit();
-        self.write(Record::Roll(roll));
+        self.write(Record::Roll(context.target, roll));
         roll
     }
 
@@ -206,8 +216,9 @@ impl<const IS_WATCHED: bool> Host for Machine<'_, IS_WATCHED> {
 
     #[inline(always)]
     fn digests(&self, context: &Context) -> [u32; 2] {
+        let of_tags = self.0.sim.entities.volume_of(context).map_or(0, |volume| volume.traits.tags.digest());
         [
-            context.volume.as_ref().map_or(0, |volume| volume.digest),
+            context.volume.as_ref().map_or(0, |volume| volume.name.digest() | of_tags),
             context.stuff.as_ref().map_or(0, |stuff| stuff.tags.digest()),
         ]
     }

@@ -51,6 +51,12 @@ impl World {
         self.calls.is_busy()
     }
 
+    /// Whether the next event has to be run instruction by instruction, for an observer or for the limits.
+    #[inline(always)]
+    pub(super) fn needs_care(&self) -> bool {
+        self.sim.journal.is_observed() | self.calls.needs_care()
+    }
+
     /// The number of steps that it has taken.
     pub fn tick(&self) -> u64 {
         self.sim.clock.tick

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Handler, Parameter, Pattern, Rules};
-use crate::vm::{Address, Program};
+use crate::vm::{Address, Occasion, Program, Shortcut, Shortcuts, survey};
 use crate::vocabulary::{Dialect, Event};
 use crate::{Symbol, Tags};
 
@@ -19,6 +19,7 @@ pub struct Linkage {
     handlers: Vec<LinkedHandler>,
     parameters: [Option<f32>; Parameter::ALL.len()],
     is_specific: bool,
+    shortcuts: Shortcuts,
 }
 
 /// Some handlers of a [`Linkage`], in running order.
@@ -42,6 +43,12 @@ impl Chain {
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }
+
+    /// All but the first.
+    #[inline]
+    pub(crate) fn rest(self) -> Self {
+        Self { start: self.end.min(self.start + 1), ..self }
+    }
 }
 
 impl Rules {
@@ -58,6 +65,7 @@ impl Rules {
             handlers: Vec::new(),
             parameters: Default::default(),
             is_specific: self.matching(props).any(|pattern| !pattern.props.is_empty()),
+            shortcuts: Shortcuts::default(),
         };
         let mut by_event = FxHashMap::<Event, Vec<&Handler>>::default();
         for pattern in self.matching(props) {
@@ -114,6 +122,18 @@ impl Linkage {
     #[inline]
     pub fn handlers(&self, chain: Chain) -> &[LinkedHandler] {
         &self.handlers[chain.start as usize..chain.end as usize]
+    }
+
+    /// The shortcut through those handlers on such an occasion, unless there is no room for it.
+    #[inline(always)]
+    pub fn shortcut(&self, chain: Chain, occasion: Occasion) -> Option<&Shortcut> {
+        let fingerprint = occasion.fingerprint() ^ u64::from(chain.start).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.shortcuts.get(fingerprint).or_else(|| self.find_shortcut(fingerprint, chain, occasion))
+    }
+
+    #[cold]
+    fn find_shortcut(&self, fingerprint: u64, chain: Chain, occasion: Occasion) -> Option<&Shortcut> {
+        self.shortcuts.get_or_add(fingerprint, || survey(self, chain, &occasion))
     }
 
     #[inline]

@@ -25,7 +25,7 @@ pub trait Host {
 
     fn value(&self, context: &Self::Context) -> Option<f32>;
 
-    /// The digests of the tags of the event's volume and of its round; 0 for one that it lacks.
+    /// The digests of the name and the tags of the event's volume, and of its round's tags; 0 for one that it lacks.
     fn digests(&self, context: &Self::Context) -> [u32; 2];
 
     fn volume_has(&self, tags: &Tags, context: &Self::Context) -> bool;
@@ -67,22 +67,51 @@ impl<'p> Site<'p> {
     }
 }
 
+/// A place in an event's handlers from which the interpreter can go on.
+#[derive(Clone, Copy)]
+pub struct Resumption {
+    /// The one that is running, and those that follow it.
+    pub(super) handlers: Chain,
+    pub(super) address: Address,
+    /// The instructions that it has taken so far.
+    pub(super) taken: u32,
+}
+
+impl Resumption {
+    /// The start of those handlers, if there are any.
+    #[inline]
+    pub fn of(linkage: &Linkage, handlers: Chain) -> Option<Self> {
+        linkage.handlers(handlers).first().map(|first| Self { handlers, address: first.entry, taken: 0 })
+    }
+}
+
 /// Runs the code that starts at `entry`.
 pub fn run<H: Host>(host: &mut H, entry: Site, context: &H::Context) -> Result<(), H::Fault> {
-    execute(host, entry, None, context)
+    execute(host, entry, 0, None, context)
 }
 
 /// Runs the handlers of one event.
 #[inline(always)]
 pub fn dispatch<H: Host>(host: &mut H, linkage: &Linkage, chain: Chain, context: &H::Context) -> Result<(), H::Fault> {
-    for handler in linkage.handlers(chain) {
-        let entry = Site { program: linkage.program(), address: handler.entry };
-        execute(host, entry, Some((linkage, handler)), context)?;
+    Resumption::of(linkage, chain).map_or(Ok(()), |start| resume(host, linkage, start, context))
+}
+
+/// Runs the rest of them.
+pub fn resume<H: Host>(
+    host: &mut H,
+    linkage: &Linkage,
+    from: Resumption,
+    context: &H::Context,
+) -> Result<(), H::Fault> {
+    let mut next = Some(from);
+    while let Some(Resumption { handlers, address, taken }) = next {
+        let running = (linkage, &linkage.handlers(handlers)[0]);
+        execute(host, Site { program: linkage.program(), address }, taken, Some(running), context)?;
+        next = Resumption::of(linkage, handlers.rest());
     }
     Ok(())
 }
 
-#[inline(never)]
 fn inherit<H: Host>(host: &mut H, (linkage, handler): Running, context: &H::Context) -> Result<(), H::Fault> {
     dispatch(host, linkage, handler.hidden, context)
 }
@@ -93,14 +122,13 @@ type Running<'l> = (&'l Linkage, &'l LinkedHandler);
 fn execute<H: Host>(
     host: &mut H,
     mut site: Site,
+    mut taken: u32,
     running: Option<Running>,
     context: &H::Context,
 ) -> Result<(), H::Fault> {
     let (program, [volume, stuff]): (&Program, _) = (site.program, host.digests(context));
     let (code, tags) = (program.code(), |set: TagSet| &program.tags[set.index as usize]);
-    let mut taken = 0;
     loop {
-        taken += 1;
         host.observe(site);
         let next = site.address + 1;
         let follow = |Branch { wanted, otherwise }, holds| {
@@ -118,20 +146,9 @@ fn execute<H: Host>(
             Op::TestFlag(flag, branch) => follow(branch, host.is_set(flag, site, context)),
             Op::TestChance(chance, branch) => follow(branch, host.draw(context) < chance),
             Op::TestValue(limit, branch) => follow(branch, host.value(context).is_some_and(|value| value > limit)),
-            Op::TestVolume(set, branch) if branch.wanted && set.digest & !volume != 0 => {
-                // Most scripts are ladders of volumes, whose rungs needn't be dispatched one by one.
-                let mut otherwise = branch.otherwise;
-                while let Op::TestVolume(set, branch) = code[otherwise as usize]
-                    && branch.wanted
-                    && set.digest & !volume != 0
-                {
-                    host.observe(Site { address: otherwise, ..site });
-                    taken += 1;
-                    otherwise = branch.otherwise;
-                }
-                otherwise
+            Op::TestVolume(set, branch) => {
+                follow(branch, set.digest & !volume == 0 && host.volume_has(tags(set), context))
             }
-            Op::TestVolume(set, branch) => follow(branch, host.volume_has(tags(set), context)),
             Op::TestStuff(set, branch) => {
                 follow(branch, set.digest & !stuff == 0 && host.stuff_has(tags(set), context))
             }
@@ -152,12 +169,11 @@ fn execute<H: Host>(
                 running.map_or(Ok(()), |running| inherit(host, running, context))?;
                 next
             }
-            Op::Return => return Ok(()),
+            Op::Return => {
+                host.charge(taken);
+                return Ok(());
+            }
         };
-        if let Op::Return = code[site.address as usize] {
-            host.observe(site);
-            host.charge(taken);
-            return Ok(());
-        }
+        taken += 1;
     }
 }

@@ -88,7 +88,7 @@ stored_struct!(Context as Context {
 // A digest of all ones rules out no tags, so the volume is looked up.
 stored_as!(Member as v1::Member:
     |member| v1::Member { owner: member.owner.store(), index: member.index, name: member.name.store() },
-    |member| Member { owner: Stored::load(member.owner)?, index: member.index, name: Stored::load(member.name)?, digest: u32::MAX }
+    |member| Member { owner: Stored::load(member.owner)?, index: member.index, name: Stored::load(member.name)? }
 );
 stored_struct!(Impact as Impact { position, direction, normal });
 stored_struct!(Bullet as Bullet { energy, flown, side, surplus });

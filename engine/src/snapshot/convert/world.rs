@@ -40,6 +40,8 @@ pub fn store_world(sim: &Sim) -> v1::World {
             entity: store_entity(sim, id, notes.remove(id).unwrap_or_default()),
         }
     };
+    let mut entities = Vec::with_capacity(sim.entities.arena().len());
+    entities.extend(sim.entities.iter().map(slot));
     let Roster { seed, created, hidden, leaving, departed, deleted, watched, offspring: _ } = &sim.entities.roster;
     let Bodies { awake, driving, emerging, .. } = &sim.bodies;
     v1::World {
@@ -47,7 +49,7 @@ pub fn store_world(sim: &Sim) -> v1::World {
         seed: *seed,
         tick: sim.clock.tick,
         digest: sim.journal.effects(),
-        entities: sim.entities.iter().map(slot).collect(),
+        entities,
         kinds,
         vacancies: sim.entities.arena().vacancies().map(|id| id.store()).collect(),
         roster: v1::Roster {
@@ -126,7 +128,7 @@ pub fn load_world(
 /// What the slots of a record hold.
 #[derive(Default)]
 struct Population {
-    tenants: Vec<(EntityId, Entity)>,
+    tenants: Vec<Option<(EntityId, Entity)>>,
     /// The entities that their names find, oldest first.
     named: Vec<EntityId>,
     bodies: Vec<(EntityId, SavedBody)>,
@@ -134,7 +136,7 @@ struct Population {
 }
 
 fn load_slots(sim: &mut Sim, slots: Vec<v1::Slot>, blueprints: &[Arc<Blueprint>]) -> Result<Population, Defect> {
-    let mut all = Population::default();
+    let mut all = Population { tenants: Vec::with_capacity(slots.len()), ..Population::default() };
     let mut named = Vec::new();
     for v1::Slot { id, kind, is_named, habit, mut entity } in slots {
         let id = EntityId::load(id)?;
@@ -144,7 +146,7 @@ fn load_slots(sim: &mut Sim, slots: Vec<v1::Slot>, blueprints: &[Arc<Blueprint>]
         named.extend(is_named.then_some((entity.serial, id)));
         all.bodies.extend(Option::load(habit)?.map(|body| (id, body)));
         all.timer_notes.extend(entity.timers.drain(..).map(|note| (note.slot, note)));
-        all.tenants.push((id, load_entity(sim, id, entity, blueprint)?));
+        all.tenants.push(Some((id, load_entity(sim, id, entity, blueprint)?)));
     }
     named.sort_unstable();
     all.named = named.into_iter().map(|(_, id)| id).collect();

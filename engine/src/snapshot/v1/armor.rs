@@ -17,7 +17,7 @@ pub struct Armor {
     pub whole_wound: bool,
     /// The thickness is the path through it, times the material's steel equivalent.
     pub by_path: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     pub is_solid: bool,
     pub never_wears: bool,
     pub steel: Steel,

@@ -1,6 +1,7 @@
-//! The records of format 1. They are released, so **no name here may change, and nothing may go.**
+//! The records of formats 1 and 2. They are released, so **no name and no order here may change, and nothing may go.**
 //!
-//! A field may be added if it has `#[serde(default)]`. Any other change needs a format 2, with a conversion from this one.
+//! Format 1 stores each field under its name, and format 2 by its position. A field may be added at the end of its record
+//! if it has `#[serde(default)]`. Any other change needs a new format, with a conversion from this one.
 //! Nothing here names a type of the running world or of another crate, so that those can change freely.
 
 mod animation;
