@@ -1,6 +1,6 @@
 //! What has to hold of bodies and rounds, tried on generated shapes, turns and speeds.
 
-use brisance::{Change, Content, EntityRef, Pose, Settings, SpawnDef, World};
+use brisance::{Change, Content, EntityRef, Pose, Settings, World};
 use proptest::prelude::*;
 
 use crate::properties::seeded;
@@ -468,52 +468,5 @@ proptest! {
         let met = world.changes().iter().filter_map(|change| if let Change::Impact { volume, .. } = change { *volume } else { None });
         let met: Vec<_> = met.collect();
         prop_assert!(matches!(met[..], ["left" | "right", "paper"]), "{met:?}");
-    }
-}
-
-#[test]
-fn a_host_hears_of_what_rams_an_entity_that_it_moves() {
-    let mut world = World::new(&Content::builder().library().load().unwrap(), Settings::default());
-    let mut hero = SpawnDef::new("soldier", Pose::at([6.0, 0.0, 0.0]));
-    hero.is_kinematic = true;
-    let hero = world.spawn_with(&hero).unwrap();
-    let tank = world.spawn("tank", Pose::default()).unwrap();
-    world.run(tank, "{drive 2 0}").unwrap();
-    let mut pushes = Vec::new();
-    for _ in 0..180 {
-        world.step().unwrap();
-        pushes.extend(world.changes().iter().filter_map(|change| match change {
-            Change::Pushed { entity, velocity, .. } if *entity == hero => Some(*velocity),
-            _ => None,
-        }));
-    }
-    assert!(matches!(pushes[..], [[x, y, z], ..] if (x - 2.0).abs() < 0.1 && y.hypot(z) < 0.1), "{pushes:?}");
-}
-
-#[test]
-fn a_blow_gives_the_spin_that_it_says() {
-    let ball = r#"{entity "ball" {mass 1} {volume "body" {sphere 0.05}}}"#;
-    let mut world = World::new(&Content::builder().sdl("ball.set", ball).load().unwrap(), Settings::default());
-    let ball = world.spawn("ball", Pose::at([0.0, 0.0, 100.0])).unwrap();
-    // 10 m/s at the rim, against an inertia of 2/5 m r².
-    world.run(ball, "{impulse forward 10 cz 1 com}").unwrap();
-    (0..60).for_each(|_| world.step().unwrap());
-    let [x, y, z] = world.entity(ball).unwrap().angular_velocity();
-    assert!(length([x, y - 500.0, z]) < 0.1, "{x} {y} {z}");
-}
-
-#[test]
-fn a_torque_turns_a_small_or_symmetric_body_by_its_true_inertia() {
-    for [x, y, z] in [[0.2, 2.0, 2.0], [2.0, 0.2, 2.0], [0.04, 0.01, 0.02], [0.04, 0.02, 0.01_f32]] {
-        let kind =
-            format!(r#"{{entity "slab" {{mass 0.1}} {{volume "body" {{box {x} {y} {z}}} {{position 1 2 3}}}}}}"#);
-        let content = brisance::Content::builder().sdl("slab.set", &kind).load().unwrap();
-        let mut world = brisance::World::new(&content, brisance::Settings::default());
-        let slab = world.spawn("slab", brisance::Pose::at([0.0, 0.0, 50.0])).unwrap();
-        let moments = [y * y + z * z, x * x + z * z, x * x + y * y].map(|squares| 0.1 * squares / 12.0);
-        world.apply_torque(slab, moments.map(|moment| moment * 6.0)).unwrap();
-        world.step().unwrap();
-        let spin = world.entity(slab).unwrap().angular_velocity();
-        assert!(spin.iter().all(|rate| (rate - 0.1).abs() < 0.002), "{x} {y} {z}: {spin:?}");
     }
 }

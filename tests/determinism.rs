@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
-use brisance::SIM_VERSION;
+use brisance::study::trials::{Trials, trial_seed};
+use brisance::{Content, SIM_VERSION, Scenario};
+use rayon::prelude::*;
 
-use crate::support::{Desk, files, is_blessing, load, project};
+use crate::support::{Desk, files, is_blessing, load, parse, project};
 
 #[test]
 fn threads_change_nothing() {
@@ -35,6 +37,35 @@ fn passing_over_idle_ticks_changes_nothing() {
         }
         assert_eq!(run.finish().unwrap().hash(), scenario.run(3).unwrap().hash(), "{}", path.display());
     }
+}
+
+/// With a word of the host's, each trial runs from the very start.
+#[test]
+fn sharing_the_start_of_trials_changes_no_answer() {
+    let with_word = Content::builder().condition("unused", "", |_| false);
+    let paths = [files(&project("examples"), "scn"), files(&project("tests/scenarios/library"), "scn")].concat();
+    paths.par_iter().for_each(|path| {
+        let [shared, whole] = [load(path), Scenario::load(path, &with_word).unwrap()];
+        let [shared, whole] = [shared, whole].map(|scenario| Trials::new(&scenario, 5).answers(9).unwrap().values);
+        assert_eq!(shared, whole, "{}", path.display());
+    });
+}
+
+#[test]
+fn a_roll_by_what_is_gone_still_tells_trials_apart() {
+    let scenario = parse(
+        r#"{scenario {duration 3}
+            {patterns {"coin" {on spawn {delay 1 {if rand 0.5 {blastwave c4 5 r0 3 r1 4}} {delete}}}}
+                      {"hand" {on spawn {spawn "coin"}}} {"soldier" {on blast_hit {die}}}}
+            {entity "coin"} {entity "hand"}
+            {place "hand" "hand" {position 1 0 1}} {place "man" "soldier"}
+            {outcome "heads" "man" dead}}"#,
+    );
+    let trials = Trials::new(&scenario, 1);
+    let heads: Vec<_> = (0..24).map(|trial| trials.answers(trial).unwrap().values[0] == Some(1.0)).collect();
+    let alone = |trial| scenario.run(trial_seed(1, trial)).unwrap().outcomes().eq([("heads", true)]);
+    assert_eq!(heads, (0..24).map(alone).collect::<Vec<_>>());
+    assert!(heads[8..].contains(&true) && heads[8..].contains(&false));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use brisance_rules::Symbol;
 use brisance_rules::vm::Site;
-use brisance_rules::vocabulary::{Event, FactValue, Impulse, Spread, Throw};
+use brisance_rules::vocabulary::{Event, FactValue, Impulse, Spread, Throw, VolumeFlags};
 
 use super::dispatch::Dispatch;
 use super::postures;
@@ -35,6 +35,8 @@ fn stop_surplus_debris(sim: &mut Sim, is_due: impl Fn(&Entity) -> bool) {
     for id in sim.bodies.surplus_debris(&sim.entities, sim.clock) {
         if is_due(&sim.entities[id]) {
             if sim.bodies.is_under_way(&sim.entities[id]) {
+                // It hangs in the air as it fades, where it mustn't be in the way.
+                volumes::switch_all_off(sim, id, VolumeFlags::CONTACT);
                 states::fade(sim, id, FADE_TIME);
             }
             sim.bodies_mut().put_to_rest(id);

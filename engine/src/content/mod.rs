@@ -85,6 +85,12 @@ pub struct HostVocabulary {
     pub classes: Vec<(Symbol, Arc<dyn Any + Send + Sync>)>,
 }
 
+impl HostVocabulary {
+    pub fn is_empty(&self) -> bool {
+        self.conditions.is_empty() && self.actions.is_empty() && self.classes.is_empty()
+    }
+}
+
 /// What looking up a name gave. With no value and no fault, nothing has that name.
 pub struct Found<T> {
     pub value: Option<Arc<T>>,

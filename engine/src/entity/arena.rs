@@ -78,14 +78,14 @@ impl<T> Default for Arena<T> {
 
 impl<T> Arena<T> {
     /// The arena that has those tenants, and hands out `vacancies` next. `None` unless they fill each slot once.
-    pub fn restore(mut slots: Vec<Option<(EntityId, T)>>, mut vacancies: Vec<EntityId>) -> Option<Self> {
-        let mut indices: Vec<_> =
-            slots.iter().flatten().map(|(id, _)| id).chain(&vacancies).map(|id| id.index()).collect();
+    pub fn restore(tenants: Vec<(EntityId, T)>, mut vacancies: Vec<EntityId>) -> Option<Self> {
+        let mut indices: Vec<_> = tenants.iter().map(|(id, _)| id).chain(&vacancies).map(|id| id.index()).collect();
         indices.sort_unstable();
         if !indices.iter().copied().eq(0..indices.len()) {
             return None;
         }
         // Tenants are large, and most are in their slots already.
+        let mut slots: Vec<_> = tenants.into_iter().map(Some).collect();
         slots.resize_with(indices.len(), || None);
         for place in (0..slots.len()).rev() {
             while let Some(home) = slots[place].as_ref().map(|(id, _)| id.index()).filter(|&home| home != place) {

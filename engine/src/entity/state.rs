@@ -74,6 +74,8 @@ pub struct Entity {
     pub name: Arc<str>,
     /// Counts up in the order of creation.
     pub serial: u64,
+    /// An earlier entity had its name when it came, so it has a random stream of its own.
+    pub(super) is_namesake: bool,
     /// The time of its creation, in ticks.
     pub born: u64,
     pub user_data: u64,
@@ -188,6 +190,7 @@ impl Entity {
         Self {
             name,
             serial: 0,
+            is_namesake: false,
             born: 0,
             user_data: 0,
             layer: None,

@@ -35,6 +35,8 @@ pub struct Entities {
     pub facts: Vec<(Symbol, FactValue)>,
     /// A hidden entity, on which the ground's own rules run.
     pub stage: EntityId,
+    /// Whether one that is gone had drawn a random number.
+    has_lost_draws: bool,
 }
 
 /// The account of who has come and gone.
@@ -92,7 +94,7 @@ impl Entities {
     ) -> Self {
         let mut names = Names::with_capacity(arena.len());
         named.into_iter().for_each(|id| names.add(&arena[id].name, id));
-        Self { arena, names, roster, facts, stage }
+        Self { arena, names, roster, facts, stage, has_lost_draws: false }
     }
 
     /// Gives a new entity its handle, its name and its random stream. It joins its parent's layer, or else `layer`.
@@ -106,6 +108,7 @@ impl Entities {
         let mut entity = Entity::new(name, blueprint, state, dice, clock.seconds());
         entity.marks = marks;
         entity.serial = self.roster.created;
+        entity.is_namesake = is_namesake;
         entity.born = clock.now;
         entity.layer = parent.and_then(|parent| self[parent].layer).or(layer);
         if is_driven || matches!(entity.kind().class(), Some(Class::Mover(_))) {
@@ -131,8 +134,13 @@ impl Entities {
 
     pub fn remove_hidden(&mut self, id: EntityId) {
         self.roster.hidden = self.roster.hidden.saturating_sub(1);
+        self.vacate(id);
+    }
+
+    fn vacate(&mut self, id: EntityId) {
         self.roster.offspring.remove(id);
-        self.arena.remove(id);
+        let gone = self.arena.remove(id);
+        self.has_lost_draws = self.has_lost_draws || gone.is_some_and(|gone| has_drawn(self.roster.seed, &gone));
     }
 
     /// Marks an entity as deleted. It keeps its slot until the step after the one that reports it.
@@ -167,18 +175,28 @@ impl Entities {
             return false;
         }
         self.names.remove(&entity.name, id);
-        self.roster.offspring.remove(id);
-        self.arena.remove(id).is_some()
+        self.vacate(id);
+        true
     }
 
-    /// Gives a world in which no rule has run yet another seed.
+    /// Whether any random number has been drawn. Until then, the world is the same for every seed.
+    pub fn has_drawn(&self) -> bool {
+        self.has_lost_draws || self.iter().any(|(_, entity)| has_drawn(self.roster.seed, entity))
+    }
+
+    /// Starts every random stream afresh, from another seed.
     pub fn reseed(&mut self, seed: u64) {
         self.roster.seed = seed;
-        for (id, entity) in self.arena.iter_mut() {
-            let is_namesake = !entity.is(Marks::HIDDEN) && self.names.exactly(&entity.name).first() != Some(&id);
-            entity.dice = dice_for(seed, &entity.name, is_namesake.then_some(entity.serial));
-        }
+        self.arena.iter_mut().for_each(|(_, entity)| entity.dice = fresh_dice(seed, entity));
     }
+}
+
+fn has_drawn(seed: u64, entity: &Entity) -> bool {
+    entity.dice != fresh_dice(seed, entity)
+}
+
+fn fresh_dice(seed: u64, entity: &Entity) -> Dice {
+    dice_for(seed, &entity.name, entity.is_namesake.then_some(entity.serial))
 }
 
 /// A namesake of an earlier entity gets a stream of its own, from its serial number.

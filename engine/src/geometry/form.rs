@@ -55,7 +55,7 @@ impl Form {
             Shape::Sphere { radius } => Self::Capsule { radius, half_length: 0.0 },
             Shape::Cylinder { radius, height } => Self::Cylinder { radius, half_height: height / 2.0 },
             Shape::Capsule { radius, height } => Self::Capsule { radius, half_length: height / 2.0 - radius },
-            Shape::Mesh(ref mesh) => Self::Mesh(Arc::new(MeshForm::new(mesh))),
+            Shape::Mesh(ref mesh) => Self::Mesh(Arc::new(MeshForm::new(mesh.clone()))),
         }
     }
 
@@ -95,6 +95,33 @@ impl Form {
 
     pub fn is_convex(&self) -> bool {
         !matches!(self, Self::Mesh(mesh) if mesh.planes.is_none())
+    }
+
+    /// Whether all of `other`, at `pose` in this frame, is more than `gap` before one of its flat faces.
+    pub(super) fn has_before_a_face(&self, other: &Self, pose: &Pose, gap: f32) -> bool {
+        let to_other = pose.rotation.inverse();
+        let is_before = |(normal, distance): (Vector, f32)| {
+            normal.dot(pose.translation) - other.reach_along(to_other * -normal) - distance > gap
+        };
+        match self {
+            Self::Box { half } => {
+                (0..3).any(|axis| is_before((Vector::AXES[axis] * pose.translation[axis].signum(), half[axis])))
+            }
+            Self::Mesh(mesh) => mesh.planes.iter().flatten().copied().any(is_before),
+            Self::Cylinder { .. } | Self::Capsule { .. } => false,
+        }
+    }
+
+    /// No point of it lies further in that direction.
+    fn reach_along(&self, direction: Vector) -> f32 {
+        match *self {
+            Self::Box { half } => half.dot(direction.abs()),
+            Self::Cylinder { radius, half_height } => {
+                radius * direction.truncate().length() + half_height * direction.z.abs()
+            }
+            Self::Capsule { radius, half_length } => radius + half_length * direction.z.abs(),
+            Self::Mesh(ref mesh) => mesh.reach_along(direction),
+        }
     }
 
     /// Points of it that lie furthest up or down, to each side and in the middle. On a slope one of the lowest

@@ -129,9 +129,9 @@ mod tests {
     #[test]
     fn a_cloud_gets_the_hull_that_parry_finds() {
         let mut dice = Dice::new(1, "hull");
-        for count in [4, 9, 50, 200] {
+        for (count, height) in [(4, 0.1), (9, 0.1), (50, 0.1), (200, 0.5), (2000, 0.1)] {
             let points: Vec<_> =
-                (0..count).map(|_| Vector::from(dice.in_ball([true; 3])) * Vector::new(3.0, 1.0, 0.5)).collect();
+                (0..count).map(|_| Vector::from(dice.in_ball([true; 3])) * Vector::new(3.0, 1.0, height)).collect();
             let [ours, theirs] = [hull_of(&points), ConvexPolyhedron::from_convex_hull(&points)];
             let [ours, theirs] = [ours, theirs].map(|hull| hull.unwrap().points().to_vec());
             assert!(ours.len() == theirs.len() && ours.iter().all(|corner| theirs.contains(corner)), "{count}");

@@ -1,10 +1,9 @@
 //! Triangle meshes, which may be concave or open.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use brisance_rules::vocabulary::Side;
 use rapier3d::parry::query::{PointQuery, Ray};
-use rapier3d::parry::shape::{ConvexPolyhedron, SharedShape, TriMesh};
+use rapier3d::parry::shape::{ConvexPolyhedron, SharedShape, Triangle};
 use smallvec::SmallVec;
 
 use super::Edge;
@@ -15,6 +14,8 @@ use crate::model::Mesh;
 const CONVEX_TOLERANCE: f32 = 1e-4;
 /// Larger meshes aren't tried for convexity, which takes the square of their size.
 const MAX_CONVEX_TRIANGLES: usize = 256;
+/// A mesh with no more is searched triangle by triangle. A blast makes such shards by the thousand, and a tree is slow to build.
+const FEW_TRIANGLES: usize = 32;
 
 pub struct MeshForm {
     pub bounds: Aabb,
@@ -22,46 +23,54 @@ pub struct MeshForm {
     pub planes: Option<Vec<(Vector, f32)>>,
     /// See [`Form::core`](super::Form::core).
     pub core: Vector,
-    triangles: SharedShape,
+    mesh: Arc<Mesh>,
+    /// The triangles in a tree.
+    tree: OnceLock<SharedShape>,
     hull: Option<SharedShape>,
-    sides: Vec<Side>,
     edges: OnceLock<Vec<Edge>>,
     pub is_closed: bool,
 }
 
 impl MeshForm {
-    pub fn new(mesh: &Mesh) -> Self {
-        let vertices: Vec<_> = mesh.vertices().iter().map(|&vertex| Vector::from(vertex)).collect();
-        let triangles = TriMesh::new(vertices.clone(), mesh.triangles().to_vec()).expect("a mesh has triangles");
+    pub fn new(mesh: Arc<Mesh>) -> Self {
         let is_closed = mesh.open_edge().is_none();
-        let is_small = mesh.triangles().len() <= MAX_CONVEX_TRIANGLES;
-        let has_bulk = |hull: &SharedShape| hull.mass_properties(1.0).mass() > 1e-9;
-        let (bounds, planes) =
-            (triangles.local_aabb(), (is_closed && is_small).then(|| convex_planes(&triangles)).flatten());
+        let bounds = Aabb::from_points(triangles(&mesh).flat_map(|own| [own.a, own.b, own.c]));
+        let may_be_convex = is_closed && mesh.triangles().len() <= MAX_CONVEX_TRIANGLES;
+        let planes = may_be_convex.then(|| convex_planes(&mesh)).flatten();
         let room = |&(normal, distance): &(Vector, f32)| {
             (distance - normal.dot(bounds.center())) / normal.abs().dot(bounds.half_extents())
         };
         let share = planes.iter().flatten().map(room).reduce(f32::min).filter(|share| share.is_finite());
-        let own_hull = planes.as_ref().and_then(|_| SharedShape::convex_mesh(vertices.clone(), mesh.triangles()));
-        Self {
-            bounds,
-            planes,
-            core: bounds.half_extents() * share.unwrap_or_default().clamp(0.0, 1.0),
-            hull: own_hull.or_else(|| super::hull::hull_of(&vertices).map(SharedShape::new)).filter(has_bulk),
-            triangles: SharedShape::new(triangles),
-            sides: mesh.sides().to_vec(),
-            edges: OnceLock::new(),
-            is_closed,
+        let core = bounds.half_extents() * share.unwrap_or_default().clamp(0.0, 1.0);
+        let hull = hull_with_bulk(&mesh, planes.is_some());
+        let form = Self { bounds, planes, core, mesh, tree: OnceLock::new(), hull, edges: OnceLock::new(), is_closed };
+        if !form.is_small() {
+            // No tick is to wait for it.
+            form.tree();
         }
+        form
     }
 
-    fn triangles(&self) -> &TriMesh {
-        self.triangles.as_trimesh().expect("it was made from one")
+    fn is_small(&self) -> bool {
+        self.mesh.triangles().len() <= FEW_TRIANGLES
+    }
+
+    fn tree(&self) -> &SharedShape {
+        let build = || SharedShape::trimesh(vertices(&self.mesh).collect(), self.mesh.triangles().to_vec());
+        self.tree.get_or_init(|| build().expect("a mesh has triangles"))
     }
 
     pub fn edges(&self) -> &[Edge] {
-        self.edges
-            .get_or_init(|| Edge::of_triangles(self.triangles().triangles().map(|own| [own.a, own.b, own.c]), true))
+        self.edges.get_or_init(|| Edge::of_triangles(triangles(&self.mesh).map(|own| [own.a, own.b, own.c]), true))
+    }
+
+    /// No point of it lies further in that direction.
+    pub fn reach_along(&self, direction: Vector) -> f32 {
+        if self.is_small() {
+            vertices(&self.mesh).map(|vertex| vertex.dot(direction)).fold(f32::MIN, f32::max)
+        } else {
+            self.bounds.center().dot(direction) + self.bounds.half_extents().dot(direction.abs())
+        }
     }
 
     pub fn hull(&self) -> Option<&ConvexPolyhedron> {
@@ -76,12 +85,20 @@ impl MeshForm {
                 let half = self.bounds.half_extents().max(Vector::splat(0.005));
                 (SharedShape::cuboid(half.x, half.y, half.z), Pose::from_translation(self.bounds.center()))
             }
-            _ => (self.triangles.clone(), Pose::IDENTITY),
+            _ => (self.tree().clone(), Pose::IDENTITY),
         }
     }
 
     pub fn nearest(&self, point: Vector) -> Vector {
-        if self.contains(point) { point } else { self.triangles().project_local_point(point, true).point }
+        if self.contains(point) {
+            return point;
+        }
+        if !self.is_small() {
+            return self.tree().project_local_point(point, true).point;
+        }
+        let faces_it = |own: &Triangle| self.planes.is_none() || own.scaled_normal().dot(point - own.a) > 0.0;
+        let feet = triangles(&self.mesh).filter(faces_it).map(|own| own.project_local_point(point, true).point);
+        feet.min_by_key(|foot| foot.distance_squared(point).to_bits()).unwrap_or(point)
     }
 
     fn contains(&self, point: Vector) -> bool {
@@ -98,21 +115,51 @@ impl MeshForm {
         // Starting just outside the mesh keeps the precision of a line that comes from afar.
         let start = (self.bounds.center() - origin).dot(direction) - self.bounds.extents().length();
         let ray = Ray::new(origin + direction * start, direction);
-        let mesh = self.triangles();
-        let near = mesh.bvh().leaves(|node| super::scene::meets(&node.aabb(), &ray, f32::MAX, 1e-4));
-        let mut found: SmallVec<[_; 4]> = near
-            .filter_map(|index| {
-                let triangle = mesh.triangle(index);
-                let (distance, normal) = pierce(&ray, triangle.a, triangle.b, triangle.c)?;
-                let (is_entry, side) = (normal.dot(direction) < 0.0, self.sides[index as usize]);
-                Some(Crossing { distance: distance + start, is_entry, normal, side })
-            })
-            .collect();
+        let mut found = SmallVec::<[_; 4]>::new();
+        let meet = |index: u32| {
+            let Triangle { a, b, c } = triangle(&self.mesh, index as usize);
+            if let Some((distance, normal)) = pierce(&ray, a, b, c) {
+                let (is_entry, side) = (normal.dot(direction) < 0.0, self.mesh.sides()[index as usize]);
+                found.push(Crossing { distance: distance + start, is_entry, normal, side });
+            }
+        };
+        if self.is_small() {
+            (0..self.mesh.triangles().len() as u32).for_each(meet);
+        } else if let Some(tree) = self.tree().as_trimesh() {
+            tree.bvh().leaves(|node| super::scene::meets(&node.aabb(), &ray, f32::MAX, 1e-4)).for_each(meet);
+        }
         found.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(b.is_entry.cmp(&a.is_entry)));
         // A line through an edge meets both of its triangles.
         found.dedup_by(|next, kept| next.is_entry == kept.is_entry && next.distance - kept.distance < 1e-4);
         found
     }
+}
+
+fn vertices(mesh: &Mesh) -> impl Iterator<Item = Vector> {
+    mesh.vertices().iter().map(|&vertex| Vector::from(vertex))
+}
+
+fn triangle(mesh: &Mesh, index: usize) -> Triangle {
+    let corner = |number: usize| Vector::from(mesh.vertices()[mesh.triangles()[index][number] as usize]);
+    Triangle::new(corner(0), corner(1), corner(2))
+}
+
+fn triangles(mesh: &Mesh) -> impl Iterator<Item = Triangle> {
+    (0..mesh.triangles().len()).map(|index| triangle(mesh, index))
+}
+
+/// `None` for a mesh that is all but flat.
+fn hull_with_bulk(mesh: &Mesh, is_convex: bool) -> Option<SharedShape> {
+    const LEAST_BULK: f32 = 1e-9;
+
+    if let Some(own) = is_convex.then(|| SharedShape::convex_mesh(vertices(mesh).collect(), mesh.triangles())).flatten()
+    {
+        let apex = triangle(mesh, 0).a;
+        let sixfold: f32 = triangles(mesh).map(|own| own.scaled_normal().dot(own.a - apex)).sum();
+        return (sixfold / 6.0 > LEAST_BULK).then_some(own);
+    }
+    let hull = super::hull::hull_of(&vertices(mesh).collect::<Vec<_>>()).map(SharedShape::new);
+    hull.filter(|hull| hull.mass_properties(1.0).mass() > LEAST_BULK)
 }
 
 /// Where a ray meets a triangle, and its normal. Edges count, so that no ray slips between two.
@@ -127,12 +174,12 @@ fn pierce(ray: &Ray, a: Vector, b: Vector, c: Vector) -> Option<(f32, Vector)> {
         .then(|| ((a - ray.origin).dot(normal) / facing, normal.normalize()))
 }
 
-fn convex_planes(mesh: &TriMesh) -> Option<Vec<(Vector, f32)>> {
-    let mut planes: Vec<(Vector, f32)> = Vec::new();
-    for triangle in mesh.triangles() {
+fn convex_planes(mesh: &Mesh) -> Option<Vec<(Vector, f32)>> {
+    let mut planes: Vec<(Vector, f32)> = Vec::with_capacity(8);
+    for triangle in triangles(mesh) {
         let normal = triangle.scaled_normal().try_normalize()?;
         let distance = normal.dot(triangle.a);
-        if mesh.vertices().iter().any(|&vertex| normal.dot(vertex) > distance + CONVEX_TOLERANCE) {
+        if vertices(mesh).any(|vertex| normal.dot(vertex) > distance + CONVEX_TOLERANCE) {
             return None;
         }
         if !planes.iter().any(|&(known, _)| known.abs_diff_eq(normal, 1e-5)) {

@@ -6,11 +6,16 @@ use rapier3d::math::Matrix;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 
-use super::cells::{Cells, Found};
+use super::cells::{Cells, Found, Layers};
 use super::{Aabb, Crossing, Form, Pose, Vector};
 
 /// Covers the rounding of a line, in metres.
 const SLACK: f32 = 0.01;
+
+/// The layers of a scene. Loose rubble is crowded and matters to few searches, and sensors are sought round all that moves.
+const MAIN: usize = 0;
+const LOOSE_RUBBLE: usize = 1;
+const SENSORS: usize = 2;
 
 pub type SolidId = u32;
 
@@ -99,7 +104,15 @@ impl Solid {
 
     /// Whether the two, as bodies, reach into each other by `depth` at least.
     pub fn overlaps(&self, other: &Solid, depth: f32) -> bool {
-        self.approach(other, 0.0).is_some_and(|(gap, ..)| gap <= -depth)
+        self.may_overlap(other, depth) && self.approach(other, 0.0).is_some_and(|(gap, ..)| gap <= -depth)
+    }
+
+    /// Whether no flat face of either shows that they don't. That is many times quicker to tell.
+    fn may_overlap(&self, other: &Solid, depth: f32) -> bool {
+        let parts = |own: &Solid, other: &Solid| {
+            own.form.has_before_a_face(&other.form, &own.pose.inv_mul(&other.pose), -depth)
+        };
+        !parts(self, other) && !parts(other, self)
     }
 
     /// The gap between the two, if it is no more than `reach`, with this one's nearest point and its normal there.
@@ -123,8 +136,13 @@ impl Solid {
 pub struct Scene(Cells<Solid>);
 
 impl Scene {
+    #[cfg(any(test, feature = "kernels"))]
     pub fn insert(&mut self, solid: Solid) -> SolidId {
-        self.0.insert(solid.bounds(), solid)
+        self.insert_as(solid, false)
+    }
+
+    pub fn insert_as(&mut self, solid: Solid, is_loose_rubble: bool) -> SolidId {
+        self.0.insert(layer_of(solid.flags, is_loose_rubble), solid.bounds(), solid)
     }
 
     pub fn remove(&mut self, id: SolidId) {
@@ -143,7 +161,8 @@ impl Scene {
         }
     }
 
-    pub fn set_traits(&mut self, id: SolidId, flags: VolumeFlags, absorption: f32) {
+    pub fn set_traits(&mut self, id: SolidId, flags: VolumeFlags, absorption: f32, is_loose_rubble: bool) {
+        self.0.set_layer(id, layer_of(flags, is_loose_rubble));
         self.0.update(id, |solid| {
             (solid.flags, solid.absorption) = (flags, absorption);
             solid.bounds()
@@ -166,7 +185,21 @@ impl Scene {
 
     /// The solids with one of `flags` that may reach into `bounds`, in no useful order.
     pub fn within(&self, bounds: Aabb, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
-        sift(self.0.within(&bounds, |_| true), flags, move |other| other.intersects(&bounds))
+        self.within_layers(
+            if flags == VolumeFlags::OVERLAP { Layers::only(SENSORS) } else { Layers::ALL },
+            bounds,
+            flags,
+        )
+    }
+
+    /// The same for those that can be touched. Unless `with_rubble`, it may leave out loose rubble.
+    pub fn touchable(&self, bounds: Aabb, with_rubble: bool) -> impl Iterator<Item = &Solid> {
+        let layers = if with_rubble { Layers::ALL } else { Layers::all_but(LOOSE_RUBBLE) };
+        self.within_layers(layers, bounds, VolumeFlags::CONTACT)
+    }
+
+    fn within_layers(&self, layers: Layers, bounds: Aabb, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
+        sift(self.0.within(layers, &bounds, |_| true), flags, move |other| other.intersects(&bounds))
     }
 
     /// The same for those of other entities that may come within `reach` of `solid`.
@@ -178,7 +211,7 @@ impl Scene {
     pub fn around(&self, centre: Vector, radius: f32, flags: VolumeFlags) -> Vec<(&Solid, &Aabb)> {
         let is_near =
             move |bounds: &Aabb| centre.max(bounds.mins).min(bounds.maxs).distance_squared(centre) <= radius * radius;
-        let cells = self.0.within(&Aabb::from_half_extents(centre, Vector::splat(radius)), is_near);
+        let cells = self.0.within(Layers::ALL, &Aabb::from_half_extents(centre, Vector::splat(radius)), is_near);
         let Some(any) = cells.first().and_then(|entries| entries.first()) else { return Vec::new() };
         let (mut near, mut count) =
             (vec![(&any.item, &any.bounds); cells.iter().map(|entries| entries.len()).sum()], 0);
@@ -219,6 +252,16 @@ impl Scene {
     }
 }
 
+fn layer_of(flags: VolumeFlags, is_loose_rubble: bool) -> usize {
+    if flags.contains(VolumeFlags::OVERLAP) {
+        SENSORS
+    } else if is_loose_rubble {
+        LOOSE_RUBBLE
+    } else {
+        MAIN
+    }
+}
+
 fn sift(cells: Found<'_, Solid>, flags: VolumeFlags, reaches: impl Fn(&Aabb) -> bool) -> impl Iterator<Item = &Solid> {
     cells
         .into_iter()
@@ -230,4 +273,54 @@ fn sift(cells: Found<'_, Solid>, flags: VolumeFlags, reaches: impl Fn(&Aabb) -> 
 /// Whether a ray comes within `slack` of a box.
 pub(super) fn meets(bounds: &Aabb, ray: &Ray, length: f32, slack: f32) -> bool {
     query::RayCast::intersects_local_ray(&bounds.loosened(slack), ray, length)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use rapier3d::math::Rotation;
+
+    use super::*;
+    use crate::dice::Dice;
+    use crate::geometry::Convex;
+    use crate::model::Shape;
+
+    fn any_solid(dice: &mut Dice) -> Solid {
+        let shard = Convex::of(&Form::Box { half: Vector::ONE }).unwrap().clipped(dice.direction().into(), 0.2);
+        let shapes = [
+            Shape::Box { size: [2.0, 1.0, 0.3] },
+            Shape::Cylinder { radius: 0.4, height: 2.0 },
+            Shape::Capsule { radius: 0.4, height: 2.0 },
+            Shape::Mesh(Arc::new(shard.and_then(|shard| shard.to_mesh()).unwrap())),
+        ];
+        let rotation = Rotation::from_axis_angle(dice.direction().into(), 3.0 * dice.signed());
+        let pose = Pose::from_parts(Vector::from(dice.in_ball([true; 3])) * 1.5, rotation);
+        let form = Form::new(&shapes[dice.below(shapes.len())]);
+        Solid { form, pose, flags: VolumeFlags::all(), absorption: 0.0, owner: 1, volume: 0 }
+    }
+
+    #[test]
+    fn faces_part_only_what_parry_has_apart() {
+        let (mut dice, mut parted) = (Dice::new(1, "faces"), 0);
+        for _ in 0..2000 {
+            let [a, b] = [(); 2].map(|()| any_solid(&mut dice));
+            if !a.may_overlap(&b, 0.02) {
+                assert!(a.approach(&b, 0.0).is_none_or(|(gap, ..)| gap > -0.022));
+                parted += 1;
+            }
+        }
+        assert!(parted > 400, "{parted}");
+    }
+
+    #[test]
+    fn the_nearest_point_is_parrys() {
+        let mut dice = Dice::new(1, "nearest");
+        for _ in 0..1000 {
+            let (solid, point) = (any_solid(&mut dice), Vector::from(dice.in_ball([true; 3])) * 3.0);
+            let (shape, offset) = solid.form.collider(true);
+            let wanted = shape.distance_to_point(&(solid.pose * offset), point, true);
+            assert!((solid.nearest(point).distance(point) - wanted).abs() < 2e-3);
+        }
+    }
 }

@@ -64,8 +64,16 @@ impl<'s> Moving<'s> {
     /// A box round all that it passes through between two times.
     pub fn bounds(&self, [from, to]: [f32; 2]) -> Aabb {
         let first = self.at(from).bounds();
+        let straight = first.merged(&first.translated(self.motion.velocity * (to - from)));
         if from == to || self.motion.spin == Vector::ZERO {
-            return first.merged(&first.translated(self.motion.velocity * (to - from)));
+            return straight;
+        }
+        // A slight turn isn't worth a second look at the shape.
+        let pivot = self.motion.pivot_at(from);
+        let arm = (first.mins - pivot).abs().max((first.maxs - pivot).abs()).length();
+        let drift = arm * self.motion.spin.length() * (to - from);
+        if drift < STRIDE {
+            return straight.loosened(drift);
         }
         let swing = self.swing();
         let angle = swing.spin.length() * (to - from);

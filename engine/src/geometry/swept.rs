@@ -30,7 +30,14 @@ impl Swept<'_> {
         times.array_windows().copied().collect()
     }
 
+    /// A box round all that it has passed through.
     pub fn bounds(&self) -> Aabb {
+        if let [motion] = self.path {
+            let (end, pivot) = (self.solid.bounds(), motion.pivot_at(self.tick));
+            let arm = (end.mins - pivot).abs().max((end.maxs - pivot).abs()).length();
+            let swing = arm * (motion.spin.length() * self.tick).min(2.0);
+            return end.merged(&end.translated(-motion.velocity * self.tick)).loosened(swing);
+        }
         let (shape, offset) = self.solid.form.collider(false);
         let bounds = |span: [f32; 2]| Moving { shape: &*shape, motion: self.motion(offset, span[0]) }.bounds(span);
         self.spans(&[]).into_iter().map(bounds).fold(self.solid.bounds(), |all, next| all.merged(&next))

@@ -1,6 +1,5 @@
 //! The shapes of volumes.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use brisance_rules::vocabulary::Side;
@@ -125,14 +124,19 @@ impl Mesh {
     /// The ends of an edge that isn't run as often one way as the other. Corners are told apart by position, since
     /// exporters repeat them.
     pub(crate) fn open_edge(&self) -> Option<[[f32; 3]; 2]> {
-        let mut balance = BTreeMap::<_, i32>::new();
-        let corner = |index: u32| self.vertices[index as usize].map(|x| (x + 0.0).to_bits());
+        let corner = |index: u32| {
+            self.vertices[index as usize].iter().fold(0, |key, x| key << 32 | u128::from((x + 0.0).to_bits()))
+        };
+        let mut edges = Vec::with_capacity(3 * self.triangles.len());
         for &[a, b, c] in &self.triangles {
-            for (from, to) in [(a, b), (b, c), (c, a)].map(|(from, to)| (corner(from), corner(to))) {
-                *balance.entry([from.min(to), from.max(to)]).or_default() += if from < to { 1 } else { -1 };
+            for [from, to] in [[a, b], [b, c], [c, a]] {
+                let keys = (corner(from), corner(to));
+                edges.push(if keys.0 < keys.1 { (keys, [from, to], 1) } else { ((keys.1, keys.0), [to, from], -1) });
             }
         }
-        balance.into_iter().find(|&(_, count)| count != 0).map(|(ends, _)| ends.map(|end| end.map(f32::from_bits)))
+        edges.sort_unstable_by_key(|&(keys, ..)| keys);
+        let open = edges.chunk_by(|a, b| a.0 == b.0).find(|runs| runs.iter().map(|run| run.2).sum::<i32>() != 0)?;
+        Some(open[0].1.map(|end| self.vertices[end as usize].map(|x| x + 0.0)))
     }
 
     /// Why it has no inside, if it has none.

@@ -4,12 +4,11 @@
 //! for a face stops just short of that face, with its velocity. Rapier then finds the contact in its next step. Only a chip
 //! which that hasn't turned away is swept.
 
-use brisance_rules::vocabulary::VolumeFlags;
 use rapier3d::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::surroundings::Surroundings;
-use super::{BodyHandle, ColliderPlan, Grade, Physics};
+use super::{BodyHandle, ColliderPlan, Grade, Physics, map_bodies};
 use crate::geometry::{Motion, Path, Piece};
 
 /// A chip that gets further in a tick, in metres, is swept as a large piece is. Its edge could pass through a man unseen.
@@ -38,20 +37,26 @@ pub(super) fn stop_chips(
     world: &mut PhysicsWorld,
     paths: &mut FxHashMap<u64, Path>,
     surroundings: Surroundings,
+    parallel: bool,
 ) -> Vec<BodyHandle> {
-    let mut unstopped = Vec::new();
     let tick = world.integration_parameters.dt;
-    for &chip in chips {
+    let (bodies, colliders) = (&world.bodies, &world.colliders);
+    let shares = map_bodies(chips, parallel, |&chip| {
         let record = &surroundings.bodies[chip];
-        let Some([motion]) = paths.get_mut(&record.owner).map(Path::as_mut_slice) else { continue };
-        let colliders =
-            world.bodies[chip].colliders().iter().filter_map(|&own| ColliderPlan::of(&world.colliders[own], record));
-        let mut shares = colliders.map(|own| free_share(&own, motion, tick, surroundings));
-        match shares.try_fold(1.0, |least: f32, share| Some(least.min(share?))) {
+        let plans = bodies[chip].colliders().iter().filter_map(|&own| ColliderPlan::of(&colliders[own], record));
+        let mut shares = plans.map(|own| free_share(&own, &paths[&record.owner][0], tick, surroundings));
+        shares.try_fold(1.0, |least: f32, share| Some(least.min(share?)))
+    });
+    let mut unstopped = Vec::new();
+    for (&chip, share) in chips.iter().zip(shares) {
+        let record = &surroundings.bodies[chip];
+        match share {
             None => unstopped.push(chip),
             Some(share) if share < 1.0 => {
-                *motion = Motion { velocity: motion.velocity * share, spin: motion.spin * share, ..*motion };
+                let whole = paths[&record.owner][0];
+                let motion = Motion { velocity: whole.velocity * share, spin: whole.spin * share, ..whole };
                 world.bodies[chip].set_position(record.rapier_pose(motion.pose_at(tick)), true);
+                paths.insert(record.owner, [motion].into());
             }
             Some(_) => {}
         }
@@ -97,7 +102,7 @@ fn first_face(own: &ColliderPlan, ray: &Ray, length: f32, surroundings: Surround
             !bodies.are_one_heap([own.body, bodies.of_owner(owner)])
                 && !filter.pass_through_each_other([own.toucher.owner, owner])
         };
-        let near = scene.within(Aabb::new(ray.origin.min(end), ray.origin.max(end)), VolumeFlags::CONTACT);
+        let near = scene.touchable(Aabb::new(ray.origin.min(end), ray.origin.max(end)), false);
         for solid in near.filter(|solid| is_obstacle(solid.owner)) {
             solid.crossings(ray.origin, ray.dir, |crossing| {
                 if crossing.is_entry || !solid.form.is_closed() {

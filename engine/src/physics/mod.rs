@@ -32,6 +32,7 @@ pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as B
 pub use restore::SavedBody;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+pub use threads::map_bodies;
 use ties::Ties;
 pub use ties::{TieKey, TiePlan, locked_axes};
 use touch::Echoes;

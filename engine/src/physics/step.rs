@@ -138,7 +138,7 @@ impl Physics {
         let ground = ground.as_ref();
         let surroundings = Surroundings { scene, ground, terrain, bodies: &self.bodies, filter: &self.filter };
         let Self { world, paths, blows, .. } = self;
-        fast.extend(stop_chips(&chips, world, paths, surroundings));
+        fast.extend(stop_chips(&chips, world, paths, surroundings, parallel));
         Sweep { world, surroundings, collider_of, paths, touches, blows, fast: Default::default() }
             .run(&fast, &brisk, parallel);
     }

@@ -1,7 +1,6 @@
 //! What rapier's contacts and the sweep both need to know of the world: who meets whom, with what
 //! grip, and where the scenery has seams.
 
-use brisance_rules::vocabulary::VolumeFlags;
 use rapier3d::prelude::*;
 
 use super::body::Bodies;
@@ -73,7 +72,7 @@ impl Surroundings<'_> {
     }
 
     fn nearest_scenery(&self, point: Vector, mover: Option<BodyHandle>) -> Option<Vector> {
-        let solids = self.scene.within(Aabb::from_half_extents(point, Vector::splat(PROBE)), VolumeFlags::CONTACT);
+        let solids = self.scene.touchable(Aabb::from_half_extents(point, Vector::splat(PROBE)), false);
         let is_scenery = |body: Option<BodyHandle>| body != mover && !self.bodies.is_loose(body);
         let on_solids =
             solids.filter(|solid| is_scenery(self.bodies.of_owner(solid.owner))).map(|solid| solid.nearest(point));

@@ -1,9 +1,13 @@
-//! Which threads a step of rapier runs on.
+//! Which threads a step runs on.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Fewer bodies aren't worth sharing out among threads.
+const PARALLEL_FROM: usize = 64;
 
 /// Leave to step on the calling thread, and to spread over its pool.
 pub struct Permit {
@@ -36,4 +40,13 @@ pub fn alone<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T 
     let (sender, receiver) = crossbeam::channel::bounded(1);
     POOL.with(|pool| pool.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work)))));
     receiver.recv().expect("it sends even a panic").unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// What `work` makes of each of some bodies, in their order.
+pub fn map_bodies<T: Sync, U: Send>(bodies: &[T], parallel: bool, work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    if parallel && bodies.len() >= PARALLEL_FROM {
+        bodies.par_iter().with_min_len(PARALLEL_FROM / 4).map(&work).collect()
+    } else {
+        bodies.iter().map(work).collect()
+    }
 }

@@ -143,6 +143,23 @@ impl Run {
         copy
     }
 
+    /// Goes on to just before the first tick in which chance has a part, or until `is_stopped`. Up to there, all seeds run alike.
+    pub(super) fn up_to_chance(&self, is_stopped: impl Fn() -> bool) -> Self {
+        // Copying a world and asking its streams take long, so the strides double until one goes too far, and then halve.
+        let (mut sure, mut stride, mut has_overshot) = (self.clone(), 1_u64, false);
+        while stride > 0 && !is_stopped() {
+            let mut ahead = sure.clone();
+            let has_run = (0..stride).all(|_| !is_stopped() && ahead.skip_idle_ticks() && ahead.step().is_ok());
+            if has_run && !ahead.world.sim.entities.has_drawn() {
+                sure = ahead;
+            } else {
+                has_overshot = true;
+            }
+            stride = if has_overshot { stride / 2 } else { stride * 2 };
+        }
+        sure
+    }
+
     /// Its world, as that is after the last step.
     pub fn world(&self) -> &World {
         &self.world

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use brisance_rules::source::Diagnostic as Fault;
@@ -19,10 +20,14 @@ use crate::{Diagnostic, Error};
 
 /// A trial's rules may nest as deeply as a run's.
 const STACK_SIZE: usize = 16 << 20;
+/// Finding how far all trials run alike can take as long as a few of them, so the first ones do without.
+const SETTLED_FROM: u64 = 4;
 
 /// A scenario's world, built once, and the questions that are put to each copy of it.
 pub struct Trials {
     prepared: Run,
+    /// The same, taken as far as all trials run alike.
+    settled: OnceLock<Run>,
     seed: u64,
     questionnaire: Questionnaire,
     pub questions: Vec<Question>,
@@ -123,7 +128,7 @@ impl Trials {
         let mut prepared = scenario.start(seed);
         prepared.world_mut().mute_changes();
         let (questionnaire, questions) = Questionnaire::new(scenario, prepared.world());
-        Self { prepared, seed, questionnaire, questions }
+        Self { prepared, settled: OnceLock::new(), seed, questionnaire, questions }
     }
 
     /// Has the shots at the entity of that name come from `bearing` degrees to the left of its
@@ -161,11 +166,24 @@ impl Trials {
         let own = scenario.script.program.actions().iter().find_map(range_of);
         let own = own.ok_or_else(|| Error::of("bad-call", format!("no `shoot` of the scenario aims at \"{name}\"")))?;
         self.prepared.world_mut().sim.rounds.approach = Some(approach);
+        self.settled = OnceLock::new();
         Ok(range.unwrap_or(own))
     }
 
     pub fn answers(&self, trial: u64) -> Result<Answers, Error> {
         Ok(self.answers_unless_stopped(trial, &Progress::default())?.expect("nothing can stop it"))
+    }
+
+    fn start(&self, trial: u64, progress: &Progress) -> &Run {
+        // The host's own words may answer differently each time, or count their calls.
+        if trial < SETTLED_FROM || !self.prepared.world().content().0.host.is_empty() {
+            return &self.prepared;
+        }
+        // It isn't worked out under the lock, since a thread of a pool may take up another trial meanwhile.
+        self.settled.get().unwrap_or_else(|| {
+            let settled = self.prepared.up_to_chance(|| progress.is_stopped.load(Ordering::Relaxed));
+            self.settled.get_or_init(|| settled)
+        })
     }
 
     /// A trial that is stopped half way gives nothing.
@@ -176,7 +194,7 @@ impl Trials {
             ..fault.0.clone()
         };
         let in_trial = |error: Error| Error::new(error.diagnostics().iter().map(name_seed));
-        let mut run = self.prepared.reseeded(seed);
+        let mut run = self.start(trial, progress).reseeded(seed);
         while run.skip_idle_ticks() {
             if progress.is_stopped.load(Ordering::Relaxed) {
                 return Ok(None);

@@ -33,7 +33,7 @@ const STANDARD_ERROR: f32 = 0.035;
 /// A line that brings this share of the falloff could gain too little by going round.
 const BRIGHT: f32 = 0.85;
 /// So many of a volume's lines that may gain stand for all of those.
-const DARK_LINES: usize = 32;
+const DARK_LINES: usize = LINES[0];
 /// The way round is sought for so many lines of a volume that looks small, or large. The others take the nearest one's.
 const PROBES: [usize; 2] = [3, 8];
 /// A volume looks small if its radius is less than this share of its distance.

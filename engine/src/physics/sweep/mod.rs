@@ -5,24 +5,22 @@
 //! times: the bodies bounce, and go on from there for the rest of the tick.
 
 mod bounce;
+mod fast;
 mod search;
 
 use std::collections::BTreeSet;
 
-use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude::*;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::fast::{Chart, FastBodies};
 use super::surroundings::Surroundings;
-use super::{BodyHandle, ColliderPlan, Touch};
+use super::{BodyHandle, ColliderPlan, Touch, map_bodies};
 use crate::geometry::{Motion, Moving, Path, Solid};
 
 /// After so many impacts in one tick, a body is not followed further until the next.
 const MAX_IMPACTS: usize = 64;
 const MAX_CHIP_IMPACTS: usize = 4;
-/// Fewer bodies aren't worth sharing out among threads.
-const PARALLEL_FROM: usize = 64;
 
 pub(super) struct Sweep<'w> {
     pub world: &'w mut PhysicsWorld,
@@ -33,15 +31,7 @@ pub(super) struct Sweep<'w> {
     pub paths: &'w mut FxHashMap<u64, Path>,
     pub touches: &'w mut Vec<Touch>,
     pub blows: &'w mut Vec<Touch>,
-    pub fast: FastColliders,
-}
-
-/// The colliders that may be far from where the scene has them, each in a box round the rest of its way.
-#[derive(Default)]
-pub(super) struct FastColliders {
-    colliders: Vec<ColliderPlan>,
-    tree: Bvh,
-    ranges: FxHashMap<BodyHandle, std::ops::Range<usize>>,
+    pub fast: FastBodies,
 }
 
 /// An impact that will come, unless the way of either body changes before it.
@@ -59,15 +49,9 @@ type Leg = (u64, usize);
 impl Sweep<'_> {
     /// `fast` are swept against everything, and `brisk` against the bodies that are too thin for their speed.
     pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle], parallel: bool) {
-        let bounds: Vec<_> = fast.iter().flat_map(|&body| self.list_colliders(body)).map(|(_, aabb)| aabb).collect();
-        self.fast.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-
-        let first_impact = |&body: &BodyHandle| self.first_forecast(body);
-        let mut queue: BTreeSet<_> = if parallel && fast.len() >= PARALLEL_FROM {
-            fast.par_iter().chain(brisk).filter_map(first_impact).collect()
-        } else {
-            fast.iter().chain(brisk).filter_map(first_impact).collect()
-        };
+        self.fast = FastBodies::new(map_bodies(fast, parallel, |&body| self.chart(body)));
+        let forecasts = map_bodies(&[fast, brisk].concat(), parallel, |&body| self.first_forecast(body));
+        let mut queue: BTreeSet<_> = forecasts.into_iter().flatten().collect();
         let mut deflected = Vec::new();
         while let Some(Forecast { time, own, other }) = queue.pop_first() {
             let time = f32::from_bits(time);
@@ -78,9 +62,7 @@ impl Sweep<'_> {
             if other.is_none_or(|other| other == self.leg(other.0)) {
                 let struck = other.and_then(|(owner, _)| self.surroundings.bodies.of_owner(owner));
                 changed = self.bounce(body, struck, time);
-                for (index, bounds) in changed.iter().flat_map(|&body| self.list_colliders(body)).collect::<Vec<_>>() {
-                    self.fast.tree.reinsert_or_update_with_change_detection(bounds, index as u32, 0.0);
-                }
+                changed.iter().for_each(|&body| self.fast.put(self.chart(body)));
                 deflected.extend(&changed);
             }
             queue.extend(changed.into_iter().filter_map(|body| self.forecast(body, time)));
@@ -137,17 +119,13 @@ impl Sweep<'_> {
             .filter_map(|&own| ColliderPlan::of(&self.world.colliders[own], record))
     }
 
-    /// Counts a body's colliders as fast. Returns the index of each, with the box round the rest of its way.
-    fn list_colliders(&mut self, body: BodyHandle) -> Vec<(usize, Aabb)> {
-        if !self.fast.ranges.contains_key(&body) {
-            let start = self.fast.colliders.len();
-            self.fast.colliders.append(&mut self.colliders(body).collect());
-            self.fast.ranges.insert(body, start..self.fast.colliders.len());
-        }
-        let bounds = |index: usize| {
-            let moving = self.moving(&self.fast.colliders[index]);
-            (index, moving.bounds([moving.motion.start, self.tick()]))
+    /// The rest of a body's way.
+    fn chart(&self, body: BodyHandle) -> Chart {
+        let boxed = |collider: ColliderPlan| {
+            let moving = self.moving(&collider);
+            let bounds = moving.bounds([moving.motion.start, self.tick()]);
+            (collider, bounds)
         };
-        self.fast.ranges[&body].clone().map(bounds).collect()
+        Chart::new(body, self.colliders(body).map(boxed).collect())
     }
 }

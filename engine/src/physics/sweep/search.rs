@@ -1,15 +1,15 @@
 //! Finding what a body touches, and what it will hit next.
 
-use brisance_rules::vocabulary::VolumeFlags;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::*;
 
+use super::fast::Chart;
 use super::{Forecast, Sweep};
-use crate::geometry::{Motion, Moving, Patch, PatchPoint};
+use crate::geometry::{Motion, Moving, Patch, PatchPoint, Solid};
 use crate::physics::body::Body;
 use crate::physics::surroundings::Side;
 use crate::physics::touch::QUIET_SPEED;
-use crate::physics::{BodyHandle, ColliderPlan};
+use crate::physics::{BodyHandle, ColliderPlan, Grade};
 
 /// Whatever is nearer than this to a body at an impact takes part in it, in metres.
 const TOUCHING: f32 = 0.002;
@@ -27,6 +27,14 @@ pub(super) struct Encounter<'e> {
     pieces: [&'e Moving<'e>; 2],
 }
 
+/// A collider between two times, and a box round its way.
+struct Passage<'c> {
+    own: &'c ColliderPlan,
+    moving: Moving<'c>,
+    span: [f32; 2],
+    bounds: Aabb,
+}
+
 impl Encounter<'_> {
     pub fn other_body(&self) -> Option<BodyHandle> {
         self.other.and_then(|other| other.body)
@@ -37,35 +45,44 @@ impl Sweep<'_> {
     /// A body's first impact in the tick. Of two that are both fast, it is enough that one looks for the other.
     pub(super) fn first_forecast(&self, body: BodyHandle) -> Option<Forecast> {
         let owner = |body: BodyHandle| self.surroundings.bodies[body].owner;
-        let is_fast = |body: BodyHandle| self.fast.ranges.contains_key(&body);
-        let looks_itself = |other: BodyHandle| owner(other) < owner(body) && is_fast(other) && is_fast(body);
-        self.forecast_among(body, 0.0, &|other| !other.is_some_and(looks_itself))
+        let Some(chart) = self.fast.get(body) else { return self.forecast(body, 0.0) };
+        let looks_itself = |other: BodyHandle| owner(other) < owner(body) && self.fast.get(other).is_some();
+        self.forecast_among(chart, 0.0, &|other| !other.is_some_and(looks_itself))
     }
 
     pub(super) fn forecast(&self, body: BodyHandle, from: f32) -> Option<Forecast> {
-        self.forecast_among(body, from, &|_| true)
-    }
-
-    fn forecast_among(&self, body: BodyHandle, from: f32, wanted: Wanted) -> Option<Forecast> {
-        if self.is_spent(body) {
-            return None;
+        if let Some(chart) = self.fast.get(body) {
+            return self.forecast_among(chart, from, &|_| true);
         }
         let bodies = self.surroundings.bodies;
         let travel = bodies[body].travel(&self.motion(body), self.tick());
-        let is_fast = self.fast.ranges.contains_key(&body);
+        let is_thin = |other: BodyHandle| bodies[other].is_loose && travel > bodies[other].safe_travel();
+        self.forecast_among(&self.chart(body), from, &|other| other.is_some_and(is_thin))
+    }
+
+    fn forecast_among(&self, chart: &Chart, from: f32, wanted: Wanted) -> Option<Forecast> {
+        let (bodies, body) = (self.surroundings.bodies, chart.body);
+        if self.is_spent(body) {
+            return None;
+        }
         let may_miss = |other: Option<BodyHandle>| {
             // A mover can't wait, so it goes through what it has crushed to a halt.
             let is_crushed = !bodies[body].is_loose && other.is_some_and(|other| self.is_spent(other));
-            let is_thin = other.is_some_and(|other| bodies[other].is_loose && travel > bodies[other].safe_travel());
-            (is_fast || is_thin) && !is_crushed && wanted(other)
+            !is_crushed && wanted(other)
         };
+        let is_alone = self.is_alone(chart, &may_miss);
         let mut first: Option<Forecast> = None;
-        for own in self.colliders(body) {
-            for span in self.moving(&own).stretches([from, self.tick()]) {
+        for (own, whole_way) in &chart.colliders {
+            if is_alone && !self.may_land(own, whole_way, wanted) {
+                continue;
+            }
+            let moving = self.moving(own);
+            for span in moving.stretches([from, self.tick()]) {
                 if first.is_some_and(|first| f32::from_bits(first.time) < span[0]) {
                     break;
                 }
-                self.encounters(&own, span, &may_miss, &mut |encounter| {
+                let bounds = if span == [from, self.tick()] { *whole_way } else { moving.bounds(span) };
+                self.encounters(Passage { own, moving, span, bounds }, is_alone, &may_miss, &mut |encounter| {
                     let [own, theirs] = encounter.pieces;
                     let Some(time) = own.first_hit(theirs, span, |time| self.is_impact(encounter, time)) else {
                         return;
@@ -88,7 +105,9 @@ impl Sweep<'_> {
         visit: &mut dyn FnMut(&Encounter, Patch),
     ) {
         for own in self.colliders(body) {
-            self.encounters(&own, [time; 2], wanted, &mut |encounter| {
+            let moving = self.moving(&own);
+            let passage = Passage { own: &own, moving, span: [time; 2], bounds: moving.at(time).bounds() };
+            self.encounters(passage, false, wanted, &mut |encounter| {
                 self.patch(encounter, time).into_iter().for_each(|patch| visit(encounter, patch));
             });
         }
@@ -120,54 +139,73 @@ impl Sweep<'_> {
         })
     }
 
-    /// Visits the pieces that a collider may meet between two times.
-    fn encounters(&self, own: &ColliderPlan, span: [f32; 2], wanted: Wanted, visit: &mut dyn FnMut(&Encounter)) {
-        let bodies = self.surroundings.bodies;
-        let moving = self.moving(own);
+    /// Visits the pieces that a collider may meet. If its body is known to be alone, those are only the ground's.
+    fn encounters(&self, passage: Passage, is_alone: bool, wanted: Wanted, visit: &mut dyn FnMut(&Encounter)) {
+        let Passage { own, moving, span, bounds } = passage;
         let mut meet = |other: Option<&ColliderPlan>, theirs: &Moving| {
             moving.pieces_near(theirs, span, TOUCHING, &mut |a, b| visit(&Encounter { own, other, pieces: [a, b] }));
         };
-        let is_loose = bodies.is_loose(own.body);
-        let bounds = moving.bounds(span).loosened(TOUCHING);
-        if let Some(ground) = self.surroundings.ground
-            && own.meets.ground
-            && is_loose
-            && (bounds.mins.z <= 0.0 || ground.as_halfspace().is_none())
-            && wanted(None)
-        {
+        if let Some(ground) = self.surroundings.ground.filter(|_| self.may_land(own, &bounds, wanted)) {
             meet(None, &Moving { shape: &**ground, motion: Motion::still(Pose::IDENTITY) });
         }
-        if !own.meets.things {
-            return;
-        }
-        let may_meet = |owner: u64, body: Option<BodyHandle>| {
-            (is_loose || bodies.is_loose(body))
-                && !bodies.are_one_heap([own.body, body])
-                && !self.surroundings.filter.pass_through_each_other([own.toucher.owner, owner])
-                && wanted(body)
-        };
+        let Some(body) = own.body.filter(|_| own.meets.things && !is_alone) else { return };
+        let bounds = bounds.loosened(TOUCHING);
         let mut meet_collider = |other: &ColliderPlan| {
             let theirs = self.moving(other);
             if other.meets.things && theirs.bounds(span).intersects(&bounds) {
                 meet(Some(other), &theirs);
             }
         };
-        for index in self.fast.tree.intersect_aabb(&bounds) {
-            let other = &self.fast.colliders[index as usize];
-            if other.body != own.body && may_meet(other.toucher.owner, other.body) {
-                meet_collider(other);
-            }
+        for chart in self.fast_near(body, &bounds, wanted) {
+            let near = chart.colliders.iter().filter(|(_, whole_way)| whole_way.intersects(&bounds));
+            near.for_each(|(other, _)| meet_collider(other));
         }
-        let near = self.surroundings.scene.within(bounds.loosened(Body::SLOW_TRAVEL), VolumeFlags::CONTACT);
-        for solid in near.filter(|solid| solid.owner != own.toucher.owner) {
-            let body = bodies.of_owner(solid.owner);
-            let is_near = match body {
-                Some(body) => !self.fast.ranges.contains_key(&body),
-                None => solid.bounds().intersects(&bounds),
-            };
-            if is_near && may_meet(solid.owner, body) {
-                meet_collider(&(self.collider_of)(solid));
-            }
-        }
+        self.slow_near(body, bounds, wanted).for_each(|solid| meet_collider(&(self.collider_of)(solid)));
+    }
+
+    /// Whether it is known that nothing but the ground is near a body's way. That spares a search for each of its colliders.
+    fn is_alone(&self, chart: &Chart, wanted: Wanted) -> bool {
+        let bounds = chart.bounds.loosened(TOUCHING);
+        chart.colliders.len() > 1
+            && self.fast_near(chart.body, &bounds, wanted).next().is_none()
+            && self.slow_near(chart.body, bounds, wanted).next().is_none()
+    }
+
+    fn may_land(&self, own: &ColliderPlan, bounds: &Aabb, wanted: Wanted) -> bool {
+        self.surroundings.ground.is_some_and(|ground| bounds.mins.z <= TOUCHING || ground.as_halfspace().is_none())
+            && own.meets.ground
+            && self.surroundings.bodies.is_loose(own.body)
+            && wanted(None)
+    }
+
+    fn fast_near<'s>(
+        &'s self,
+        body: BodyHandle,
+        bounds: &'s Aabb,
+        wanted: Wanted<'s>,
+    ) -> impl Iterator<Item = &'s Chart> {
+        self.fast.within(bounds).filter(move |other| {
+            let owner = self.surroundings.bodies[other.body].owner;
+            other.body != body && self.may_meet(body, owner, Some(other.body)) && wanted(Some(other.body))
+        })
+    }
+
+    /// The solids that are fixed, or near to where the scene has them.
+    fn slow_near<'s>(&'s self, body: BodyHandle, bounds: Aabb, wanted: Wanted<'s>) -> impl Iterator<Item = &'s Solid> {
+        let (bodies, record) = (self.surroundings.bodies, &self.surroundings.bodies[body]);
+        let near = self.surroundings.scene.touchable(bounds.loosened(Body::SLOW_TRAVEL), record.grade != Grade::Chip);
+        near.filter(move |solid| solid.owner != record.owner).filter(move |solid| {
+            let other = bodies.of_owner(solid.owner);
+            let is_near =
+                other.map_or_else(|| solid.bounds().intersects(&bounds), |other| self.fast.get(other).is_none());
+            is_near && self.may_meet(body, solid.owner, other) && wanted(other)
+        })
+    }
+
+    fn may_meet(&self, body: BodyHandle, owner: u64, other: Option<BodyHandle>) -> bool {
+        let bodies = self.surroundings.bodies;
+        (bodies[body].is_loose || bodies.is_loose(other))
+            && !bodies.are_one_heap([Some(body), other])
+            && !self.surroundings.filter.pass_through_each_other([bodies[body].owner, owner])
     }
 }

@@ -128,7 +128,7 @@ pub fn load_world(
 /// What the slots of a record hold.
 #[derive(Default)]
 struct Population {
-    tenants: Vec<Option<(EntityId, Entity)>>,
+    tenants: Vec<(EntityId, Entity)>,
     /// The entities that their names find, oldest first.
     named: Vec<EntityId>,
     bodies: Vec<(EntityId, SavedBody)>,
@@ -146,7 +146,7 @@ fn load_slots(sim: &mut Sim, slots: Vec<v1::Slot>, blueprints: &[Arc<Blueprint>]
         named.extend(is_named.then_some((entity.serial, id)));
         all.bodies.extend(Option::load(habit)?.map(|body| (id, body)));
         all.timer_notes.extend(entity.timers.drain(..).map(|note| (note.slot, note)));
-        all.tenants.push(Some((id, load_entity(sim, id, entity, blueprint)?)));
+        all.tenants.push((id, load_entity(sim, id, entity, blueprint)?));
     }
     named.sort_unstable();
     all.named = named.into_iter().map(|(_, id)| id).collect();

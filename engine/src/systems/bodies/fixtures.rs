@@ -13,7 +13,7 @@ use super::colliders::collider_plan;
 use crate::entity::{Entities, EntityId, Marks};
 use crate::geometry::{Aabb, BoundingVolume, Solid, Vector};
 use crate::model::Vec3;
-use crate::physics::{Grade, Physics};
+use crate::physics::{Grade, Physics, map_bodies};
 use crate::systems::space::Space;
 
 /// Rapier needs what is within this distance of a body, in metres. The sweep finds the rest of its way by itself.
@@ -48,12 +48,31 @@ pub struct Fixtures {
 /// What lies round the bodies that are awake.
 #[derive(Default)]
 struct Found {
-    /// Whether `fixtures` is to have those too that rapier has already.
-    lists_lent: bool,
     fixtures: Vec<Fixture>,
     /// The dormant bodies that one of them is about to touch.
     dormant: Vec<EntityId>,
     rubble: Vec<EntityId>,
+    /// Whether any dormant body is in the ball. Waking all of those would wake a whole crowd, one after the other.
+    has_dormant: bool,
+}
+
+/// All that a body reads when it looks round.
+#[derive(Clone, Copy)]
+struct Vicinity<'a> {
+    physics: &'a Physics,
+    entities: &'a Entities,
+    space: &'a Space,
+    /// Whether those fixtures count too that rapier has already.
+    lists_lent: bool,
+}
+
+/// A body that is about to leave its covered ball.
+struct Seeker {
+    id: EntityId,
+    /// Round its new ball.
+    bounds: Aabb,
+    /// How far it goes in this tick, if it frees the rubble on its way.
+    way: Option<Vec3>,
 }
 
 /// A ball round a body, in which rapier has all fixed volumes.
@@ -92,10 +111,16 @@ impl Fixtures {
     }
 
     /// Comes before each step of the physics. Returns the settled rubble that something other than rubble is coming near.
-    pub(super) fn lend(&mut self, physics: &mut Physics, entities: &mut Entities, space: &Space) -> Vec<EntityId> {
+    pub(super) fn lend(
+        &mut self,
+        physics: &mut Physics,
+        entities: &mut Entities,
+        space: &Space,
+        parallel: bool,
+    ) -> Vec<EntityId> {
         self.steps = (self.steps + 1) % RECALL_INTERVAL;
         let recalls = self.steps == 0 && !self.lent.is_empty();
-        let mut found = Found { lists_lent: recalls, fixtures: std::mem::take(&mut self.fresh), ..Found::default() };
+        let mut found = Found { fixtures: std::mem::take(&mut self.fresh), ..Found::default() };
         // With few bodies, it is quicker for them to look than for rapier to have what they don't need.
         if recalls || found.fixtures.len() > MAX_FRESH.min(physics.places().take(MAX_FRESH).count() / 2) {
             found.fixtures.clear();
@@ -107,11 +132,11 @@ impl Fixtures {
                 .and_then(|entity| space.solid(entity, volume as usize))
                 .is_some_and(|solid| solid.flags.contains(VolumeFlags::CONTACT))
         });
-        self.search(physics, entities, space, &mut found);
+        self.search(Vicinity { physics, entities, space, lists_lent: recalls }, parallel, &mut found);
         while !found.dormant.is_empty() {
             found.dormant.sort_unstable();
             found.dormant.drain(..).filter_map(|id| entities[id].body).for_each(|body| physics.wake(body));
-            self.search(physics, entities, space, &mut found);
+            self.search(Vicinity { physics, entities, space, lists_lent: recalls }, parallel, &mut found);
         }
         let Found { fixtures: mut needed, rubble, .. } = found;
         if recalls {
@@ -129,46 +154,40 @@ impl Fixtures {
     }
 
     /// Looks round each body that is about to leave its covered ball.
-    fn search(&mut self, physics: &Physics, entities: &Entities, space: &Space, found: &mut Found) {
-        for (owner, centre) in physics.places() {
-            let id = EntityId::from_bits(owner);
-            let Some(entity) = entities.get(id) else { continue };
-            let clears_rubble =
-                entity.body.is_some_and(|body| physics.grade(body) == Grade::Whole && !physics.is_resting(body));
-            let way =
-                (entity.state.velocity * physics.tick()).cap_magnitude(if clears_rubble { LONGEST_WAY } else { 0.0 });
-            let radius = entity.reach().max(entity.body.map_or(0.0, |body| physics.wheel_reach(body))) + NEEDED_MARGIN;
-            let ball = self.covered.entry(id).or_default();
-            let cleared = clears_rubble.then_some(self.settlings);
-            let is_current = ball.epoch == self.epoch && (ball.cleared == cleared || !clears_rubble);
-            if is_current && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
-                continue;
+    fn search(&mut self, vicinity: Vicinity, parallel: bool, found: &mut Found) {
+        let places = vicinity.physics.places().map(|(owner, centre)| (EntityId::from_bits(owner), centre));
+        let seekers: Vec<_> = places.filter_map(|(id, centre)| self.renew_ball(id, centre, vicinity)).collect();
+        for (seeker, own) in seekers.iter().zip(map_bodies(&seekers, parallel, |seeker| vicinity.look_round(seeker))) {
+            if own.has_dormant {
+                self.covered.remove(&seeker.id);
             }
-            *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch, cleared };
-            let bounds = Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius));
-            let own = LazyCell::new(|| space.solids(entity).map(Solid::bounds).reduce(|a, b| a.merged(&b)));
-            for solid in space.scene.within(bounds, VolumeFlags::CONTACT).filter(|solid| solid.owner != owner) {
-                let other = EntityId::from_bits(solid.owner);
-                match entities[other].body {
-                    None if entities[other].link.is_none() => {
-                        let is_listed =
-                            found.lists_lent || entities[other].volumes[solid.volume as usize].collider.is_none();
-                        found.fixtures.extend(is_listed.then_some((other, solid.volume)));
-                    }
-                    // Waking all in the ball would wake a whole crowd, one after the other.
-                    Some(body) if physics.is_dormant(body) => {
-                        ball.radius = 0.0;
-                        let is_near = own.is_some_and(|own| own.loosened(NEEDED_MARGIN).intersects(&solid.bounds()));
-                        found.dormant.extend(is_near.then_some(other));
-                    }
-                    _ => {}
-                }
-            }
-            if clears_rubble && self.has_settled_rubble {
-                let ahead = bounds.merged(&bounds.translated(way.into()));
-                found.rubble.extend(settled_within(ahead, entities, space));
-            }
+            found.fixtures.extend(own.fixtures);
+            found.dormant.extend(own.dormant);
+            found.rubble.extend(own.rubble);
         }
+    }
+
+    /// Returns `None` if the ball that a body has will do for this step.
+    fn renew_ball(
+        &mut self,
+        id: EntityId,
+        centre: Vec3,
+        Vicinity { physics, entities, .. }: Vicinity,
+    ) -> Option<Seeker> {
+        let entity = entities.get(id)?;
+        let clears_rubble =
+            entity.body.is_some_and(|body| physics.grade(body) == Grade::Whole && !physics.is_resting(body));
+        let way = (entity.state.velocity * physics.tick()).cap_magnitude(if clears_rubble { LONGEST_WAY } else { 0.0 });
+        let radius = entity.reach().max(entity.body.map_or(0.0, |body| physics.wheel_reach(body))) + NEEDED_MARGIN;
+        let ball = self.covered.entry(id).or_default();
+        let cleared = clears_rubble.then_some(self.settlings);
+        let is_current = ball.epoch == self.epoch && (ball.cleared == cleared || !clears_rubble);
+        if is_current && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
+            return None;
+        }
+        *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch, cleared };
+        let bounds = Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius));
+        Some(Seeker { id, bounds, way: (clears_rubble && self.has_settled_rubble).then_some(way) })
     }
 
     /// Takes back what isn't needed. A fixture on which a sleeping body rests has to stay.
@@ -183,8 +202,35 @@ impl Fixtures {
     }
 }
 
+impl Vicinity<'_> {
+    fn look_round(self, &Seeker { id, bounds, way }: &Seeker) -> Found {
+        let Self { physics, entities, space, lists_lent } = self;
+        let mut found = Found::default();
+        let own = LazyCell::new(|| space.solids(&entities[id]).map(Solid::bounds).reduce(|a, b| a.merged(&b)));
+        for solid in space.scene.touchable(bounds, false).filter(|solid| solid.owner != id.to_bits()) {
+            let other = EntityId::from_bits(solid.owner);
+            match entities[other].body {
+                None if entities[other].link.is_none() => {
+                    let is_listed = lists_lent || entities[other].volumes[solid.volume as usize].collider.is_none();
+                    found.fixtures.extend(is_listed.then_some((other, solid.volume)));
+                }
+                Some(body) if physics.is_dormant(body) => {
+                    found.has_dormant = true;
+                    let is_near = own.is_some_and(|own| own.loosened(NEEDED_MARGIN).intersects(&solid.bounds()));
+                    found.dormant.extend(is_near.then_some(other));
+                }
+                _ => {}
+            }
+        }
+        if let Some(way) = way {
+            found.rubble.extend(settled_within(bounds.merged(&bounds.translated(way.into())), entities, space));
+        }
+        found
+    }
+}
+
 /// The rubble that has been put to rest, and may reach into `bounds`.
 pub(super) fn settled_within(bounds: Aabb, entities: &Entities, space: &Space) -> impl Iterator<Item = EntityId> {
-    let owners = space.scene.within(bounds, VolumeFlags::CONTACT).map(|solid| EntityId::from_bits(solid.owner));
+    let owners = space.scene.touchable(bounds, false).map(|solid| EntityId::from_bits(solid.owner));
     owners.filter(|&owner| entities[owner].is(Marks::RESTED))
 }

@@ -52,7 +52,7 @@ impl BodiesMut<'_> {
         let entity = &self.entities[id];
         let Some(mass) = body_mass(entity) else { return };
         let motion = entity.kind().motion;
-        let is_asleep = may_sleep && motion.starts_asleep && self.stands_still(entity);
+        let is_asleep = may_sleep && motion.starts_asleep && !entity.is_rubble() && self.stands_still(entity);
         let plan = BodyPlan {
             owner: id.to_bits(),
             state: entity.state,
@@ -259,34 +259,6 @@ impl BodiesMut<'_> {
         self.bodies.settings.entry(id).drive = (velocity != [0.0; 2]).then_some(velocity);
         if !self.bodies.driving.contains(&id) {
             self.bodies.driving.push(id);
-        }
-    }
-
-    /// Lets `piece` pass through `parent` and its other pieces for as long as it overlaps them.
-    /// Otherwise the solver would shoot it away.
-    pub fn join_family(&mut self, piece: EntityId, parent: EntityId) {
-        self.bodies.settings.entry(piece).family = Some(self.bodies.family(parent).unwrap_or(parent));
-        self.filter_family(piece);
-    }
-
-    fn filter_family(&mut self, piece: EntityId) {
-        if let Some((family, body)) = self.bodies.family(piece).zip(self.entities[piece].body) {
-            self.bodies.physics.set_family(body, Some(family.to_bits()));
-            self.bodies.emerging.push(piece);
-        }
-    }
-
-    /// Lets `members` pass through `root` and through each other, for as long as they ride on it.
-    pub fn exclude_contacts(&mut self, root: EntityId, members: &[EntityId]) {
-        let family = self.bodies.family(root);
-        for &member in members {
-            let Some(body) = self.entities[member].body else { continue };
-            if member == root {
-                self.bodies.physics.set_family(body, family.map(EntityId::to_bits));
-            } else {
-                self.bodies.settings.entry(member).family = None;
-                self.bodies.physics.set_family(body, Some(family.unwrap_or(root).to_bits()));
-            }
         }
     }
 }

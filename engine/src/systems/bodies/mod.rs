@@ -2,6 +2,7 @@
 
 mod chassis;
 mod colliders;
+mod families;
 mod fixtures;
 mod forces;
 mod impulses;

@@ -1,20 +1,12 @@
 //! One step of all bodies, and keeping the debris among them within its budget.
 
-use brisance_rules::vocabulary::VolumeFlags;
-
 use super::colliders::collider_plan;
 use super::state::{Bodies, BodiesMut};
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks};
 use crate::geometry::Solid;
 use crate::model::{MAX_LENGTH, Vec3};
-use crate::physics::{Grade, Mobility};
+use crate::physics::Mobility;
 
-/// A piece that is no deeper in its family than this, in metres, can be pushed out gently.
-const CLEAR_DEPTH: f32 = 0.02;
-/// A piece that was kicked passes through its family for so many seconds at least.
-const KICK_TIME: f64 = 0.1;
-/// Whether a chip is clear of its family is looked at once in so many ticks.
-const CHIP_REVIEW: u64 = 4;
 /// Debris that is slower than this, in m/s, can be frozen where it is without anyone noticing.
 const RESTING_SPEED: f32 = 1.0;
 const ROLLING_DAMPING: f32 = 3.0;
@@ -26,9 +18,9 @@ impl BodiesMut<'_> {
         self.join_colliders();
         self.apply_drives();
         self.start_engines();
-        self.release_clear_pieces();
+        self.release_clear_pieces(parallel);
         if !self.bodies.physics.is_still() {
-            self.lend_fixtures();
+            self.lend_fixtures(parallel);
             self.review_limbs();
             self.roll_vehicles();
         }
@@ -54,10 +46,10 @@ impl BodiesMut<'_> {
         self.settle(rubble);
     }
 
-    fn lend_fixtures(&mut self) {
+    fn lend_fixtures(&mut self, parallel: bool) {
         loop {
             let Bodies { physics, fixtures, .. } = self.bodies;
-            let in_the_way = fixtures.lend(physics, self.entities, self.space);
+            let in_the_way = fixtures.lend(physics, self.entities, self.space, parallel);
             if !self.loosen_heap(in_the_way) {
                 return;
             }
@@ -97,36 +89,6 @@ impl BodiesMut<'_> {
         }
         self.space.queue_move(self.entities, self.journal, id, state);
     }
-
-    /// Lets the pieces that have got clear of their families collide with them again.
-    fn release_clear_pieces(&mut self) {
-        let mut emerging = std::mem::take(&mut self.bodies.emerging);
-        emerging.retain(|&piece| {
-            let Some((family, entity)) = self.bodies.family(piece).zip(self.entities.get(piece)) else { return false };
-            let Some(body) = entity.body else { return false };
-            let is_leaving =
-                entity.is(Marks::KICKED) && ((self.clock.now - entity.born) as f64) < KICK_TIME * self.clock.rate;
-            let is_waiting = self.bodies.physics.grade(body) == Grade::Chip
-                && !(self.clock.tick + entity.serial).is_multiple_of(CHIP_REVIEW);
-            let is_held =
-                is_leaving || is_waiting || !self.bodies.physics.is_awake(body) || self.overlaps_family(piece, family);
-            if !is_held {
-                self.bodies.settings.entry(piece).family = None;
-                self.bodies.physics.set_family(body, None);
-            }
-            is_held
-        });
-        self.bodies.emerging = emerging;
-    }
-
-    fn overlaps_family(&self, piece: EntityId, family: EntityId) -> bool {
-        let is_member =
-            |other: EntityId| other != piece && (other == family || self.bodies.family(other) == Some(family));
-        self.space.solids(&self.entities[piece]).filter(|own| own.flags.contains(VolumeFlags::CONTACT)).any(|own| {
-            let mut near = self.space.scene.within(own.bounds(), VolumeFlags::CONTACT);
-            near.any(|other| is_member(EntityId::from_bits(other.owner)) && own.overlaps(other, CLEAR_DEPTH))
-        })
-    }
 }
 
 impl Bodies {
@@ -143,6 +105,9 @@ impl Bodies {
             Some((worth.to_bits(), entity.serial, id))
         };
         let mut debris: Vec<_> = self.physics.places().filter_map(rank).collect();
+        if debris.len() <= budget {
+            return Vec::new();
+        }
         debris.sort_unstable();
         debris.dedup();
         debris.truncate(debris.len().saturating_sub(budget));

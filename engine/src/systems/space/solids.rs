@@ -12,7 +12,7 @@ use crate::geometry;
 use crate::geometry::{Scene, Solid, SolidId, Surface};
 use crate::journal::{Change, Journal};
 use crate::model::{ArmorLaw, Ground, Laws, Pose, Vec3};
-use crate::physics::BodyState;
+use crate::physics::{BodyState, Mobility};
 
 #[derive(Clone)]
 pub struct Space {
@@ -86,20 +86,15 @@ impl Space {
             ArmorLaw::Absorbs => entity.linkage.parameter(Parameter::BlastAbsorption).unwrap_or_default(),
             _ => entity.kind().volumes[index].traits.armor.thickness.iter().sum(),
         };
+        let is_loose_rubble = entity.mobility == Mobility::Free && entity.is_rubble();
         let mut solid = entity.volumes[index].solid;
         match (solid, flags) {
-            (Some(known), Some(flags)) => self.scene.set_traits(known, flags, absorption),
+            (Some(known), Some(flags)) => self.scene.set_traits(known, flags, absorption, is_loose_rubble),
             (None, Some(flags)) => {
                 let form = entity.blueprint.forms[index].clone();
                 let pose = entity.volume_pose(index).into();
-                solid = Some(self.scene.insert(Solid {
-                    form,
-                    pose,
-                    flags,
-                    absorption,
-                    owner: id.to_bits(),
-                    volume: index as u32,
-                }));
+                let new = Solid { form, pose, flags, absorption, owner: id.to_bits(), volume: index as u32 };
+                solid = Some(self.scene.insert_as(new, is_loose_rubble));
             }
             (_, None) => solid.take().into_iter().for_each(|solid| self.scene.remove(solid)),
         }
