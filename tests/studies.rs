@@ -332,3 +332,20 @@ fn the_shared_studies_give_their_known_answers() {
         desk.run("tune @../shared/cases/tune.scn --vary sandbag.blast_absorption=0..4 --until survives>=0.9 --json");
     assert_near(&tuned.expect(0).json()["value"], 1.5, 0.01);
 }
+
+#[test]
+fn trials_without_entities_stop_early_and_give_the_same_answers() {
+    let only_hits = DUEL.replace(r#"{outcome "=dies" "truck" dead}"#, "");
+    // Only a trial that goes on after its last answer gets as far as this loop.
+    let looping = only_hits
+        .replace("{die}", r#"{die} {delay 0.5 {call "loop"}}"#)
+        .replace("{on blast", r#"{on "loop" {call "loop"}} {on blast"#);
+    let desk = Desk::new().with("duel.scn", DUEL).with("hits.scn", only_hits).with("looping.scn", looping);
+    let point = |line: &str| desk.run(&format!("odds {line} --trials 60 --json")).expect(0).json()["points"][0].take();
+    for (whole, short) in [("duel.scn", "duel.scn"), ("hits.scn", "hits.scn"), ("hits.scn", "looping.scn")] {
+        let [whole, short] = [point(whole), point(&format!("{short} --no-entities"))];
+        assert_eq!([&whole["measures"], &whole["outcomes"]], [&short["measures"], &short["outcomes"]]);
+        assert!(whole["entities"].to_string().contains("truck") && !short["entities"].to_string().contains("truck"));
+    }
+    desk.run("odds looping.scn --trials 60").expect(2).says("endless loop");
+}

@@ -88,6 +88,14 @@ impl Questionnaire {
         (Self { subjects }, questions)
     }
 
+    pub fn drop_entities(&mut self) {
+        self.subjects.clear();
+    }
+
+    pub fn has_entities(&self) -> bool {
+        !self.subjects.is_empty()
+    }
+
     /// A value, or none, for each question.
     pub fn fill_in(&self, report: &Report) -> Vec<Option<f64>> {
         let mut values: Vec<_> = report.outcomes.iter().map(|&holds| Some(holds.into())).collect();

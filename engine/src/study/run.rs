@@ -176,6 +176,16 @@ impl Run {
         self.world.tick() >= self.last_tick && !self.agenda.iter().any(is_to_act)
     }
 
+    /// Whether the scenario asks only when things first happen, and all of them have. The rest of the run can't change that.
+    pub(super) fn has_all_answers(&self) -> bool {
+        let Script { outcomes, expectations, program, .. } = &*self.script;
+        !self.measures.is_empty()
+            && self.measures.iter().all(Option::is_some)
+            && outcomes.is_empty()
+            && expectations.is_empty()
+            && !program.actions().iter().any(|action| matches!(action, Action::Expect(_)))
+    }
+
     /// Does what the timeline has for this tick, and steps the world.
     pub fn step(&mut self) -> Result<(), Error> {
         self.play_timeline()?;

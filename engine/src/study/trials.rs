@@ -131,6 +131,12 @@ impl Trials {
         Self { prepared, settled: OnceLock::new(), seed, questionnaire, questions }
     }
 
+    /// Leaves only the scenario's own questions. A trial then stops as soon as none of its answers can change.
+    pub fn drop_entities(&mut self) {
+        self.questions.retain(|question| question.entity.is_none());
+        self.questionnaire.drop_entities();
+    }
+
     /// Has the shots at the entity of that name come from `bearing` degrees to the left of its
     /// nose, and from `range` metres or else from as far as they do. Returns that range.
     pub fn approach(
@@ -195,13 +201,14 @@ impl Trials {
         };
         let in_trial = |error: Error| Error::new(error.diagnostics().iter().map(name_seed));
         let mut run = self.start(trial, progress).reseeded(seed);
-        while run.skip_idle_ticks() {
+        let is_answered = |run: &Run| !self.questionnaire.has_entities() && run.has_all_answers();
+        while !is_answered(&run) && run.skip_idle_ticks() {
             if progress.is_stopped.load(Ordering::Relaxed) {
                 return Ok(None);
             }
             run.step().map_err(in_trial)?;
         }
-        let mut report = run.finish().map_err(in_trial)?;
+        let mut report = if is_answered(&run) { run.into_report() } else { run.finish().map_err(in_trial)? };
         let values = self.questionnaire.fill_in(&report);
         Ok(Some(Answers { values, has_failed: report.has_failed(), warnings: report.take_warnings() }))
     }

@@ -45,6 +45,9 @@ pub struct Args {
     /// For --around: the ranges in metres [default: the shot's own, half and twice that]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', requires = "around", value_parser = distance)]
     ranges: Vec<f32>,
+    /// Leave out how each entity ends. Trials that measure only `time` and `hits` then stop as soon as they have those
+    #[arg(long, conflicts_with = "all")]
+    no_entities: bool,
     /// Run only one of N shares of the trials, and write a partial result for `merge`
     #[arg(long, value_name = "I/N", conflicts_with_all = ["csv", "path"])]
     shard: Option<shard::Share>,
@@ -137,7 +140,8 @@ impl Plan<'_> {
 
     fn fingerprint(&self, hashes: &[u64]) -> String {
         let Self { args, seed, approaches, .. } = self;
-        shard::fingerprint(hashes, &format!("{seed} {} {:?} {approaches:?} {:?}", args.trials, args.around, args.vary))
+        let Args { trials, around, vary, no_entities, .. } = args;
+        shard::fingerprint(hashes, &format!("{seed} {trials} {around:?} {approaches:?} {vary:?} {no_entities}"))
     }
 
     fn print_fingerprint(&self, first: &Scenario) -> Result<Status, Failure> {
@@ -160,6 +164,9 @@ impl Plan<'_> {
             study.basis.warn(scenario.warnings());
             hashes.extend(self.args.shard.map(|_| scenario.hash()));
             let mut trials = Trials::new(&scenario, self.seed);
+            if self.args.no_entities {
+                trials.drop_entities();
+            }
             for &approach in &self.approaches {
                 let mut knobs = setting.clone();
                 if let Some((name, [range, bearing])) = self.args.around.as_ref().zip(approach) {

@@ -75,7 +75,7 @@ fn largest_edges(air: &Air, range: f32) -> Vec<(Edge, Option<usize>)> {
 
 fn largest<T>(mut sized: Vec<(f32, T)>, most: usize) -> Vec<T> {
     if sized.len() > most {
-        sized.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sized.sort_by_cached_key(|(size, _)| !size.to_bits());
     }
     sized.into_iter().take(most).map(|(_, item)| item).collect()
 }
@@ -99,9 +99,14 @@ fn open_stretches(air: &Air, edge: Edge, own: Option<usize>, range: f32) -> impl
     {
         for origin in lines {
             other.spans(origin, axis, |enter, exit| {
-                let remains = |[from, to]: [f32; 2]| [[from, to.min(enter)], [from.max(exit), to]];
-                stretches = stretches.drain(..).flat_map(remains).filter(|[from, to]| from < to).collect();
+                if stretches.iter().any(|&[from, to]| enter < to && from < exit) {
+                    let remains = |[from, to]: [f32; 2]| [[from, to.min(enter)], [from.max(exit), to]];
+                    stretches = stretches.drain(..).flat_map(remains).filter(|[from, to]| from < to).collect();
+                }
             });
+        }
+        if stretches.is_empty() {
+            break;
         }
     }
     stretches.retain(|[from, to]| *to - *from > OFFSET);

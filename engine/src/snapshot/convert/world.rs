@@ -37,7 +37,7 @@ pub fn store_world(sim: &Sim) -> v1::World {
             is_named: !entity.is(Marks::HIDDEN)
                 && (!entity.is(Marks::DELETED) || sim.entities.exactly(&entity.name).contains(&id)),
             habit: entity.body.map(|body| sim.bodies.physics.save_body(body).store()),
-            entity: store_entity(sim, id, notes.remove(id).unwrap_or_default()),
+            entity: Box::new(store_entity(sim, id, notes.remove(id).unwrap_or_default())),
         }
     };
     let mut entities = Vec::with_capacity(sim.entities.arena().len());
@@ -146,7 +146,7 @@ fn load_slots(sim: &mut Sim, slots: Vec<v1::Slot>, blueprints: &[Arc<Blueprint>]
         named.extend(is_named.then_some((entity.serial, id)));
         all.bodies.extend(Option::load(habit)?.map(|body| (id, body)));
         all.timer_notes.extend(entity.timers.drain(..).map(|note| (note.slot, note)));
-        all.tenants.push((id, load_entity(sim, id, entity, blueprint)?));
+        all.tenants.push((id, load_entity(sim, id, *entity, blueprint)?));
     }
     named.sort_unstable();
     all.named = named.into_iter().map(|(_, id)| id).collect();

@@ -61,7 +61,7 @@ pub struct Slot {
     /// Whether its name still finds it.
     pub is_named: bool,
     pub habit: Option<SavedBody>,
-    pub entity: Entity,
+    pub entity: Box<Entity>,
 }
 
 /// The code that timers and tears are waiting in.
