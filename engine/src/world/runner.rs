@@ -12,7 +12,7 @@ use brisance_rules::{Flag, Message, Symbol, Tags};
 use super::shortcut::{Rest, begin_event};
 use super::state::World;
 use crate::actions::{Dispatch, Reply, Sim, conditions, endings, messages, perform};
-use crate::entity::{Context, EntityId};
+use crate::entity::{Context, EntityId, Marks};
 use crate::error::Outcome;
 use crate::journal::{Happening, Record};
 use crate::systems::logic::Letter;
@@ -46,10 +46,7 @@ impl Dispatch for Runner<'_> {
 
     #[inline(always)]
     fn raise(&mut self, event: Event, context: &Context) -> Reply {
-        if !self.entities.is_live(context.target) {
-            return Reply::default();
-        }
-        let rest = begin_event(self.0, event, context);
+        let rest = begin_event(self.0, event, context, Marks::DELETED);
         rest.map_or(Reply::default(), |rest| self.attempt(|world| finish_event(world.0, event, rest, context)))
     }
 
@@ -100,7 +97,7 @@ impl Dispatch for Runner<'_> {
 }
 
 fn look_up_and_handle(world: &mut World, event: Event, context: &Context) -> Outcome {
-    begin_event(world, event, context).map_or(Ok(()), |rest| finish_event(world, event, rest, context))
+    begin_event(world, event, context, Marks::empty()).map_or(Ok(()), |rest| finish_event(world, event, rest, context))
 }
 
 #[inline(never)]

@@ -110,13 +110,17 @@ impl Linkage {
     }
 
     /// The handlers of `event`, if it has any.
-    #[inline]
+    #[inline(always)]
     pub fn chain(&self, event: Event) -> Option<Chain> {
-        let known = |event: Event| self.known.get(event.number()?).copied().filter(|chain| !chain.is_empty());
-        if event.number().is_some() {
-            return known(event);
+        match event.number() {
+            Some(number) => self.known.get(number).copied().filter(|chain| !chain.is_empty()),
+            None => self.named_chain(event),
         }
-        self.named.get(&event).copied().or_else(|| known(event.general()?))
+    }
+
+    #[inline(never)]
+    fn named_chain(&self, event: Event) -> Option<Chain> {
+        self.named.get(&event).copied().or_else(|| self.chain(event.general()?))
     }
 
     #[inline]

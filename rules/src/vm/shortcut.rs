@@ -15,8 +15,9 @@ use crate::{FlagMask, FlagWrites, Flags, Imprint, Symbol, Tags};
 const SLOTS: usize = 1024;
 /// An occasion may lie so many slots past its own.
 const PROBES: usize = 4;
-/// Each way is padded to a multiple of so many forks. Most then have the same length, and the processor foresees their end.
-pub(super) const STRIDE: u32 = 2;
+/// Forks are taken in pairs, of which only the second can be a roll. Blank ones fill the gaps. So most ways are one pair
+/// long, and the processor foresees their end.
+pub(super) const PAIR: u32 = 2;
 
 /// What is known of an event before its handlers run, and stays so until one of them has the host act.
 #[derive(Clone, Copy)]
@@ -107,14 +108,12 @@ impl Shortcut {
     #[inline(always)]
     pub fn take(&self, flags: &Flags, value: Option<f32>, mut roll: impl FnMut(bool) -> f32) -> &Exit {
         let value = value.unwrap_or(f32::NEG_INFINITY);
-        let mut pass = |node: Node| {
-            let fork = &self.forks[usize::from(node)];
-            let holds = flags.intersects(fork.flag) | (value > fork.limit) | (roll(fork.draws) < fork.chance);
-            fork.next[usize::from(holds)]
-        };
+        let holds = |fork: &Fork| flags.intersects(fork.flag) | (value > fork.limit);
         let mut node = self.root;
         loop {
-            node = (0..STRIDE).fold(node, |node, _| pass(node));
+            let first = &self.forks[usize::from(node)];
+            let second = &self.forks[usize::from(first.next[usize::from(holds(first))])];
+            node = second.next[usize::from(holds(second) | (roll(second.draws) < second.chance))];
             if node >= FIRST_EXIT {
                 return &self.exits[usize::from(node - FIRST_EXIT)];
             }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::shortcut::{FIRST_EXIT, Fork, Node, STRIDE};
+use super::shortcut::{FIRST_EXIT, Fork, Node, PAIR};
 use super::{Address, Branch, Exit, Occasion, Op, Resumption, Shortcut};
 use crate::compile::{Chain, Linkage};
 use crate::vocabulary::Event;
@@ -117,6 +117,10 @@ impl Survey<'_> {
     }
 
     fn fork(&mut self, way: &Way, fork: Fork, branch: Branch) -> Option<Node> {
+        if fork.draws && way.forks.is_multiple_of(PAIR) {
+            let roll = self.fork(&Way { forks: way.forks + 1, ..way.clone() }, fork, branch)?;
+            return Some(self.add_blank(roll));
+        }
         let [fails, holds] = [false, true].map(|holds| {
             let mut way = Way { forks: way.forks + 1, ..way.clone() };
             if fork.draws {
@@ -127,6 +131,10 @@ impl Survey<'_> {
         });
         let next = [self.follow(fails)?, self.follow(holds)?];
         Some(self.add(Fork { next, ..fork }))
+    }
+
+    fn add_blank(&mut self, next: Node) -> Node {
+        self.add(Fork { next: [next; 2], ..Fork::BLANK })
     }
 
     fn add(&mut self, fork: Fork) -> Node {
@@ -149,9 +157,9 @@ impl Survey<'_> {
     fn exit(&mut self, way: &Way) -> Option<Node> {
         (way.frames.len() <= 1).then(|| {
             self.exits.push(Exit { rest: way.frames.first().copied(), ..way.so_far });
-            let padding = way.forks..way.forks.max(1).next_multiple_of(STRIDE);
+            let padding = way.forks..way.forks.max(1).next_multiple_of(PAIR);
             let exit = FIRST_EXIT + self.exits.len() as Node - 1;
-            padding.fold(exit, |node, _| self.add(Fork { next: [node; 2], ..Fork::BLANK }))
+            padding.fold(exit, |node, _| self.add_blank(node))
         })
     }
 }
