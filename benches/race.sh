@@ -4,8 +4,10 @@
 #
 #     benches/race.sh COMMIT SCENARIO...
 #
-# TRIALS and LAPS set their numbers. OPTIONS go to the working tree's command alone, such as `--set blast_model=line`.
+# TRIALS and LAPS set their numbers, and FIGURES picks `odds` or `tick_p99`.
+# OPTIONS go to the working tree's command alone, such as `--set blast_model=line`.
 set -euo pipefail
+shopt -s inherit_errexit
 root=$(realpath "$(dirname "$0")/..")
 commit=$(git -C "$root" rev-parse --short "$1^{commit}")
 shift
@@ -25,20 +27,22 @@ fi
 build "$root"
 
 # A failed expectation is no reason to stop.
-quietly() { "$@" 2>/dev/null || [[ $? == 1 ]]; }
+quietly() { "$@" 2>/dev/null || [[ $? == 1 ]] || { echo "failed: $*" >&2 && false; }; }
 nanoseconds() {
   local start
   start=$(date +%s%N)
   quietly "$@" >/dev/null
   echo $(($(date +%s%N) - start))
 }
-odds() { nanoseconds "$@" odds "$scenario" --threads 1 --trials "${TRIALS:-200}"; }
-tick_p99() { quietly "$@" run "$scenario" --timing --json | grep --only-matching --perl-regexp '"p99_ms": *\K[0-9.e-]+'; }
+odds() { nanoseconds "$1" odds "$scenario" --threads 1 --trials "${TRIALS:-200}" "${@:2}"; }
+tick_p99() { quietly "$1" run "$scenario" --timing --json "${@:2}" | grep --only-matching --perl-regexp '"p99_ms": *\K[0-9.e-]+'; }
 
 for scenario; do
   for figure in ${FIGURES:-odds tick_p99}; do
     median=$(for _ in $(seq "${LAPS:-3}"); do
-      echo "$($figure "$earlier/brisance") $($figure "$target/release/brisance" "${options[@]}")"
+      before=$($figure "$earlier/brisance")
+      after=$($figure "$target/release/brisance" "${options[@]}")
+      echo "$before $after"
     done | awk '{ print $1 / $2 }' | sort --general-numeric-sort | awk '{ laps[NR] = $1 } END { print laps[int((NR + 1) / 2)] }')
     printf '%s %s %.2f\n' "$(basename "$scenario" .scn)" "$figure" "$median"
   done
