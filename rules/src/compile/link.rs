@@ -1,11 +1,12 @@
 //! Inheritance, resolved once for a set of props.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
 
 use super::{Handler, Parameter, Pattern, Rules};
-use crate::vm::{Address, Occasion, Program, Shortcut, Shortcuts, survey};
+use crate::vm::{Address, Occasion, Program, Shortcut, survey};
 use crate::vocabulary::{Dialect, Event};
 use crate::{Symbol, Tags};
 
@@ -19,7 +20,8 @@ pub struct Linkage {
     handlers: Vec<LinkedHandler>,
     parameters: [Option<f32>; Parameter::ALL.len()],
     is_specific: bool,
-    shortcuts: Shortcuts,
+    /// Tells its shortcuts from those of the program's other linkages. Its lower half is left for a chain.
+    serial: u64,
 }
 
 /// Some handlers of a [`Linkage`], in running order.
@@ -58,6 +60,8 @@ impl Rules {
     }
 
     pub fn link(&self, props: &Tags) -> Linkage {
+        static LINKED: AtomicU64 = AtomicU64::new(0);
+
         let mut linkage = Linkage {
             program: self.program.clone(),
             known: Vec::new(),
@@ -65,7 +69,7 @@ impl Rules {
             handlers: Vec::new(),
             parameters: Default::default(),
             is_specific: self.matching(props).any(|pattern| !pattern.props.is_empty()),
-            shortcuts: Shortcuts::default(),
+            serial: LINKED.fetch_add(1 << 32, Ordering::Relaxed),
         };
         let mut by_event = FxHashMap::<Event, Vec<&Handler>>::default();
         for pattern in self.matching(props) {
@@ -131,13 +135,15 @@ impl Linkage {
     /// The shortcut through those handlers on such an occasion, unless there is no room for it.
     #[inline(always)]
     pub fn shortcut(&self, chain: Chain, occasion: Occasion) -> Option<&Shortcut> {
-        let fingerprint = occasion.fingerprint() ^ u64::from(chain.start).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        self.shortcuts.get(fingerprint).or_else(|| self.find_shortcut(fingerprint, chain, occasion))
+        let handlers = (self.serial | u64::from(chain.start)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        // The upper bits of a product are the well mixed ones, and the lower ones pick the slot.
+        let fingerprint = occasion.fingerprint() ^ handlers.swap_bytes();
+        self.program.shortcuts.get(fingerprint).or_else(|| self.find_shortcut(fingerprint, chain, occasion))
     }
 
     #[cold]
     fn find_shortcut(&self, fingerprint: u64, chain: Chain, occasion: Occasion) -> Option<&Shortcut> {
-        self.shortcuts.get_or_add(fingerprint, || survey(self, chain, &occasion))
+        self.program.shortcuts.get_or_add(fingerprint, || survey(self, chain, &occasion))
     }
 
     #[inline]

@@ -8,7 +8,6 @@ mod survey;
 pub use interpreter::{Host, Resumption, Site, dispatch, resume, run};
 pub(crate) use program::Rung;
 pub use program::{Address, Branch, Note, Op, Program, TagSet};
-pub(crate) use shortcut::Shortcuts;
 pub use shortcut::{Exit, Occasion, Shortcut};
 pub use survey::LONGEST_SHORTCUT;
 pub(crate) use survey::survey;

@@ -1,5 +1,6 @@
 //! Compiled code.
 
+use super::shortcut::Shortcuts;
 use crate::source::Place;
 use crate::vocabulary::{Action, Condition, Event, Fields, Quantity};
 use crate::{Flag, FlagTable, Tags};
@@ -93,6 +94,7 @@ pub struct Program {
     pub(crate) tags: Vec<Tags>,
     pub(crate) events: Vec<Event>,
     pub(crate) flags: FlagTable,
+    pub(crate) shortcuts: Shortcuts,
     /// By address: the SDL of each action whose nested actions run later.
     pub(crate) quotes: Vec<(Address, Box<str>)>,
     /// These two are empty unless the compiler was asked to annotate.

@@ -11,8 +11,8 @@ use super::Resumption;
 use crate::vocabulary::Condition;
 use crate::{FlagMask, FlagWrites, Flags, Imprint, Symbol, Tags};
 
-/// A linkage keeps so many shortcuts. Further occasions are left to the interpreter.
-const SLOTS: usize = 1024;
+/// A program keeps so many shortcuts. Further occasions are left to the interpreter.
+const SLOTS: usize = 8192;
 /// An occasion may lie so many slots past its own.
 const PROBES: usize = 4;
 /// Forks are taken in pairs, of which only the second can be a roll. Blank ones fill the gaps. So most ways are one pair
@@ -63,9 +63,9 @@ pub struct Exit {
     pub rest: Option<Resumption>,
 }
 
-/// The shortcuts of one linkage. Worlds on any thread share them, and which are kept changes no result.
+/// The shortcuts of all of a program's linkages. Worlds on any thread share them, and which are kept changes no result.
 #[derive(Default)]
-pub(crate) struct Shortcuts(OnceLock<Box<[Slot; SLOTS]>>);
+pub(crate) struct Shortcuts(OnceLock<Box<[Slot]>>);
 
 /// A shortcut, with the fingerprint of its handlers and its occasion.
 type Slot = OnceLock<(u64, Shortcut)>;
@@ -131,7 +131,7 @@ impl Shortcuts {
 
     /// `None` if it isn't known, and there is no room for it.
     pub fn get_or_add(&self, fingerprint: u64, make: impl Fn() -> Shortcut) -> Option<&Shortcut> {
-        let slots = self.0.get_or_init(|| Box::new([const { OnceLock::new() }; SLOTS]));
+        let slots = self.0.get_or_init(|| (0..SLOTS).map(|_| Slot::new()).collect());
         (0..PROBES).find_map(|probe| {
             let slot = &slots[(fingerprint as usize).wrapping_add(probe) % SLOTS];
             let (known, shortcut) = slot.get_or_init(|| (fingerprint, make()));
