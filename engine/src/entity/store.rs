@@ -352,12 +352,8 @@ impl Entities {
         Some((owner, volumes.iter().position(|volume| volume.name == name)?))
     }
 
-    #[inline(always)]
     pub fn volume_of(&self, context: &Context) -> Option<&Volume> {
-        let Member { owner, index, name } = context.volume.as_ref()?;
-        let volumes = &self.get(*owner)?.kind().volumes;
-        let is_meant = |volume: &&Volume| volume.name == *name;
-        volumes.get(*index as usize).filter(is_meant).or_else(|| volumes.iter().find(is_meant))
+        self.volume_in(context).map(|(owner, index)| &self[owner].kind().volumes[index])
     }
 
     /// The event's bone, or else that of its volume.

@@ -30,3 +30,9 @@ pub use scene::{Scene, Solid, SolidId};
 pub use surface::Surface;
 pub use sweep::{GRAZE, Moving};
 pub use swept::Swept;
+
+/// How far from `point` the furthest corner of a box is.
+#[inline]
+pub fn furthest_corner(bounds: &Aabb, point: Vector) -> f32 {
+    (bounds.mins - point).abs().max((bounds.maxs - point).abs()).length()
+}

@@ -4,7 +4,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::shape::{Shape, TypedShape};
 
 use super::piece::Gap;
-use super::{Aabb, Motion, Piece, Vector};
+use super::{Aabb, Motion, Piece, Vector, furthest_corner};
 
 /// Two pieces that overlap by less than this, in metres, only graze each other. For thin ones it is less.
 pub const GRAZE: f32 = 0.0015;
@@ -69,8 +69,7 @@ impl<'s> Moving<'s> {
             return straight;
         }
         // A slight turn isn't worth a second look at the shape.
-        let pivot = self.motion.pivot_at(from);
-        let arm = (first.mins - pivot).abs().max((first.maxs - pivot).abs()).length();
+        let arm = furthest_corner(&first, self.motion.pivot_at(from));
         let drift = arm * self.motion.spin.length() * (to - from);
         if drift < STRIDE {
             return straight.loosened(drift);

@@ -2,7 +2,7 @@
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
 
-use super::{Aabb, Motion, Moving, Pose, Solid};
+use super::{Aabb, Motion, Moving, Pose, Solid, furthest_corner};
 
 #[derive(Clone, Copy)]
 pub struct Swept<'w> {
@@ -33,8 +33,8 @@ impl Swept<'_> {
     /// A box round all that it has passed through.
     pub fn bounds(&self) -> Aabb {
         if let [motion] = self.path {
-            let (end, pivot) = (self.solid.bounds(), motion.pivot_at(self.tick));
-            let arm = (end.mins - pivot).abs().max((end.maxs - pivot).abs()).length();
+            let end = self.solid.bounds();
+            let arm = furthest_corner(&end, motion.pivot_at(self.tick));
             let swing = arm * (motion.spin.length() * self.tick).min(2.0);
             return end.merged(&end.translated(-motion.velocity * self.tick)).loosened(swing);
         }

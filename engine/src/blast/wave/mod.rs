@@ -24,7 +24,7 @@ use self::corners::{Candidates, Corners};
 use self::silhouette::Silhouette;
 use super::kernel::Shields;
 use super::{Arrival, Blast, Cover, Line, View, plain};
-use crate::geometry::{Aabb, Scene, Solid, Surface, Vector};
+use crate::geometry::{Aabb, Scene, Solid, Surface, Vector, furthest_corner};
 
 /// Each volume gets so many lines at first, and up to so many if those differ.
 const LINES: [usize; 2] = [32, 208];
@@ -102,9 +102,7 @@ type Tracer<'t> = &'t mut dyn FnMut(&[(Line, u32)]) -> Vec<f32>;
 
 impl<'a> Spread<'a> {
     pub fn new(scene: &'a Scene, ground: &'a Surface, blast: &'a Blast, wave: Wave<'a>) -> Self {
-        let far_end = |(_, bounds): (&Solid, &Aabb)| {
-            (bounds.mins - blast.centre).abs().max((bounds.maxs - blast.centre).abs()).length()
-        };
+        let far_end = |(_, bounds): (&Solid, &Aabb)| furthest_corner(bounds, blast.centre);
         let furthest = plain::in_reach(scene, blast).into_iter().map(far_end).fold(0.0, f32::max);
         let near =
             scene.around(blast.centre, furthest.min(FURTHEST_SHIELD * blast.charge.r1) + 0.01, VolumeFlags::BLAST);

@@ -145,10 +145,15 @@ impl Sweep<'_> {
         let mut meet = |other: Option<&ColliderPlan>, theirs: &Moving| {
             moving.pieces_near(theirs, span, TOUCHING, &mut |a, b| visit(&Encounter { own, other, pieces: [a, b] }));
         };
-        if let Some(ground) = self.surroundings.ground.filter(|_| self.may_land(own, &bounds, wanted)) {
+        if let Some(ground) = self.surroundings.ground
+            && self.may_land(own, &bounds, wanted)
+        {
             meet(None, &Moving { shape: &**ground, motion: Motion::still(Pose::IDENTITY) });
         }
-        let Some(body) = own.body.filter(|_| own.meets.things && !is_alone) else { return };
+        if is_alone || !own.meets.things {
+            return;
+        }
+        let Some(body) = own.body else { return };
         let bounds = bounds.loosened(TOUCHING);
         let mut meet_collider = |other: &ColliderPlan| {
             let theirs = self.moving(other);
