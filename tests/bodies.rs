@@ -196,7 +196,7 @@ fn room(walls: Walls, thickness: f32, rotation: Vector) -> String {
 }
 
 /// A point in the frame of an entity.
-fn seen_from(Pose { position, rotation: [x, y, z, w] }: Pose, point: Vector) -> Vector {
+pub fn seen_from(Pose { position, rotation: [x, y, z, w] }: Pose, point: Vector) -> Vector {
     let cross = |[a, b, c]: Vector, [d, e, f]: Vector| [b * f - c * e, c * d - a * f, a * e - b * d];
     let offset = [0, 1, 2].map(|i| point[i] - position[i]);
     let once = cross([-x, -y, -z], offset);

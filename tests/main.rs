@@ -24,6 +24,7 @@ mod oracle;
 mod properties;
 mod questions;
 mod riding;
+mod rubble;
 mod scenarios;
 mod snapshots;
 mod spellings;

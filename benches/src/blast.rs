@@ -71,12 +71,10 @@ impl Stage {
                 .as_ref()
                 .map_or_else(fresh, |hull| forms.entry(std::sync::Arc::as_ptr(hull)).or_insert_with(fresh).clone());
             scene.insert(Solid {
-                form,
-                pose: piece.pose,
-                flags: VolumeFlags::BLAST,
                 absorption: ABSORPTION,
                 owner,
-                volume: 0,
+                flags: VolumeFlags::BLAST,
+                ..Solid::probe(form, piece.pose)
             });
         }
         let movers = (0..MOVERS).map(|mover| mover * (scenes::VOLUMES / MOVERS) + mover % 7);
@@ -137,12 +135,7 @@ impl Stage {
     }
 
     fn spread<'a>(&'a self, blast: &'a Blast, corner_factor: f32) -> Spread<'a> {
-        Spread::new(
-            &self.scene,
-            &Surface::Plane,
-            blast,
-            Wave { corner_factor, is_obstacle: &|_| true, is_rubble: &|_| false },
-        )
+        Spread::new(&self.scene, &Surface::Plane, blast, Wave { corner_factor, is_obstacle: &|_| true })
     }
 
     /// The same lines as the kernel's, so the error is the same too.

@@ -17,9 +17,12 @@ pub fn advance_all(world: &mut impl Dispatch) {
     let Sim { fronts, entities, space, content, settings, journal, clock, .. } = &mut **world;
     let field = BlastField { entities, space, laws: &content.0.laws, settings };
     fronts.resolve(field, journal);
-    for (front, index) in fronts.due(field, *clock) {
-        arrive(world, front, index);
-        world.fronts.fronts[front].delivered = index + 1;
+    for batch in fronts.due(field, *clock).chunks(64) {
+        world.fronts.prefetch(batch, &world.entities, &world.space);
+        for &(front, index) in batch {
+            arrive(world, front, index);
+            world.fronts.fronts[front].delivered = index + 1;
+        }
     }
     world.fronts.drop_finished();
 }

@@ -32,14 +32,17 @@ pub fn move_bodies(sim: &mut Sim) {
 }
 
 fn stop_surplus_debris(sim: &mut Sim, is_due: impl Fn(&Entity) -> bool) {
-    for id in sim.bodies.surplus_debris(&sim.entities, sim.clock) {
+    let surplus = sim.bodies.surplus_debris(&sim.entities, sim.clock);
+    sim.entities.prefetch(surplus.iter().map(|&id| (id, 0)));
+    for id in surplus {
         if is_due(&sim.entities[id]) {
-            if sim.bodies.is_under_way(&sim.entities[id]) {
-                // It hangs in the air as it fades, where it mustn't be in the way.
-                volumes::switch_all_off(sim, id, VolumeFlags::CONTACT);
+            let is_under_way = sim.bodies.is_under_way(&sim.entities[id]);
+            sim.bodies_mut().put_to_rest(id);
+            if is_under_way {
+                // It hangs in the air as it fades, where it mustn't be in the way, or be thrown again.
+                volumes::switch_all_off(sim, id, VolumeFlags::CONTACT | VolumeFlags::BLAST);
                 states::fade(sim, id, FADE_TIME);
             }
-            sim.bodies_mut().put_to_rest(id);
         }
     }
 }

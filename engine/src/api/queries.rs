@@ -106,12 +106,5 @@ impl World {
 /// A shape that isn't sound meets nothing.
 fn probe(shape: &Shape, pose: Pose) -> Option<Solid> {
     let pose = shape.check().and_then(|()| pose.checked()).ok()?;
-    Some(Solid {
-        form: Form::new(shape),
-        pose: pose.into(),
-        flags: VolumeFlags::all(),
-        absorption: 0.0,
-        owner: 0,
-        volume: 0,
-    })
+    Some(Solid::probe(Form::new(shape), pose.into()))
 }

@@ -60,28 +60,28 @@ pub fn resolve_all(
 }
 
 pub fn resolve(scene: &Scene, ground: &Surface, blast: &Blast, cover: &impl Cover, parallel: bool) -> Vec<Arrival> {
-    resolve_on(Level::new(), scene, ground, blast, cover, parallel)
+    resolve_on(Level::new(), &plain::in_reach(scene, blast), |_| true, ground, blast, cover, parallel)
 }
 
-/// With the vectors of that level.
+/// With the vectors of that level, for those of the volumes in reach whose indices are wanted.
 pub(super) fn resolve_on(
     level: Level,
-    scene: &Scene,
+    near: &[(&Solid, &Aabb)],
+    is_wanted: impl Fn(u32) -> bool,
     ground: &Surface,
     blast: &Blast,
     cover: &impl Cover,
     parallel: bool,
 ) -> Vec<Arrival> {
-    let near = plain::in_reach(scene, blast);
     let (mut survey, mut lines) = SPARE.take();
     lines.iter_mut().for_each(Vec::clear);
-    dispatch!(level, _simd => survey.fill(&near, blast, #[inline(always)] |index, solid, view| {
-        if let Some(line) = Line::to(solid, view, blast, ground) {
+    dispatch!(level, _simd => survey.fill(near, blast, #[inline(always)] |index, solid, view| {
+        if is_wanted(index) && let Some(line) = Line::to(solid, view, blast, ground) {
             lines[Face::index_of(line.direction)].push((line, index));
         }
     }));
     let face = |index: usize| {
-        let sweep = Sweep { near: &near, views: &survey.views, lines: &lines[index], blast };
+        let sweep = Sweep { near, views: &survey.views, lines: &lines[index], blast };
         let mut arrivals = Vec::with_capacity(sweep.lines.len());
         let arrive = |line: usize, energy| arrivals.push(Arrival { energy, ..lines[index][line].0.arrival });
         dispatch!(level, simd => sweep.run(simd, Face::new(index), &survey.shields[index], cover, arrive));

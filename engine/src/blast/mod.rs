@@ -89,9 +89,10 @@ impl Blast {
         }
     }
 
+    /// A volume that takes nothing can still close a seam, but rubble fits nothing so well.
     #[inline]
     pub fn is_shielded_by(&self, solid: &Solid) -> bool {
-        self.source != Some(solid.owner)
+        self.source != Some(solid.owner) && (solid.absorption > 0.0 || !solid.role.is_rubble())
     }
 }
 

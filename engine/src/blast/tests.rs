@@ -8,7 +8,7 @@ use rapier3d::parry::transformation::convex_hull;
 
 use super::{Absorption, Blast, Cover, kernel, plain};
 use crate::dice::Dice;
-use crate::geometry::{Form, Pose, Scene, Solid, Surface, Vector};
+use crate::geometry::{Form, Pose, Role, Scene, Solid, Surface, Vector};
 use crate::model::{Ground, Mesh, Shape};
 
 /// Like the later games' laws, it depends on the side entered and on the energy left.
@@ -67,6 +67,7 @@ pub(super) fn scene(dice: &mut Dice, count: u64) -> Scene {
             pose,
             flags,
             absorption,
+            role: Role::Thing,
             owner: owner / 3,
             volume: (owner % 3) as u32,
         });
@@ -96,8 +97,15 @@ fn kernel_agrees_with_the_plain_definition_on_any_thread_count() {
         let traced = inquiry.accounts().into_iter().filter_map(|account| account.arrival);
         assert_eq!(traced.collect::<Vec<_>>(), expected_brittle[0], "seed {seed}");
         // The narrowest vectors, as on a processor without the wider ones.
-        let narrow =
-            kernel::resolve_on(fearless_simd::Level::baseline(), &scene, ground, &blasts[1], &Absorption, false);
+        let narrow = kernel::resolve_on(
+            fearless_simd::Level::baseline(),
+            &plain::in_reach(&scene, &blasts[1]),
+            |_| true,
+            ground,
+            &blasts[1],
+            &Absorption,
+            false,
+        );
         assert_eq!(narrow, expected[1], "seed {seed}");
         for pool in &pools {
             assert_eq!(

@@ -40,7 +40,10 @@ impl<C: Cover> Inquiry<'_, C> {
             ..self.follow(unshielded, darkest)
         };
         let mut accounts: Vec<_> = match &self.spread {
-            Some(spread) => spread.receptions(self.cover, false).into_iter().map(of_wave).collect(),
+            Some(spread) => {
+                let of_lines = spread.with_one_line().filter_map(|solid| self.account(solid));
+                spread.receptions(self.cover, false).into_iter().map(of_wave).chain(of_lines).collect()
+            }
             None => plain::in_reach(self.scene, self.blast)
                 .into_iter()
                 .filter_map(|(solid, _)| self.account(solid))
@@ -53,7 +56,7 @@ impl<C: Cover> Inquiry<'_, C> {
     /// What a speck at `point` would get.
     pub fn energy_at(&self, point: Vector) -> f32 {
         let (form, pose) = (Form::Box { half: Vector::ZERO }, Pose::from_translation(point));
-        let speck = Solid { form, pose, flags: VolumeFlags::BLAST, absorption: 0.0, owner: 0, volume: u32::MAX };
+        let speck = Solid { volume: u32::MAX, ..Solid::probe(form, pose) };
         let Some(account) = self.account(&speck) else { return 0.0 };
         let straight = account.arrival.map_or(0.0, |arrival| arrival.energy);
         self.spread.as_ref().map_or(straight, |spread| spread.energy_at(point, straight))

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use brisance_rules::Symbol;
 use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::ComponentState;
 
@@ -13,6 +14,8 @@ use crate::structure::Frame;
 
 /// What a structure with no `mass` weighs, in kg/m³.
 const MASONRY_DENSITY: f32 = 2000.0;
+
+static SORTS: LazyLock<[Symbol; 2]> = LazyLock::new(|| ["human", "vehicle"].map(Symbol::new));
 
 pub struct Blueprint {
     pub kind: Kind,
@@ -64,12 +67,12 @@ impl Blueprint {
     }
 
     pub fn with_forms(kind: Kind, linkage: Arc<Linkage>, forms: Vec<Form>) -> Self {
-        let bulk = |(volume, form): (&Volume, _)| {
-            // A volume that takes part in nothing only marks a place.
-            let density = if volume.traits.flags.is_empty() { 0.0 } else { volume.traits.density };
-            mass::bulk(form, &volume.pose, density)
-        };
-        let bulks: Vec<_> = kind.volumes.iter().zip(&forms).map(bulk).collect();
+        let bulk = |(volume, form): (&Volume, _)| mass::bulk(form, &volume.pose, density(volume));
+        let bulks = kind.volumes.iter().zip(&forms).map(bulk).collect();
+        Self::with_bulks(kind, linkage, forms, bulks)
+    }
+
+    pub fn with_bulks(kind: Kind, linkage: Arc<Linkage>, forms: Vec<Form>, bulks: Vec<MassProperties>) -> Self {
         let own = || bulks.iter().zip(&kind.volumes).filter(|(_, volume)| volume.look == ComponentState::Work);
         let mass = kind.mass.map(|mass| mass::spread(mass, own().map(|(bulk, _)| *bulk)));
         let reach = |(volume, form): (&Volume, &Form)| {
@@ -77,7 +80,7 @@ impl Blueprint {
             volume.pose.translation.vector.norm() + bounds.mins.abs().max(bounds.maxs.abs()).length()
         };
         let reach = kind.volumes.iter().zip(&forms).map(reach).fold(0.0, f32::max);
-        let [is_human, is_vehicle] = ["human", "vehicle"].map(|prop| kind.props.contains(prop.into()));
+        let [is_human, is_vehicle] = SORTS.map(|prop| kind.props.contains(prop));
         Self {
             has_own_rules: linkage.is_specific(),
             kind,
@@ -107,4 +110,9 @@ impl Blueprint {
         let own = self.kind.volumes.iter().filter(|volume| volume.component == Some(component));
         own.map(|volume| volume.look).filter(|&look| look <= state).max().unwrap_or(ComponentState::Work)
     }
+}
+
+/// A volume that takes part in nothing only marks a place.
+fn density(volume: &Volume) -> f32 {
+    if volume.traits.flags.is_empty() { 0.0 } else { volume.traits.density }
 }

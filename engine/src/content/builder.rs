@@ -269,7 +269,7 @@ impl ContentBuilder {
             laws.blast_harm_to_players = Laws::blast_harm(shares);
             laws.blast_harm = Some(Laws::blast_harm(shares));
         }
-        let (warnings, identities, blueprints, preloaded, rounds, linkages, events) = Default::default();
+        let (warnings, identities, blueprints, preloaded, rounds, linkages, shards, events) = Default::default();
 
         Loaded {
             rules,
@@ -291,6 +291,7 @@ impl ContentBuilder {
             preloaded,
             rounds,
             linkages,
+            shards,
             events,
         }
     }

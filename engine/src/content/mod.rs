@@ -11,6 +11,7 @@ mod hash;
 mod kinds;
 mod knobs;
 mod reach;
+mod shards;
 mod views;
 
 use std::any::Any;
@@ -30,6 +31,7 @@ pub use kinds::bare_hull;
 pub use knobs::Turned;
 pub use reach::Reach;
 use rustc_hash::FxHashMap;
+pub use shards::{ShardPattern, ShardShape};
 pub use views::ViewReader;
 
 use crate::formats::Catalog;
@@ -73,6 +75,7 @@ pub struct Loaded {
     preloaded: Cache<Option<Symbol>, ()>,
     rounds: Cache<RoundName, Arc<Found<Round>>>,
     linkages: Cache<Tags, Arc<Linkage>>,
+    shards: Cache<ShardPattern, Option<Arc<[ShardShape]>>>,
     events: Cache<Symbol, Result<Event, Error>>,
 }
 
@@ -193,6 +196,10 @@ impl Loaded {
             }
         }
         shared
+    }
+
+    pub fn shards(&self, pattern: &ShardPattern) -> Option<Arc<[ShardShape]>> {
+        self.shards.get(pattern, || pattern.shards())
     }
 
     pub fn linkage(&self, props: &Tags) -> Arc<Linkage> {

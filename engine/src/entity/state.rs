@@ -14,7 +14,7 @@ use crate::content::Blueprint;
 use crate::dice::Dice;
 use crate::geometry::SolidId;
 use crate::model::{Build, Cargo, Component, Holder, Isometry, Kind, Vec3, place};
-use crate::physics::{BodyHandle, BodyState, ColliderHandle, MassProperties, Mobility};
+use crate::physics::{BodyHandle, BodyState, ColliderHandle, Grade, MassProperties, Mobility};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
@@ -398,6 +398,19 @@ impl Entity {
     pub fn is_rubble(&self) -> bool {
         static DEBRIS: LazyLock<Symbol> = LazyLock::new(|| Symbol::new("debris"));
         matches!(self.kind().build, Build::Fallen) || self.is(Marks::DEBRIS) && self.kind().props.contains(*DEBRIS)
+    }
+
+    pub fn grade(&self) -> Grade {
+        /// Rubble that reaches no further from its origin is a chip, in metres.
+        const CHIP_REACH: f32 = 2.0;
+
+        if !self.is_rubble() {
+            Grade::Whole
+        } else if self.reach() < CHIP_REACH {
+            Grade::Chip
+        } else {
+            Grade::Rubble
+        }
     }
 
     /// How far its volumes reach from its origin.

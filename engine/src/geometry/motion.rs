@@ -3,12 +3,13 @@
 use std::f32::consts::TAU;
 
 use rapier3d::math::Rotation;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Pose, Vector};
 
 /// Moving at a steady velocity while turning at a steady rate.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Motion {
     /// The time at which it has `pose` and `pivot`.
     pub start: f32,

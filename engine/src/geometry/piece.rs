@@ -131,14 +131,7 @@ impl Piece<'_> {
 
     /// The points at which the two are no more than `reach` apart, if there are any.
     pub fn patch(&self, other: &Piece, reach: f32) -> Option<Patch> {
-        let mut manifold = ContactManifold::<(), ()>::new();
-        let relative = self.pose.inv_mul(&other.pose);
-        DefaultQueryDispatcher
-            .contact_manifold_convex_convex(&relative, self.shape, other.shape, None, None, reach, &mut manifold)
-            .ok()?;
-        let near = manifold.points.iter().filter(|point| point.dist <= reach);
-        let points = near.map(|point| PatchPoint { position: self.pose * point.local_p1, gap: point.dist });
-        let mut patch = Patch { normal: self.pose.rotation * manifold.local_n1, points: points.collect() };
+        let mut patch = self.manifold(other, reach)?;
         // Parry takes no more than four corners of one face, and may miss the one that touches.
         let is_plane = other.shape.as_halfspace().is_some();
         if (is_plane || patch.deepest().is_none_or(|deepest| deepest.gap > 0.0))
@@ -149,6 +142,31 @@ impl Piece<'_> {
             patch.points.push(PatchPoint { position, gap: gap.distance });
         }
         (!patch.points.is_empty()).then_some(patch)
+    }
+
+    /// The same, but it may miss a corner that isn't on the face which is turned most toward the other.
+    pub fn quick_patch(&self, other: &Piece, reach: f32) -> Option<Patch> {
+        let patch = match other.shape.as_halfspace() {
+            Some(half_space) => {
+                let face = Plane { normal: other.pose.rotation * half_space.normal, point: other.pose.translation };
+                let corners = self.leading_corners(-face.normal).into_iter();
+                let points = corners.map(|position| PatchPoint { position, gap: face.height_of(position) });
+                Patch { normal: -face.normal, points: points.filter(|point| point.gap <= reach).collect() }
+            }
+            None => self.manifold(other, reach)?,
+        };
+        (!patch.points.is_empty()).then_some(patch)
+    }
+
+    fn manifold(&self, other: &Piece, reach: f32) -> Option<Patch> {
+        let mut manifold = ContactManifold::<(), ()>::new();
+        let relative = self.pose.inv_mul(&other.pose);
+        DefaultQueryDispatcher
+            .contact_manifold_convex_convex(&relative, self.shape, other.shape, None, None, reach, &mut manifold)
+            .ok()?;
+        let near = manifold.points.iter().filter(|point| point.dist <= reach);
+        let points = near.map(|point| PatchPoint { position: self.pose * point.local_p1, gap: point.dist });
+        Some(Patch { normal: self.pose.rotation * manifold.local_n1, points: points.collect() })
     }
 
     pub fn bounds(&self) -> Aabb {

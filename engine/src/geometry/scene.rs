@@ -2,19 +2,18 @@
 
 use brisance_rules::vocabulary::{Side, VolumeFlags};
 use rapier3d::glamx::Vec2 as Vector2;
-use rapier3d::math::Matrix;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 
 use super::cells::{Cells, Found, Layers};
-use super::{Aabb, Crossing, Form, Pose, Vector};
+use super::{Aabb, Crossing, Form, OrientedBox, Pose, Vector};
 
 /// Covers the rounding of a line, in metres.
 const SLACK: f32 = 0.01;
 
-/// The layers of a scene. Loose rubble is crowded and matters to few searches, and sensors are sought round all that moves.
+/// The layers of a scene. Loose chips are crowded and matter to few searches, and sensors are sought round all that moves.
 const MAIN: usize = 0;
-const LOOSE_RUBBLE: usize = 1;
+const LOOSE_CHIPS: usize = 1;
 const SENSORS: usize = 2;
 
 pub type SolidId = u32;
@@ -28,16 +27,44 @@ pub struct Solid {
     /// What it takes from a blast. Where a law works that out from armour, any amount above zero
     /// says that it may take some.
     pub absorption: f32,
+    pub role: Role,
     /// Its entity, and which of that entity's volumes it is.
     pub owner: u64,
     pub volume: u32,
 }
 
+/// What a solid is a part of. A collapse makes solids by the thousand, and few of them need all the care that others get.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Thing,
+    /// Of a large standing structure, to which blasts do nothing up to that energy.
+    Block {
+        threshold: f32,
+    },
+    Rubble,
+    LooseChip,
+}
+
+impl Role {
+    pub fn is_rubble(self) -> bool {
+        matches!(self, Self::Rubble | Self::LooseChip)
+    }
+}
+
 impl Solid {
+    /// One that only stands for a shape in a search.
+    pub fn probe(form: Form, pose: Pose) -> Self {
+        Self { form, pose, flags: VolumeFlags::all(), absorption: 0.0, role: Role::Thing, owner: 0, volume: 0 }
+    }
+
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        let (own, axes) = (self.form.bounds(), Matrix::from_quat(self.pose.rotation));
-        Aabb::from_half_extents(self.pose.translation + axes * own.center(), axes.abs() * own.half_extents())
+        self.oriented_box().bounds()
+    }
+
+    #[inline(always)]
+    pub fn oriented_box(&self) -> OrientedBox {
+        OrientedBox::new(&self.form.bounds(), &self.pose)
     }
 
     /// Visits every crossing of the whole line, in order, with normals in the world's frame.
@@ -108,7 +135,7 @@ impl Solid {
     }
 
     /// Whether no flat face of either shows that they don't. That is many times quicker to tell.
-    fn may_overlap(&self, other: &Solid, depth: f32) -> bool {
+    pub fn may_overlap(&self, other: &Solid, depth: f32) -> bool {
         let parts = |own: &Solid, other: &Solid| {
             own.form.has_before_a_face(&other.form, &own.pose.inv_mul(&other.pose), -depth)
         };
@@ -136,13 +163,8 @@ impl Solid {
 pub struct Scene(Cells<Solid>);
 
 impl Scene {
-    #[cfg(any(test, feature = "kernels"))]
     pub fn insert(&mut self, solid: Solid) -> SolidId {
-        self.insert_as(solid, false)
-    }
-
-    pub fn insert_as(&mut self, solid: Solid, is_loose_rubble: bool) -> SolidId {
-        self.0.insert(layer_of(solid.flags, is_loose_rubble), solid.bounds(), solid)
+        self.0.insert(layer_of(solid.flags, solid.role), solid.bounds(), solid)
     }
 
     pub fn remove(&mut self, id: SolidId) {
@@ -161,10 +183,10 @@ impl Scene {
         }
     }
 
-    pub fn set_traits(&mut self, id: SolidId, flags: VolumeFlags, absorption: f32, is_loose_rubble: bool) {
-        self.0.set_layer(id, layer_of(flags, is_loose_rubble));
+    pub fn set_traits(&mut self, id: SolidId, flags: VolumeFlags, absorption: f32, role: Role) {
+        self.0.set_layer(id, layer_of(flags, role));
         self.0.update(id, |solid| {
-            (solid.flags, solid.absorption) = (flags, absorption);
+            (solid.flags, solid.absorption, solid.role) = (flags, absorption, role);
             solid.bounds()
         });
     }
@@ -192,9 +214,9 @@ impl Scene {
         )
     }
 
-    /// The same for those that can be touched. Unless `with_rubble`, it may leave out loose rubble.
-    pub fn touchable(&self, bounds: Aabb, with_rubble: bool) -> impl Iterator<Item = &Solid> {
-        let layers = if with_rubble { Layers::ALL } else { Layers::all_but(LOOSE_RUBBLE) };
+    /// The same for those that can be touched. Unless `with_chips`, it may leave out loose chips.
+    pub fn touchable(&self, bounds: Aabb, with_chips: bool) -> impl Iterator<Item = &Solid> {
+        let layers = if with_chips { Layers::ALL } else { Layers::all_but(LOOSE_CHIPS) };
         self.within_layers(layers, bounds, VolumeFlags::CONTACT)
     }
 
@@ -252,11 +274,11 @@ impl Scene {
     }
 }
 
-fn layer_of(flags: VolumeFlags, is_loose_rubble: bool) -> usize {
+fn layer_of(flags: VolumeFlags, role: Role) -> usize {
     if flags.contains(VolumeFlags::OVERLAP) {
         SENSORS
-    } else if is_loose_rubble {
-        LOOSE_RUBBLE
+    } else if role == Role::LooseChip {
+        LOOSE_CHIPS
     } else {
         MAIN
     }
@@ -297,7 +319,7 @@ mod tests {
         let rotation = Rotation::from_axis_angle(dice.direction().into(), 3.0 * dice.signed());
         let pose = Pose::from_parts(Vector::from(dice.in_ball([true; 3])) * 1.5, rotation);
         let form = Form::new(&shapes[dice.below(shapes.len())]);
-        Solid { form, pose, flags: VolumeFlags::all(), absorption: 0.0, owner: 1, volume: 0 }
+        Solid::probe(form, pose)
     }
 
     #[test]

@@ -22,6 +22,10 @@ pub(super) struct Body {
     pub grade: Grade,
     /// It is a chip that flies or spins too fast to be treated as one.
     pub is_hurled: bool,
+    /// While it has one, its pose and its velocity here are stale, unless it has lodged.
+    pub place_in_swarm: Option<u32>,
+    /// It has been removed, but rapier has it until the next step.
+    pub is_doomed: bool,
     /// It has slept since it was added, and rapier doesn't look at its colliders.
     pub is_dormant: bool,
     /// At the start of the step.
@@ -131,6 +135,7 @@ impl Bodies {
     }
 
     pub fn remove(&mut self, handle: BodyHandle) {
+        self[handle].is_doomed = true;
         let owner = self[handle].owner;
         self.handles.remove(&owner);
     }

@@ -19,14 +19,17 @@ const MAX_TURN: f32 = 1.0;
 const STOPPING_GAP: f32 = 0.005;
 
 impl Physics {
+    pub(super) fn chips_due_in_rapier(&self) -> Vec<BodyHandle> {
+        self.due_in_rapier().filter(|&body| self.bodies[body].grade == Grade::Chip).collect()
+    }
+
     /// Comes just before rapier's step.
     pub(super) fn note_hurled_chips(&mut self) {
         let tick = self.tick();
-        for handle in self.world.islands.active_bodies().chain(self.newcomers.iter().copied()) {
-            if let Some(body) = self.world.bodies.get(handle).filter(|_| self.bodies[handle].grade == Grade::Chip) {
-                self.bodies[handle].is_hurled =
-                    body.linvel().length() * tick > MAX_TRAVEL || body.angvel().length() * tick > MAX_TURN;
-            }
+        for handle in self.chips_due_in_rapier() {
+            let body = &self.world.bodies[handle];
+            self.bodies[handle].is_hurled =
+                body.linvel().length() * tick > MAX_TRAVEL || body.angvel().length() * tick > MAX_TURN;
         }
     }
 }

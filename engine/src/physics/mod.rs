@@ -1,10 +1,11 @@
 //! Rigid bodies. No other code touches rapier's world.
 //!
 //! Rapier finds and solves the contacts of what rests or moves slowly. The `hooks` review those contacts,
-//! and the `sweep` follows what is fast. `step` has the order of it all.
+//! and the `sweep` follows what is fast. The `swarm` takes chips off both when there are many. `step` has the order of it all.
 
 mod body;
 mod chips;
+mod colliders;
 mod drive;
 mod filter;
 mod frame;
@@ -18,6 +19,7 @@ mod restore;
 mod seclusion;
 mod step;
 mod surroundings;
+mod swarm;
 mod sweep;
 mod threads;
 mod ties;
@@ -25,6 +27,7 @@ mod touch;
 mod wheels;
 
 use body::{Bodies, Body};
+pub use colliders::{ColliderPlan, Grip, Meets};
 use filter::CollisionFilter;
 pub use pressure::Pressure;
 use rapier3d::prelude::*;
@@ -32,6 +35,7 @@ pub use rapier3d::prelude::{ColliderHandle, MassProperties, RigidBodyHandle as B
 pub use restore::SavedBody;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use swarm::Member;
 pub use threads::map_bodies;
 use ties::Ties;
 pub use ties::{TieKey, TiePlan, locked_axes};
@@ -90,49 +94,6 @@ impl BodyState {
     }
 }
 
-pub struct ColliderPlan {
-    pub toucher: Toucher,
-    pub shape: SharedShape,
-    /// In its body's frame if it has one, else in the world's.
-    pub pose: Pose,
-    pub body: Option<BodyHandle>,
-    pub grip: Grip,
-    pub meets: Meets,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Grip {
-    pub friction: f32,
-    pub restitution: f32,
-}
-
-impl ColliderPlan {
-    /// Of one of that body's colliders.
-    fn of(collider: &Collider, body: &Body) -> Option<Self> {
-        let filter = collider.collision_groups().filter;
-        Some(Self {
-            toucher: Toucher::of(collider)?,
-            shape: collider.shared_shape().clone(),
-            pose: body.entity_offset(*collider.position_wrt_parent()?),
-            body: collider.parent(),
-            grip: Grip::of(collider),
-            meets: Meets { things: filter.contains(THINGS), ground: filter.contains(GROUND) },
-        })
-    }
-}
-
-impl Grip {
-    fn of(collider: &Collider) -> Self {
-        Self { friction: collider.friction(), restitution: collider.restitution() }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Meets {
-    pub things: bool,
-    pub ground: bool,
-}
-
 /// The friction and restitution that the terrain at a point sets, if any.
 pub type TerrainGrip<'a> = &'a (dyn Fn(Vec3) -> [Option<f32>; 2] + Sync);
 
@@ -148,6 +109,9 @@ pub struct Physics {
     is_stirred: bool,
     /// Added or woken since the last step. Rapier doesn't count them as active yet.
     newcomers: Vec<BodyHandle>,
+    swarm: Vec<Member>,
+    /// It changes with each of the swarm's ticks.
+    swarm_beat: bool,
     /// Those that have a force on them for the next step.
     pushed: Vec<BodyHandle>,
     /// The owners of the bodies whose colliders have to be made anew before the next step.
@@ -228,85 +192,15 @@ impl Physics {
     /// Its colliders go with it.
     pub fn remove_body(&mut self, body: BodyHandle) {
         self.is_stirred = true;
+        self.filter.families.remove(&self.bodies[body].owner);
+        self.remove_member(body);
         self.bodies.remove(body);
         self.doomed.1.push(body);
     }
 
-    pub fn add_collider(&mut self, plan: ColliderPlan) -> ColliderHandle {
-        let is_driven = plan.body.is_some_and(|body| self.world.bodies[body].is_kinematic());
-        plan.body.into_iter().for_each(|body| self.bodies.note_collider(body, &*plan.shape, &plan.pose));
-        let collider = ColliderBuilder::new(plan.shape)
-            .position(plan.body.map_or(plan.pose, |body| self.bodies[body].rapier_offset(plan.pose)))
-            .density(0.0)
-            .enabled(!plan.body.is_some_and(|body| self.is_dormant(body)))
-            .friction(plan.grip.friction)
-            .restitution(plan.grip.restitution)
-            .collision_groups(groups(plan.meets))
-            .active_collision_types(if is_driven {
-                ActiveCollisionTypes::all()
-            } else {
-                ActiveCollisionTypes::default()
-            })
-            .active_hooks(hooks(self.filter.families.contains_key(&plan.toucher.owner)))
-            .user_data(plan.toucher.pack());
-        self.world.insert_collider(collider, plan.body)
-    }
-
-    pub fn rejoin(&mut self, owner: u64) {
-        self.is_stirred = true;
-        if self.unjoined.last() != Some(&owner) {
-            self.unjoined.push(owner);
-        }
-    }
-
-    /// A dormant body stays so.
-    pub fn remove_collider(&mut self, collider: ColliderHandle) {
-        self.is_stirred = true;
-        self.doomed.0.push(collider);
-    }
-
-    /// Puts a collider elsewhere: in its body's frame if it has one. That body's colliders then have that `reach`.
-    /// A dormant body stays so.
-    pub fn move_collider(&mut self, collider: ColliderHandle, pose: Pose, reach: f32) {
-        let body = self.world.colliders[collider].parent();
-        self.is_stirred |= !body.is_some_and(|body| self.is_dormant(body));
-        let collider = &mut self.world.colliders[collider];
-        let Some(body) = body else { return collider.set_position(pose) };
-        collider.set_position_wrt_parent(self.bodies[body].rapier_offset(pose));
-        self.bodies[body].reach = self.bodies[body].reach.max(reach);
-        self.bodies[body].was_posed = true;
-        if self.world.bodies[body].is_sleeping() && !self.is_dormant(body) {
-            self.wake(body);
-        }
-    }
-
-    pub fn update_collider(&mut self, collider: ColliderHandle, grip: Grip, meets: Meets) {
-        let known = &self.world.colliders[collider];
-        if (known.friction(), known.restitution(), known.collision_groups())
-            != (grip.friction, grip.restitution, groups(meets))
-        {
-            self.is_stirred = true;
-            let collider = &mut self.world.colliders[collider];
-            collider.set_friction(grip.friction);
-            collider.set_restitution(grip.restitution);
-            collider.set_collision_groups(groups(meets));
-        }
-    }
-
-    /// Lets a body pass through the rest of `family`; or, with none, collide with all again.
-    pub fn set_family(&mut self, body: BodyHandle, family: Option<u64>) {
-        let owner = self.world.bodies[body].user_data as u64;
-        match family {
-            Some(family) => self.filter.families.insert(owner, family),
-            None => self.filter.families.remove(&owner),
-        };
-        for &collider in self.world.bodies[body].colliders() {
-            self.world.colliders[collider].set_active_hooks(hooks(family.is_some()));
-        }
-    }
-
     fn stir(&mut self, body: BodyHandle) -> &mut RigidBody {
         self.is_stirred = true;
+        self.leave_swarm(body);
         self.newcomers.extend(self.world.bodies[body].is_sleeping().then_some(body));
         self.world.wake_up(body, true);
         self.end_dormancy(body);
@@ -330,6 +224,9 @@ impl Physics {
     }
 
     pub fn set_state(&mut self, body: BodyHandle, state: &BodyState) {
+        if let Some(member) = self.member_mut(body) {
+            return member.set_state(state);
+        }
         let record = &mut self.bodies[body];
         if record.pose != state.pose.into() {
             self.paths.remove(&record.owner);
@@ -347,6 +244,7 @@ impl Physics {
 
     /// Has a body whose velocity has just been set strike what it touches, and not only press on it.
     pub fn resume(&mut self, body: BodyHandle) {
+        self.leave_swarm(body);
         self.bodies[body].was_shoved = false;
     }
 
@@ -366,17 +264,21 @@ impl Physics {
     }
 
     pub fn set_angular_damping(&mut self, body: BodyHandle, damping: f32) {
+        self.member_mut(body).into_iter().for_each(|member| member.angular_damping = damping);
         self.world.bodies[body].set_angular_damping(damping);
     }
 
     pub fn state(&self, body: BodyHandle) -> BodyState {
+        if let Some(member) = self.member(body) {
+            return member.state();
+        }
         let (record, body) = (&self.bodies[body], &self.world.bodies[body]);
         BodyState { pose: record.entity_pose(body).into(), velocity: body.linvel().into(), spin: body.angvel().into() }
     }
 
-    pub fn is_awake(&self, body: BodyHandle) -> bool {
-        let body = &self.world.bodies[body];
-        body.is_dynamic() && !body.is_sleeping()
+    pub fn is_awake(&self, handle: BodyHandle) -> bool {
+        let is_awake = |body: &RigidBody| body.is_dynamic() && !body.is_sleeping();
+        self.is_in_swarm(handle) || is_awake(&self.world.bodies[handle])
     }
 
     /// Whether it has never been awake. Rapier then spends nothing on it, so it has to be woken before anything can touch it.
@@ -393,25 +295,36 @@ impl Physics {
         self.newcomers.len()
     }
 
+    /// No more bodies will be awake in the next step.
+    pub fn most_awake(&self) -> usize {
+        self.due_in_rapier().count() + self.swarm.len()
+    }
+
     /// Whether a step would change nothing.
     pub fn is_still(&self) -> bool {
-        !self.is_stirred && self.world.islands.active_bodies().next().is_none()
+        !self.is_stirred && self.swarm.is_empty() && self.world.islands.active_bodies().next().is_none()
     }
 
     /// The owners of the bodies that are awake.
     pub fn awake(&self) -> impl Iterator<Item = u64> {
-        self.world.active_bodies().map(|(_, body)| body.user_data as u64)
+        self.world.active_bodies().map(|(_, body)| body.user_data as u64).chain(self.swarm())
     }
 
-    /// The owner of each body that will be awake in the next step, and where it is.
+    /// The bodies that rapier will have awake in its next step, unless they join the swarm.
+    fn due_in_rapier(&self) -> impl Iterator<Item = BodyHandle> {
+        let due = self.world.islands.active_bodies().chain(self.newcomers.iter().copied());
+        due.filter(|&body| !self.bodies[body].is_doomed && !self.is_in_swarm(body))
+    }
+
+    /// The owner of each body that rapier will have awake in its next step, and where it is.
     pub fn places(&self) -> impl Iterator<Item = (u64, Vec3)> {
-        let awake = self.world.islands.active_bodies().chain(self.newcomers.iter().copied());
-        awake.map(|body| (self.bodies[body].owner, self.bodies[body].pose.translation.into()))
+        self.due_in_rapier().map(|body| (self.bodies[body].owner, self.bodies[body].pose.translation.into()))
     }
 
     /// How a body has moved in this tick. It is empty for one that hasn't, or that has since been put elsewhere.
     pub fn path(&self, owner: u64) -> &[Motion] {
-        self.paths.get(&owner).map_or(&[], Path::as_slice)
+        let in_swarm = || self.member(self.bodies.of_owner(owner)?).map(|member| member.path.as_slice());
+        self.paths.get(&owner).map(Path::as_slice).or_else(in_swarm).unwrap_or_default()
     }
 
     /// Comes at the start of each tick.
@@ -450,6 +363,8 @@ impl Clone for Physics {
             vehicles: self.vehicles.clone(),
             is_stirred: self.is_stirred,
             newcomers: self.newcomers.clone(),
+            swarm: self.swarm.clone(),
+            swarm_beat: self.swarm_beat,
             pushed: self.pushed.clone(),
             unjoined: self.unjoined.clone(),
             secluded: self.secluded.clone(),
@@ -469,14 +384,4 @@ fn bound_flat_ground(world: &mut PhysicsWorld, ground: ColliderHandle) {
     let far = Vector::splat(4.0 * MAX_LENGTH);
     let bounds = Aabb::new(-far, far.with_z(world.integration_parameters.prediction_distance()));
     world.broad_phase.set_aabb(&world.integration_parameters, ground, bounds);
-}
-
-fn groups(meets: Meets) -> InteractionGroups {
-    let pick = |group, wanted| if wanted { group } else { Group::NONE };
-    InteractionGroups::new(THINGS, pick(THINGS, meets.things) | pick(GROUND, meets.ground), InteractionTestMode::And)
-}
-
-fn hooks(has_family: bool) -> ActiveHooks {
-    let filter = if has_family { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
-    ActiveHooks::MODIFY_SOLVER_CONTACTS | filter
 }

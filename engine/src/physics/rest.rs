@@ -18,11 +18,17 @@ const SHORT_REST: f32 = 0.1;
 impl Physics {
     /// Whether anything has pushed on it in the last step, or holds it.
     pub fn is_supported(&self, handle: BodyHandle) -> bool {
+        if let Some(member) = self.member(handle) {
+            return member.is_supported();
+        }
         pushes(&self.world, handle).next().is_some() || self.is_tied(handle) || self.stands_on_wheels(handle)
     }
 
     /// Whether it sleeps, or would if all that it touches did.
     pub fn is_resting(&self, handle: BodyHandle) -> bool {
+        if let Some(member) = self.member(handle) {
+            return member.is_resting(self.tick());
+        }
         let activation = self.world.bodies[handle].activation();
         activation.sleeping || activation.time_since_can_sleep >= activation.time_until_sleep
     }

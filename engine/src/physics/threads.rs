@@ -50,3 +50,12 @@ pub fn map_bodies<T: Sync, U: Send>(bodies: &[T], parallel: bool, work: impl Fn(
         bodies.iter().map(work).collect()
     }
 }
+
+/// The same for groups of bodies, each of which is worth a task.
+pub fn map_groups<T: Send, U: Send>(groups: Vec<T>, parallel: bool, work: impl Fn(T) -> U + Sync) -> Vec<U> {
+    if parallel {
+        groups.into_par_iter().with_max_len(4).map(&work).collect()
+    } else {
+        groups.into_iter().map(work).collect()
+    }
+}

@@ -13,7 +13,7 @@ pub(super) const QUIET_SPEED: f32 = 0.5;
 const ECHO_TIME: f32 = 0.1;
 
 /// The volume that a collider stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Toucher {
     /// Never 0, which is the ground.
     pub owner: u64,

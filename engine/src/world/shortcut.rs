@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use brisance_rules::compile::Chain;
+use brisance_rules::compile::{Chain, Linkage};
 use brisance_rules::vm::{Occasion, Resumption};
 use brisance_rules::vocabulary::Event;
 
@@ -25,7 +25,7 @@ pub(super) fn begin_event(world: &mut World, event: Event, context: &Context, un
     let entity = world.sim.entities.get_mut(context.target).filter(|entity| !entity.is(unless))?;
     let Entity { blueprint, linkage, dice, flags, .. } = entity;
     let chain = linkage.chain(event)?;
-    let occasion = if needs_care { None } else { occasion(&blueprint.kind, context) };
+    let occasion = if needs_care { None } else { occasion(&blueprint.kind, linkage, context) };
     let Some(shortcut) = occasion.and_then(|occasion| linkage.shortcut(chain, occasion)) else {
         return Some(Rest::All(chain));
     };
@@ -44,12 +44,12 @@ pub(super) fn begin_event(world: &mut World, event: Event, context: &Context, un
 /// `None` if the context's volume isn't where it was on the target, or if a terrain's rules would come in place of those that
 /// the target calls.
 #[inline(always)]
-fn occasion<'a>(kind: &'a Kind, context: &'a Context) -> Option<Occasion<'a>> {
+fn occasion<'a>(kind: &'a Kind, linkage: &Linkage, context: &'a Context) -> Option<Occasion<'a>> {
     let volume = match context.volume {
-        Some(Member { owner, index, name }) => {
+        Some(Member { owner, index, name }) if linkage.tests_volumes() => {
             Some(kind.volumes.get(index as usize).filter(|volume| owner == context.target && volume.name == name)?)
         }
-        None => None,
+        _ => None,
     };
     context.terrain.is_none().then(|| Occasion {
         props: &kind.props,

@@ -1,12 +1,12 @@
 //! Inheritance, resolved once for a set of props.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::{Handler, Parameter, Pattern, Rules};
-use crate::vm::{Address, Occasion, Program, Shortcut, survey};
+use crate::vm::{Address, Occasion, Program, Shortcut, survey, threshold};
 use crate::vocabulary::{Dialect, Event};
 use crate::{Symbol, Tags};
 
@@ -20,6 +20,8 @@ pub struct Linkage {
     handlers: Vec<LinkedHandler>,
     parameters: [Option<f32>; Parameter::ALL.len()],
     is_specific: bool,
+    tests_volumes: bool,
+    blast_threshold: OnceLock<f32>,
     /// Tells its shortcuts from those of the program's other linkages. Its lower half is left for a chain.
     serial: u64,
 }
@@ -69,6 +71,11 @@ impl Rules {
             handlers: Vec::new(),
             parameters: Default::default(),
             is_specific: self.matching(props).any(|pattern| !pattern.props.is_empty()),
+            tests_volumes: self
+                .matching(props)
+                .flat_map(|pattern| &pattern.handlers)
+                .any(|handler| self.program.tests_volumes(handler.code.clone())),
+            blast_threshold: OnceLock::new(),
             serial: LINKED.fetch_add(1 << 32, Ordering::Relaxed),
         };
         let mut by_event = FxHashMap::<Event, Vec<&Handler>>::default();
@@ -151,9 +158,20 @@ impl Linkage {
         &self.program
     }
 
+    /// If none of its handlers does, one shortcut will do for all the blocks of a structure.
+    #[inline]
+    pub fn tests_volumes(&self) -> bool {
+        self.tests_volumes
+    }
+
     /// Whether any pattern but `generic` went into it.
     pub fn is_specific(&self) -> bool {
         self.is_specific
+    }
+
+    /// Up to this energy, no rule acts on a blast that reaches something with no mass.
+    pub fn blast_threshold(&self) -> f32 {
+        *self.blast_threshold.get_or_init(|| threshold(self, Event::BLAST).min(threshold(self, Event::BLAST_HIT)))
     }
 
     pub fn parameter(&self, parameter: Parameter) -> Option<f32> {

@@ -4,6 +4,7 @@ mod interpreter;
 mod program;
 mod shortcut;
 mod survey;
+mod threshold;
 
 pub use interpreter::{Host, Resumption, Site, dispatch, resume, run};
 pub(crate) use program::Rung;
@@ -11,3 +12,4 @@ pub use program::{Address, Branch, Note, Op, Program, TagSet};
 pub use shortcut::{Exit, Occasion, Shortcut};
 pub use survey::LONGEST_SHORTCUT;
 pub(crate) use survey::survey;
+pub(crate) use threshold::threshold;

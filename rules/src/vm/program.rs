@@ -4,6 +4,7 @@ use super::shortcut::Shortcuts;
 use crate::source::Place;
 use crate::vocabulary::{Action, Condition, Event, Fields, Quantity};
 use crate::{Flag, FlagTable, Tags};
+use std::ops::Range;
 
 /// The index of an instruction in its [`Program`].
 pub type Address = u32;
@@ -121,6 +122,14 @@ pub(crate) struct Rung {
 }
 
 impl Program {
+    /// Whether that code asks for the name or the tags of a volume.
+    pub(crate) fn tests_volumes(&self, code: Range<Address>) -> bool {
+        self.code[code.start as usize..code.end as usize].iter().any(|op| match *op {
+            Op::Test(index, _) => matches!(self.conditions[index as usize], Condition::VolumeAny(_)),
+            op => matches!(op, Op::TestVolume(..)),
+        })
+    }
+
     #[inline]
     pub fn code(&self) -> &[Op] {
         &self.code

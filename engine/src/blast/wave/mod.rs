@@ -4,6 +4,7 @@
 //! found among the `corners` of the obstacles in the `air`.
 
 mod air;
+mod care;
 mod corners;
 mod ridges;
 mod silhouette;
@@ -19,10 +20,11 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use self::air::Air;
+use self::care::Care;
 pub use self::corners::Detour;
 use self::corners::{Candidates, Corners};
 use self::silhouette::Silhouette;
-use super::kernel::Shields;
+use super::kernel::{self, Shields};
 use super::{Arrival, Blast, Cover, Line, View, plain};
 use crate::geometry::{Aabb, Scene, Solid, Surface, Vector, furthest_corner};
 
@@ -51,8 +53,6 @@ pub struct Wave<'a> {
     pub corner_factor: f32,
     /// Whether a solid that absorbs something has to be gone round.
     pub is_obstacle: &'a (dyn Fn(&Solid) -> bool + Sync),
-    /// Whether a solid is only rubble, which gets the one line of the line model.
-    pub is_rubble: &'a (dyn Fn(&Solid) -> bool + Sync),
 }
 
 /// What one volume gets of a wave.
@@ -72,8 +72,13 @@ pub struct Reception {
 /// One blast as a wave in its scene.
 pub struct Spread<'a> {
     blast: &'a Blast,
+    scene: &'a Scene,
     ground: &'a Surface,
     wave: Wave<'a>,
+    in_reach: Vec<(&'a Solid, &'a Aabb)>,
+    /// Beside those: whether each gets only one line.
+    has_one_line: Vec<bool>,
+    /// The others, and all that may be on their lines.
     near: Vec<(&'a Solid, &'a Aabb)>,
     /// Most blasts in the open need neither.
     air: OnceLock<Air<'a>>,
@@ -85,8 +90,8 @@ struct Target<'a> {
     /// Its index among the solids that are near.
     index: u32,
     nearest: Line,
-    /// Rubble has none.
-    silhouette: Option<Silhouette<'a>>,
+    silhouette: Silhouette<'a>,
+    care: Care,
     samples: Vec<Sample>,
 }
 
@@ -102,19 +107,36 @@ type Tracer<'t> = &'t mut dyn FnMut(&[(Line, u32)]) -> Vec<f32>;
 
 impl<'a> Spread<'a> {
     pub fn new(scene: &'a Scene, ground: &'a Surface, blast: &'a Blast, wave: Wave<'a>) -> Self {
-        let far_end = |(_, bounds): (&Solid, &Aabb)| furthest_corner(bounds, blast.centre);
-        let furthest = plain::in_reach(scene, blast).into_iter().map(far_end).fold(0.0, f32::max);
-        let near =
-            scene.around(blast.centre, furthest.min(FURTHEST_SHIELD * blast.charge.r1) + 0.01, VolumeFlags::BLAST);
-        Self { blast, ground, wave, near, air: OnceLock::new(), corners: OnceLock::new() }
+        let in_reach = plain::in_reach(scene, blast);
+        let has_one_line: Vec<_> =
+            in_reach.iter().map(|(solid, _)| Care::of(solid, blast, wave.corner_factor) == Care::OneLine).collect();
+        let others = in_reach.iter().zip(&has_one_line).filter(|(_, has_one_line)| !**has_one_line);
+        let near = as_far_as(scene, blast, others.map(|(&(_, bounds), _)| bounds));
+        let (air, corners) = Default::default();
+        Self { blast, scene, ground, wave, in_reach, has_one_line, near, air, corners }
     }
 
     /// The volumes that it reaches, soonest first.
     pub fn arrivals(&self, cover: &impl Cover, parallel: bool) -> Vec<Arrival> {
-        in_order(self.receptions(cover, parallel))
+        let Self { in_reach, has_one_line, ground, blast, .. } = self;
+        let mut arrivals = in_order(self.receptions(cover, parallel));
+        if has_one_line.contains(&true) {
+            let is_wanted = |index: u32| has_one_line[index as usize];
+            arrivals.extend(kernel::resolve_on(Level::new(), in_reach, is_wanted, ground, blast, cover, parallel));
+            arrivals.sort_by_key(Arrival::order);
+        }
+        arrivals
     }
 
-    /// The definition of the same: every line against every volume.
+    /// The volumes in reach that get only what the line model gives.
+    pub fn with_one_line(&self) -> impl Iterator<Item = &'a Solid> {
+        self.in_reach
+            .iter()
+            .zip(&self.has_one_line)
+            .filter_map(|(&(solid, _), has_one_line)| has_one_line.then_some(solid))
+    }
+
+    /// The definition of the same for those that get many lines: every line against every volume.
     #[cfg(test)]
     pub fn plain_arrivals(&self, cover: &impl Cover) -> Vec<Arrival> {
         let near: Vec<_> = self.near.iter().map(|&(solid, _)| (solid, View::new(solid, self.blast))).collect();
@@ -131,7 +153,7 @@ impl<'a> Spread<'a> {
         in_order(all.chunks(BATCH).flat_map(batch).collect())
     }
 
-    /// For every volume in range, in no useful order.
+    /// For every volume in range that gets many lines, in no useful order.
     pub fn receptions(&self, cover: &impl Cover, parallel: bool) -> Vec<Reception> {
         let shields = Shields::new(&self.near, self.blast);
         let all: Vec<_> = (0..self.near.len() as u32).collect();
@@ -168,10 +190,11 @@ impl<'a> Spread<'a> {
 
     fn target(&self, index: u32) -> Option<Target<'a>> {
         let (solid, _) = self.near[index as usize];
+        let care = Some(Care::of(solid, self.blast, self.wave.corner_factor)).filter(|&care| care != Care::OneLine)?;
         let view = View::new(solid, self.blast);
         let nearest = Line::in_range(solid, &view, self.blast)?;
-        let silhouette = (!(self.wave.is_rubble)(solid)).then(|| Silhouette::new(&solid.form, view, nearest.length));
-        Some(Target { index, nearest, silhouette, samples: Vec::new() })
+        let silhouette = Silhouette::new(&solid.form, view, nearest.length);
+        Some(Target { index, nearest, silhouette, care, samples: Vec::new() })
     }
 
     /// Brings each target's lines up to the number that it wants, and traces the new ones.
@@ -195,7 +218,7 @@ impl<'a> Spread<'a> {
         // Lines that agree give just that energy, with no rounding.
         let is_even = energies().all(|energy| energy == samples[0].energy);
         let straight = if is_even { samples[0].energy } else { energies().sum::<f32>() / samples.len() as f32 };
-        let (gain, detour) = self.go_round(target, candidates).unzip();
+        let (gain, detour) = (target.care == Care::Full).then(|| self.go_round(target, candidates)).flatten().unzip();
         let energy = (straight + gain.unwrap_or_default()).min(unshielded.energy);
         let strongest = detour.filter(|detour| energies().all(|energy| detour.energy > energy));
         let distance = strongest.map_or(unshielded.distance, |detour| detour.length);
@@ -211,7 +234,7 @@ impl<'a> Spread<'a> {
 
     /// What a volume's mean gains from the lines that get more by going round, and the strongest such way.
     fn go_round(&self, target: &Target, candidates: &mut Candidates) -> Option<(f32, Detour)> {
-        let (silhouette, falloff) = (target.silhouette.as_ref()?, target.nearest.arrival.energy);
+        let (silhouette, falloff) = (&target.silhouette, target.nearest.arrival.energy);
         let dark = target.samples.iter().filter(|sample| self.may_gain(sample.energy, falloff));
         let least = dark.clone().map(|sample| sample.energy).reduce(f32::min)?;
         let (solid, bounds) = self.near[target.index as usize];
@@ -249,7 +272,8 @@ impl<'a> Spread<'a> {
 
     fn air(&self) -> &Air<'a> {
         self.air.get_or_init(|| {
-            let obstacles = self.near.iter().map(|&(solid, _)| solid).filter(|solid| self.is_obstacle(solid));
+            let near = as_far_as(self.scene, self.blast, self.in_reach.iter().map(|&(_, bounds)| bounds));
+            let obstacles = near.into_iter().map(|(solid, _)| solid).filter(|solid| self.is_obstacle(solid));
             Air::new(obstacles.collect(), self.ground, self.blast)
         })
     }
@@ -263,19 +287,17 @@ impl Target<'_> {
     /// One that shows nothing above the ground, or that has the charge in it, gets the line to its nearest point.
     #[inline(always)]
     fn draw(&mut self, simd: impl Simd, wanted: usize, blast: &Blast, ground: &Surface) {
-        if let Some(silhouette) = &mut self.silhouette {
-            let more = wanted.saturating_sub(self.samples.len());
-            self.samples.reserve(more);
-            silhouette.draw(simd, more, |direction, length| {
-                let point = blast.centre + direction * length;
-                let shows = ground.height(point).is_none_or(|height| point.z >= height);
-                if shows {
-                    let line = Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length };
-                    self.samples.push(Sample { point, line: line.over(ground, blast), energy: 0.0 });
-                }
-                shows
-            });
-        }
+        let more = wanted.saturating_sub(self.samples.len());
+        self.samples.reserve(more);
+        self.silhouette.draw(simd, more, |direction, length| {
+            let point = blast.centre + direction * length;
+            let shows = ground.height(point).is_none_or(|height| point.z >= height);
+            if shows {
+                let line = Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length };
+                self.samples.push(Sample { point, line: line.over(ground, blast), energy: 0.0 });
+            }
+            shows
+        });
         if self.samples.is_empty() {
             self.samples.push(Sample {
                 point: self.nearest.arrival.point,
@@ -292,6 +314,12 @@ impl Target<'_> {
         let variance = shares().map(|share| (share - mean) * (share - mean)).sum::<f32>() / count;
         ((variance / (STANDARD_ERROR * STANDARD_ERROR)) as usize).min(LINES[1])
     }
+}
+
+/// The volumes that are no further from a blast than some part of those boxes is.
+fn as_far_as<'a>(scene: &'a Scene, blast: &Blast, boxes: impl Iterator<Item = &'a Aabb>) -> Vec<(&'a Solid, &'a Aabb)> {
+    let furthest = boxes.map(|bounds| furthest_corner(bounds, blast.centre)).fold(0.0, f32::max);
+    scene.around(blast.centre, furthest.min(FURTHEST_SHIELD * blast.charge.r1) + 0.01, VolumeFlags::BLAST)
 }
 
 fn in_order(receptions: Vec<Reception>) -> Vec<Arrival> {

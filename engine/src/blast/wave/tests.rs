@@ -7,17 +7,17 @@ use super::{Spread, Wave};
 use crate::blast::tests::{Brittle, any_shape, scene, vector};
 use crate::blast::{Absorption, Blast, plain};
 use crate::dice::Dice;
-use crate::geometry::{Form, Pose, Scene, Solid, Surface, Vector};
+use crate::geometry::{Form, Pose, Role, Scene, Solid, Surface, Vector};
 use crate::model::Ground;
 
 const CHARGE: Charge = Charge { energy: 1.0, r0: 30.0, r1: 30.0 };
 
 fn wave(corner_factor: f32) -> Wave<'static> {
-    Wave { corner_factor, is_obstacle: &|_| true, is_rubble: &|_| false }
+    Wave { corner_factor, is_obstacle: &|_| true }
 }
 
 fn solid(owner: u64, form: Form, pose: Pose, absorption: f32) -> Solid {
-    Solid { form, pose, flags: VolumeFlags::BLAST, absorption, owner, volume: 0 }
+    Solid { flags: VolumeFlags::BLAST, absorption, owner, ..Solid::probe(form, pose) }
 }
 
 fn wall(low: [f32; 3], high: [f32; 3]) -> (Form, Vector) {
@@ -77,18 +77,32 @@ fn the_kernel_agrees_with_the_plain_definition_on_any_thread_count() {
 }
 
 #[test]
-fn rubble_gets_what_the_line_model_gives() {
-    let mut dice = Dice::new(1, "rubble");
-    let scene = scene(&mut dice, 120);
-    let blast = Blast::new(Vector::Z, Charge { energy: 2.0, r0: 3.0, r1: 9.0 }, None, &Surface::Plane);
-    let of_rubble = |wave| {
-        let arrivals = Spread::new(&scene, &Surface::Plane, &blast, wave).arrivals(&Absorption, false);
-        arrivals.into_iter().filter(|arrival| arrival.owner % 2 == 0).collect::<Vec<_>>()
+fn rubble_gets_what_the_line_model_gives_and_a_block_what_its_rules_call_for() {
+    let things = scene(&mut Dice::new(1, "rubble"), 120);
+    let blast = Blast::new(Vector::Z, Charge { energy: 2.0, r0: 9.0, r1: 9.0 }, None, &Surface::Plane);
+    // Of the solids that have that role. Every second one that absorbs something does.
+    let arrivals = |role: Role, corner_factor: Option<f32>| {
+        let mut scene = Scene::default();
+        let is_chosen = |solid: &Solid| solid.owner.is_multiple_of(2) && solid.absorption > 0.0;
+        let all = plain::in_reach(&things, &blast);
+        for &(solid, _) in &all {
+            scene.insert(Solid { role: if is_chosen(solid) { role } else { Role::Thing }, ..solid.clone() });
+        }
+        let mut arrivals = match corner_factor {
+            Some(factor) => Spread::new(&scene, &Surface::Plane, &blast, wave(factor)).arrivals(&Absorption, false),
+            None => plain::resolve(&scene, &Surface::Plane, &blast, &Absorption),
+        };
+        arrivals.retain(|own| {
+            all.iter().any(|(solid, _)| (solid.owner, solid.volume) == (own.owner, own.volume) && is_chosen(solid))
+        });
+        arrivals
     };
-    let mut by_line = plain::resolve(&scene, &Surface::Plane, &blast, &Absorption);
-    by_line.retain(|arrival| arrival.owner % 2 == 0);
-    assert_eq!(of_rubble(Wave { is_rubble: &|solid| solid.owner % 2 == 0, ..wave(0.25) }), by_line);
-    assert_ne!(of_rubble(wave(0.25)), by_line);
+    let [by_line, straight, full] = [None, Some(0.0), Some(0.25)].map(|factor| arrivals(Role::Thing, factor));
+    assert!(by_line != straight && straight != full);
+    assert_eq!(arrivals(Role::Rubble, Some(0.25)), by_line);
+    for (threshold, wanted) in [(2.0, &by_line), (1.9, &straight), (1.0, &straight), (0.9, &full)] {
+        assert_eq!(&arrivals(Role::Block { threshold }, Some(0.25)), wanted, "{threshold}");
+    }
 }
 
 #[test]

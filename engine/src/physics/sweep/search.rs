@@ -198,7 +198,7 @@ impl Sweep<'_> {
     /// The solids that are fixed, or near to where the scene has them.
     fn slow_near<'s>(&'s self, body: BodyHandle, bounds: Aabb, wanted: Wanted<'s>) -> impl Iterator<Item = &'s Solid> {
         let (bodies, record) = (self.surroundings.bodies, &self.surroundings.bodies[body]);
-        let near = self.surroundings.scene.touchable(bounds.loosened(Body::SLOW_TRAVEL), record.grade != Grade::Chip);
+        let near = self.surroundings.scene.touchable(bounds.loosened(Body::SLOW_TRAVEL), record.grade == Grade::Whole);
         near.filter(move |solid| solid.owner != record.owner).filter(move |solid| {
             let other = bodies.of_owner(solid.owner);
             let is_near =
@@ -210,6 +210,7 @@ impl Sweep<'_> {
     fn may_meet(&self, body: BodyHandle, owner: u64, other: Option<BodyHandle>) -> bool {
         let bodies = self.surroundings.bodies;
         (bodies[body].is_loose || bodies.is_loose(other))
+            && other.is_none_or(|other| bodies[other].place_in_swarm.is_none())
             && !bodies.are_one_heap([Some(body), other])
             && !self.surroundings.filter.pass_through_each_other([bodies[body].owner, owner])
     }

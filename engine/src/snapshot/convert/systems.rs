@@ -46,7 +46,7 @@ stored_struct!(Wall as Wall { normal, thickness });
 stored_struct!(Blast as Blast { centre, charge, source });
 stored_struct!(Arrival as Arrival { owner, volume, point, distance, energy });
 stored_struct!(Burst as Burst { blast, stuff, attacker; .. chain });
-stored_struct!(Front as Front { burst, start, arrivals, notes, delivered; .. reason });
+stored_struct!(Front as Front { burst, start, arrivals, notes, delivered, can_wait; .. reason });
 stored_struct!(ArrivalNote as ArrivalNote { next, is_entity_told, is_component_told });
 stored_as!(PendingBlast as (v1::Burst, u64, ()):
     |pending| (pending.burst.store(), pending.start, ()),

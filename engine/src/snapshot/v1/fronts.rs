@@ -61,6 +61,8 @@ pub struct Front {
     /// and its component `blast`.
     pub notes: Vec<ArrivalNote>,
     pub delivered: usize,
+    #[serde(default)]
+    pub can_wait: bool,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

@@ -61,7 +61,7 @@ fn probe(id: EntityId, entity: &Entity, limb: Symbol) -> Solid {
             Some(index) => (entity.blueprint.forms[index].clone(), entity.volume_pose(index)),
             None => (Form::Capsule { radius: FIST, half_length: 0.0 }, limb_pose(entity, limb)),
         };
-    Solid { form, pose: pose.into(), flags: VolumeFlags::all(), absorption: 0.0, owner: id.to_bits(), volume: 0 }
+    Solid { owner: id.to_bits(), ..Solid::probe(form, pose.into()) }
 }
 
 /// What one limb meets within its reach, or within that of the weapon in it.

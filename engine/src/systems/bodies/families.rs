@@ -4,6 +4,7 @@ use brisance_rules::vocabulary::VolumeFlags;
 
 use super::state::BodiesMut;
 use crate::entity::{EntityId, Marks};
+use crate::geometry::Solid;
 use crate::physics::{BodyHandle, Grade, map_bodies};
 
 /// A piece that is no deeper in its family than this, in metres, can be pushed out gently.
@@ -48,7 +49,7 @@ impl BodiesMut<'_> {
         let member = |piece: EntityId| Some((piece, self.entities.get(piece)?.body?, self.bodies.family(piece)?));
         let members: Vec<_> = emerging.drain(..).filter_map(member).collect();
         let verdicts = map_bodies(&members, parallel, |&(piece, body, family)| {
-            !self.is_due(piece, body) || self.overlaps_family(piece, family)
+            !self.is_due(piece, body) || self.overlaps_family(piece, body, family)
         });
         for ((piece, body, _), is_held) in members.into_iter().zip(verdicts) {
             if is_held {
@@ -70,11 +71,15 @@ impl BodiesMut<'_> {
         !is_leaving && !is_waiting && physics.is_awake(body)
     }
 
-    fn overlaps_family(&self, piece: EntityId, family: EntityId) -> bool {
+    fn overlaps_family(&self, piece: EntityId, body: BodyHandle, family: EntityId) -> bool {
+        // In the swarm, chips pass through each other anyway, and are too many to be exact about.
+        let is_in_swarm = self.bodies.physics.is_in_swarm(body);
+        let overlaps = if is_in_swarm { Solid::may_overlap } else { Solid::overlaps };
         let is_member = |other: EntityId| other == family || self.bodies.family(other) == Some(family);
         self.space.solids(&self.entities[piece]).filter(|own| own.flags.contains(VolumeFlags::CONTACT)).any(|own| {
-            let mut near = self.space.scene.near(own, 0.0, VolumeFlags::CONTACT);
-            near.any(|other| is_member(EntityId::from_bits(other.owner)) && own.overlaps(other, CLEAR_DEPTH))
+            let mut near =
+                self.space.scene.touchable(own.bounds(), !is_in_swarm).filter(|other| other.owner != own.owner);
+            near.any(|other| is_member(EntityId::from_bits(other.owner)) && overlaps(own, other, CLEAR_DEPTH))
         })
     }
 }

@@ -8,20 +8,7 @@ use super::state::{BodiesMut, BodySettings, STAND_IN_MASS};
 use crate::entity::{Entity, EntityId, Marks};
 use crate::journal::{Property, Record};
 use crate::model::{Isometry, MAX_LENGTH, MAX_SPIN, Vec3};
-use crate::physics::{BodyPlan, BodyState, Grade, MassProperties, Mobility, mass};
-
-/// Rubble that reaches no further from its origin is a chip, in metres.
-const CHIP_REACH: f32 = 2.0;
-
-fn grade(entity: &Entity) -> Grade {
-    if !entity.is_rubble() {
-        Grade::Whole
-    } else if entity.reach() < CHIP_REACH {
-        Grade::Chip
-    } else {
-        Grade::Rubble
-    }
-}
+use crate::physics::{BodyPlan, BodyState, MassProperties, Mobility, mass};
 
 /// The mass of an entity's body, if it is to have one.
 fn body_mass(entity: &Entity) -> Option<MassProperties> {
@@ -60,7 +47,7 @@ impl BodiesMut<'_> {
             is_driven: entity.mobility == Mobility::Driven,
             stays_upright: motion.stays_upright,
             is_asleep,
-            grade: grade(entity),
+            grade: entity.grade(),
         };
         self.entities[id].body = Some(self.bodies.physics.add_body(&plan));
         if is_asleep {
@@ -84,15 +71,11 @@ impl BodiesMut<'_> {
     pub fn remove_body(&mut self, id: EntityId) {
         let physics = &mut self.bodies.physics;
         let entity = &mut self.entities[id];
-        entity
-            .volumes
-            .iter_mut()
-            .filter_map(|volume| volume.collider.take())
-            .for_each(|collider| physics.remove_collider(collider));
         if let Some(body) = entity.body.take() {
-            physics.set_family(body, None);
             physics.remove_body(body);
         }
+        let colliders = entity.volumes.iter_mut().filter_map(|volume| volume.collider.take());
+        colliders.for_each(|collider| physics.remove_collider(collider));
         if let Some(settings) = self.bodies.settings.get_mut(id) {
             settings.speck = None;
         }

@@ -48,7 +48,7 @@ impl BodiesMut<'_> {
         for touch in &mut self.bodies.touches {
             for toucher in [&mut touch.first].into_iter().chain(&mut touch.second) {
                 let piece = self.entities.get(EntityId::from_bits(toucher.owner));
-                let solids = piece.filter(|piece| has_joined_colliders(piece)).into_iter();
+                let solids = piece.filter(|piece| piece.volumes.len() > 1 && has_joined_colliders(piece)).into_iter();
                 let point = Vector::from(touch.point);
                 let nearest = solids
                     .flat_map(|piece| self.space.solids(piece))

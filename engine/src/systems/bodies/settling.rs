@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fixtures::{NEEDED_MARGIN, settled_within};
 use super::state::BodiesMut;
-use crate::entity::{EntityId, Marks};
+use crate::entity::{Entity, EntityId, Marks};
 use crate::geometry::{Aabb, BoundingVolume};
 use crate::model::Vec3;
-use crate::physics::{BodyHandle, Grade, Mobility};
+use crate::physics::{BodyHandle, Grade, Mobility, Toucher};
 
 /// A piece only leans on what it touches in a direction that is steeper than this, and puts no weight on it.
 const LEANING: f32 = -0.5;
@@ -42,18 +42,26 @@ impl BodiesMut<'_> {
         rubble.retain(|&id| self.entities[id].mobility == Mobility::Free && self.entities[id].body.is_some_and(is_due));
         let mut settling: FxHashSet<_> = rubble.iter().copied().collect();
         let mut touchers = FxHashMap::<_, Vec<_>>::default();
-        let mut held = Vec::new();
+        // Only in rapier can a piece weigh on something.
+        let (mut held, mut weighing) = (Vec::new(), Vec::new());
         for (id, body) in rubble.iter().filter_map(|&id| Some((id, self.entities[id].body?))) {
             let mut is_borne = !physics.is_awake(body);
-            for (other, way) in physics.bearings(body) {
+            for (other, way) in self.bearings(body) {
                 is_borne |= way.z <= LEANING;
                 match other.map_or(Bearing::Free, |other| self.bearing(body, EntityId::from_bits(other.owner), way)) {
                     Bearing::Free => {}
                     Bearing::With(other) if settling.contains(&other) => touchers.entry(other).or_default().push(id),
-                    Bearing::With(_) | Bearing::Held => held.push(id),
+                    Bearing::With(other) if self.bodies.is_awake(&self.entities[other]) => held.push(id),
+                    Bearing::With(_) | Bearing::Held => {
+                        held.push(id);
+                        weighing.push(body);
+                    }
                 }
             }
-            held.extend((!is_borne || self.bodies.is_tied(id, &self.entities[id])).then_some(id));
+            if !is_borne || self.bodies.is_tied(id, &self.entities[id]) {
+                held.push(id);
+                weighing.push(body);
+            }
         }
         while let Some(id) = held.pop() {
             settling.remove(&id);
@@ -63,6 +71,18 @@ impl BodiesMut<'_> {
             self.bodies.fixtures.note_settled();
         }
         rubble.into_iter().filter(|id| settling.contains(id)).for_each(|id| self.put_to_rest(id));
+        weighing.into_iter().for_each(|body| self.bodies.physics.leave_swarm(body));
+    }
+
+    /// A chip that the swarm has left wedged between other pieces counts as lying on them all.
+    fn bearings(&self, piece: BodyHandle) -> impl Iterator<Item = (Option<Toucher>, Vec3)> {
+        let physics = &self.bodies.physics;
+        let is_wedged = physics.is_in_swarm(piece) && physics.bearings(piece).all(|(_, way)| way.z > LEANING);
+        let is_rubble =
+            |other: Toucher| self.entities.get(EntityId::from_bits(other.owner)).is_some_and(Entity::is_rubble);
+        physics
+            .bearings(piece)
+            .map(move |(other, way)| (other, if is_wedged && other.is_some_and(is_rubble) { -Vec3::z() } else { way }))
     }
 
     /// A heap that sleeps costs nothing, and is fixed whole or not at all. In one that is awake, a single piece that rocks

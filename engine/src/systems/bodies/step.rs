@@ -6,6 +6,7 @@ use crate::entity::{Clock, Entities, Entity, EntityId, Marks};
 use crate::geometry::Solid;
 use crate::model::{MAX_LENGTH, Vec3};
 use crate::physics::Mobility;
+use crate::systems::space::Space;
 
 /// Debris that is slower than this, in m/s, can be frozen where it is without anyone noticing.
 const RESTING_SPEED: f32 = 1.0;
@@ -20,6 +21,7 @@ impl BodiesMut<'_> {
         self.start_engines();
         self.release_clear_pieces(parallel);
         if !self.bodies.physics.is_still() {
+            self.step_swarm(parallel);
             self.lend_fixtures(parallel);
             self.review_limbs();
             self.roll_vehicles();
@@ -36,9 +38,12 @@ impl BodiesMut<'_> {
             awake.dedup_by_key(|&mut (id, _)| id);
         }
         awake.retain(|&(id, _)| self.entities.get(id).is_some_and(|entity| entity.body.is_some()));
-        for (id, velocity) in &mut awake {
-            *velocity = self.entities[*id].state.velocity;
-            self.follow_body(*id);
+        for batch in awake.chunks_mut(64) {
+            self.entities.prefetch(batch.iter().map(|&(id, _)| (id, 0)));
+            for (id, velocity) in batch {
+                *velocity = self.entities[*id].state.velocity;
+                self.follow_body(*id);
+            }
         }
         self.space.flush_moves();
         self.bodies.awake = awake;
@@ -55,6 +60,13 @@ impl BodiesMut<'_> {
             }
             self.join_colliders();
         }
+    }
+
+    fn step_swarm(&mut self, parallel: bool) {
+        let Bodies { physics, touches, .. } = self.bodies;
+        let collider_of = |solid: &Solid| collider_plan(&self.entities[EntityId::from_bits(solid.owner)], solid);
+        let Space { scene, terrains, .. } = &*self.space;
+        physics.step_swarm(scene, &collider_of, &|point| terrains.grip_at(point), parallel, touches);
     }
 
     fn step_physics(&mut self, parallel: bool) {
@@ -95,22 +107,25 @@ impl Bodies {
     /// The debris that would be awake beyond the budget in the next step. The lightest for its age goes first.
     pub fn surplus_debris(&self, entities: &Entities, clock: Clock) -> Vec<EntityId> {
         let budget = self.debris_budget;
-        if self.awake.len() + self.physics.newcomers() <= budget {
+        if self.awake.len() + self.physics.newcomers() <= budget || self.physics.most_awake() <= budget {
             return Vec::new();
         }
-        let rank = |(owner, _): (u64, Vec3)| {
+        let rank = |owner: u64| {
             let id = EntityId::from_bits(owner);
             let entity = entities.get(id).filter(|entity| entity.is(Marks::DEBRIS) && self.is_awake(entity))?;
             let worth = entity.mass?.mass() / (clock.now - entity.born + 1) as f32;
             Some((worth.to_bits(), entity.serial, id))
         };
-        let mut debris: Vec<_> = self.physics.places().filter_map(rank).collect();
-        if debris.len() <= budget {
-            return Vec::new();
+        let mut owners: Vec<_> = self.physics.places().map(|(owner, _)| owner).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        let mut debris: Vec<_> = owners.into_iter().chain(self.physics.swarm()).filter_map(rank).collect();
+        let surplus = debris.len().saturating_sub(budget);
+        if surplus < debris.len() {
+            debris.select_nth_unstable(surplus);
         }
+        debris.truncate(surplus);
         debris.sort_unstable();
-        debris.dedup();
-        debris.truncate(debris.len().saturating_sub(budget));
         debris.into_iter().map(|(.., id)| id).collect()
     }
 

@@ -92,7 +92,6 @@ impl BlastField<'_> {
             corner_factor: self.settings.corner_factor,
             // A wave closes again just behind a man, and a crowd would have thousands of corners.
             is_obstacle: &|solid| !owner(solid).blueprint.is_human,
-            is_rubble: &|solid| owner(solid).is_rubble(),
         };
         let is_wave = self.settings.blast_model == Some(BlastModel::Wave);
         ask(&Inquiry { scene, ground, blast, cover, spread: is_wave.then(|| Spread::new(scene, ground, blast, wave)) })

@@ -34,6 +34,8 @@ pub struct Front {
     pub notes: Vec<ArrivalNote>,
     /// The number of arrivals that have been delivered.
     pub delivered: usize,
+    /// Whether it reaches only debris, and so much of it that this may take a few ticks longer.
+    pub can_wait: bool,
     pub reason: Reason,
 }
 
@@ -61,7 +63,7 @@ impl Front {
         for (index, arrival) in arrivals.iter().enumerate().rev() {
             notes[index].next = later.insert(arrival.owner, index as u32).unwrap_or(u32::MAX);
         }
-        Self { burst, start, arrivals, notes, delivered: 0, reason }
+        Self { burst, start, arrivals, notes, delivered: 0, can_wait: false, reason }
     }
 
     /// Whether a front from a snapshot can be delivered.

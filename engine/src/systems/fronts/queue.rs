@@ -1,5 +1,6 @@
 //! All the blasts that are under way, and the detection of those that set themselves off.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use brisance_rules::source::Diagnostic;
@@ -7,15 +8,23 @@ use brisance_rules::vm::Site;
 
 use super::field::BlastField;
 use super::front::{Burst, Front};
-use crate::entity::{BlastChain, Clock, Context, Entities, EntityId, LOOP_REPEATS, PerEntity, describe_lap};
+use crate::blast::Arrival;
+use crate::entity::{BlastChain, Clock, Context, Entities, EntityId, LOOP_REPEATS, Marks, PerEntity, describe_lap};
 use crate::error::Outcome;
 use crate::journal::{Change, Journal, Reason};
 use crate::model::Round;
+use crate::systems::space::Space;
 
 /// With more blasts than this under way, one that has set itself off even once is a loop that
 /// doubles, and would fill the memory long before its 64th lap.
 const MANY_BLASTS: usize = 4_096;
 const MAX_BLASTS: usize = 200_000;
+/// A blast that reaches more volumes of debris has a second front for those, which can wait.
+const MUCH_DEBRIS: usize = 100;
+/// Of the arrivals that are due and can wait, so many come in a tick, or one in so many if that is more. However many there are,
+/// they then lag by only a few ticks.
+const LEAST_PACE: usize = 600;
+const LAG: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Fronts {
@@ -76,13 +85,19 @@ impl Fronts {
             }
         }
         let blasts: Vec<_> = self.pending.iter().map(|pending| pending.burst.blast).collect();
-        for (PendingBlast { burst, start, reason }, arrivals) in self.pending.drain(..).zip(field.arrivals(&blasts)) {
+        for (PendingBlast { burst, start, reason }, mut arrivals) in self.pending.drain(..).zip(field.arrivals(&blasts))
+        {
+            let is_debris = |arrival: &Arrival| field.entities[EntityId::from_bits(arrival.owner)].is(Marks::DEBRIS);
+            if arrivals.iter().filter(|arrival| is_debris(arrival)).nth(MUCH_DEBRIS).is_some() {
+                let on_debris = arrivals.extract_if(.., |arrival| is_debris(arrival)).collect();
+                self.fronts.push(Front { can_wait: true, ..Front::new(burst.clone(), start, on_debris, reason) });
+            }
             self.fronts.push(Front::new(burst, start, arrivals, reason));
         }
     }
 
-    /// The arrivals that are due, earliest first and as far as the budget goes: each one's front, and its index in that.
-    pub fn due(&self, field: BlastField, clock: Clock) -> impl Iterator<Item = (usize, usize)> + use<> {
+    /// The arrivals that are due, earliest first and as far as the budgets go: each one's front, and its index in that.
+    pub fn due(&self, field: BlastField, clock: Clock) -> Vec<(usize, usize)> {
         let ticks_per_metre = clock.rate / f64::from(field.front_speed());
         let budget = field.settings.event_budget;
         let mut due = Vec::new();
@@ -92,7 +107,24 @@ impl Fronts {
             due.extend(timed.take_while(|(time, ..)| *time <= clock.now as f64 + 1e-4).take(budget));
         }
         due.sort_by(|a, b| a.0.total_cmp(&b.0));
-        due.into_iter().take(budget).map(|(_, front, index)| (front as usize, index as usize))
+        let mut due: Vec<_> = due.into_iter().map(|(_, front, index)| (front as usize, index as usize)).collect();
+        let can_wait = |&(front, _): &(usize, usize)| self.fronts[front].can_wait;
+        let mut turns = 0..LEAST_PACE.max(due.iter().filter(|arrival| can_wait(arrival)).count() / LAG);
+        due.retain(|arrival| !can_wait(arrival) || turns.next().is_some());
+        due.truncate(budget);
+        due
+    }
+
+    /// Has the processor fetch the targets of those arrivals.
+    pub fn prefetch(&self, due: &[(usize, usize)], entities: &Entities, space: &Space) {
+        let arrivals = due.iter().map(|&(front, index)| &self.fronts[front].arrivals[index]);
+        entities.prefetch(arrivals.map(|arrival| (EntityId::from_bits(arrival.owner), arrival.volume as usize)));
+        let read = |&(front, index): &(usize, usize)| {
+            let (id, volume) = self.fronts[front].target(index, entities, space)?;
+            let kind = entities[id].kind();
+            Some(kind.volumes[volume].traits.armor.is_uniform() & kind.logic.is_none() & kind.props.is_empty())
+        };
+        black_box(due.iter().filter_map(read).fold(false, |sum, read| sum ^ read));
     }
 
     pub fn drop_finished(&mut self) {

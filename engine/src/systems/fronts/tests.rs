@@ -29,7 +29,7 @@ fn a_front_takes_its_time_and_tells_an_entity_once_of_its_strongest_volume() {
     };
     fronts.resolve(field, &mut bench.journal);
 
-    assert_eq!([1, 2, 3].map(|tick| fronts.due(field, Clock::at(tick, 60.0)).count()), [0, 1, 2]);
+    assert_eq!([1, 2, 3].map(|tick| fronts.due(field, Clock::at(tick, 60.0)).len()), [0, 1, 2]);
     let front = &mut fronts.fronts[0];
     assert_eq!([0, 1].map(|index| front.tell_entity(index, field.entities, field.space)), [Some(0), None]);
     let (context, _) = front.context(0, field.entities, field.space).unwrap();

@@ -1,19 +1,18 @@
 //! Making the blueprint of a piece from the volumes of its parent.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use brisance_rules::Symbol;
 use brisance_rules::vocabulary::{ComponentState, VolumeFlags};
+use brisance_rules::{Symbol, Tags};
 use nalgebra::Translation3;
 
 use super::tears::Limb;
-use crate::content::{Blueprint, Loaded};
+use crate::content::{Blueprint, Loaded, ShardPattern, ShardShape};
 use crate::entity::Entity;
 use crate::geometry;
-use crate::geometry::{Convex, Form};
 use crate::model::{Build, Isometry, Kind, Mesh, Shape, Traits, Vec3, Volume};
-use crate::physics::{BodyState, mass};
-use crate::structure::{Support, mesh_of_piece, shards};
+use crate::physics::BodyState;
+use crate::structure::Support;
 
 /// What a piece of something fixed weighs, in kg/m³, unless that is a structure.
 const USUAL_DENSITY: f32 = 800.0;
@@ -21,6 +20,8 @@ const USUAL_DENSITY: f32 = 800.0;
 const LEAST_MASS: f32 = 1e-4;
 /// Neither a torn piece nor what is left has less than this share of the mass.
 const LEAST_SHARE: f32 = 1e-3;
+
+static WORDS: LazyLock<[Symbol; 3]> = LazyLock::new(|| ["debris", "shard", "rubble"].map(Symbol::new));
 
 /// The sorts of piece that keep their parent's props.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,14 +48,24 @@ pub struct Shard {
 }
 
 impl PieceSort {
-    /// The kind of such a piece, with no volumes yet.
-    fn kind(self, parent: &Kind, mass: f32) -> Kind {
-        let (name, words, build) = match self {
-            Self::Debris => ("debris".into(), "debris", Build::Solid),
-            Self::Shard => ("shard".into(), "debris shard", Build::Solid),
-            Self::Fallen => (parent.name, "rubble", Build::Fallen),
+    fn props(self, parent: &Kind) -> Tags {
+        let [debris, shard, rubble] = *WORDS;
+        let own: &[Symbol] = match self {
+            Self::Debris => &[debris],
+            Self::Shard => &[debris, shard],
+            Self::Fallen => &[rubble],
         };
-        let props = parent.props.iter().chain(words.split(' ').map(Symbol::new)).collect();
+        parent.props.iter().chain(own.iter().copied()).collect()
+    }
+
+    /// The kind of such a piece, with no volumes yet.
+    fn kind(self, parent: &Kind, props: Tags, mass: f32) -> Kind {
+        let [debris, shard, _] = *WORDS;
+        let (name, build) = match self {
+            Self::Debris => (debris, Build::Solid),
+            Self::Shard => (shard, Build::Solid),
+            Self::Fallen => (parent.name, Build::Fallen),
+        };
         Kind {
             name,
             props,
@@ -76,9 +87,14 @@ impl Piece {
         content: &Loaded,
     ) -> Self {
         let mass = mass_of(parent, volumes);
-        let mut piece = Self::cut(parent, None, volumes, sort.kind(parent.kind(), mass), content, |index| {
-            flags_for_piece(parent, index)
-        });
+        let mut piece = Self::cut(
+            parent,
+            None,
+            volumes,
+            sort.kind(parent.kind(), sort.props(parent.kind()), mass),
+            content,
+            |index| flags_for_piece(parent, index),
+        );
         if let (PieceSort::Fallen, Some(support)) = (sort, support) {
             piece.blueprint.frame = Some(Arc::new(support.frame_of(volumes, piece.origin.translation.vector.into())));
         }
@@ -143,36 +159,37 @@ impl Shard {
         content: &Loaded,
     ) -> Option<Vec<Self>> {
         let whole = parent.blueprint.clone();
-        let volume = &whole.kind.volumes[index];
-        let form = Some(&whole.forms[index]).filter(|form| form.is_convex())?;
-        let bulk = mass::bulk(form, &volume.pose, 1.0).mass();
-        let mass = mass_of(parent, &[index]);
+        let (volume, form) = (&whole.kind.volumes[index], &whole.forms[index]);
         let pose = geometry::Pose::from(parent.volume_pose(index));
         let impact = point.map(|point| form.nearest(pose.inverse_transform_point(point.into())));
-        let cells = shards(vec![Convex::of(form)?.with_bulk(bulk)], count, impact, &mut parent.dice);
-        let shard = |cell: Convex| {
-            let own_bulk = cell.bulk().0;
-            let (mesh, centre) = mesh_of_piece(cell, &volume.shape, form)?;
-            let mesh = Arc::new(mesh);
-            let shape = Shape::Mesh(mesh.clone());
-            let forms = vec![Form::new(&shape)];
-            let traits = Traits { flags: flags_for_piece(parent, index), ..volume.traits.clone() };
-            let mut kind = PieceSort::Shard.kind(&whole.kind, mass * own_bulk / bulk);
-            kind.volumes.push(Volume {
+        let pattern = whole.frame.as_ref().and_then(|_| ShardPattern::of(form, count, impact, &mut parent.dice));
+        let shapes = match &pattern {
+            Some(pattern) => content.shards(pattern)?,
+            None => ShardShape::all_of(&volume.shape, form, count, impact, &mut parent.dice)?,
+        };
+        let (mass, frame) = (mass_of(parent, &[index]), parent.local_volume_pose(index));
+        let props = PieceSort::Shard.props(&whole.kind);
+        let linkage = content.linkage(&props);
+        let shard = |ShardShape { mesh, form, bulk, share, centre }: &ShardShape| {
+            let mut kind = PieceSort::Shard.kind(&whole.kind, props.clone(), mass * share);
+            kind.volumes = vec![Volume {
                 name: volume.name,
-                shape,
+                shape: Shape::Mesh(mesh.clone()),
                 pose: Isometry::identity(),
                 bone: None,
                 component: None,
                 look: ComponentState::Work,
-                traits,
-            });
-            let linkage = content.linkage(&kind.props);
-            let origin = parent.local_volume_pose(index) * Translation3::from(Vec3::from(centre));
-            let piece = Piece { blueprint: Blueprint::with_forms(kind, linkage, forms), origin, mass_left: None };
-            Some(Self { piece, mesh })
+                traits: Traits { flags: flags_for_piece(parent, index), ..volume.traits.clone() },
+            }];
+            let (forms, linkage) = (vec![form.clone()], linkage.clone());
+            let blueprint = match volume.traits.density {
+                1.0 => Blueprint::with_bulks(kind, linkage, forms, vec![*bulk]),
+                _ => Blueprint::with_forms(kind, linkage, forms),
+            };
+            let origin = frame * Translation3::from(Vec3::from(*centre));
+            Self { piece: Piece { blueprint, origin, mass_left: None }, mesh: mesh.clone() }
         };
-        Some(cells.into_iter().filter_map(shard).collect())
+        Some(shapes.iter().map(shard).collect())
     }
 }
 

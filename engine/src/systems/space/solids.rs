@@ -9,10 +9,10 @@ use super::terrain::Terrains;
 use crate::content::Loaded;
 use crate::entity::{Entities, Entity, EntityId, FACTS, Marks};
 use crate::geometry;
-use crate::geometry::{Scene, Solid, SolidId, Surface};
+use crate::geometry::{Role, Scene, Solid, SolidId, Surface};
 use crate::journal::{Change, Journal};
-use crate::model::{ArmorLaw, Ground, Laws, Pose, Vec3};
-use crate::physics::{BodyState, Mobility};
+use crate::model::{ArmorLaw, Build, Ground, Laws, Pose, Vec3};
+use crate::physics::{BodyState, Grade, Mobility};
 
 #[derive(Clone)]
 pub struct Space {
@@ -86,15 +86,15 @@ impl Space {
             ArmorLaw::Absorbs => entity.linkage.parameter(Parameter::BlastAbsorption).unwrap_or_default(),
             _ => entity.kind().volumes[index].traits.armor.thickness.iter().sum(),
         };
-        let is_loose_rubble = entity.mobility == Mobility::Free && entity.is_rubble();
+        let role = role(entity, laws);
         let mut solid = entity.volumes[index].solid;
         match (solid, flags) {
-            (Some(known), Some(flags)) => self.scene.set_traits(known, flags, absorption, is_loose_rubble),
+            (Some(known), Some(flags)) => self.scene.set_traits(known, flags, absorption, role),
             (None, Some(flags)) => {
                 let form = entity.blueprint.forms[index].clone();
                 let pose = entity.volume_pose(index).into();
-                let new = Solid { form, pose, flags, absorption, owner: id.to_bits(), volume: index as u32 };
-                solid = Some(self.scene.insert_as(new, is_loose_rubble));
+                let new = Solid { form, pose, flags, absorption, role, owner: id.to_bits(), volume: index as u32 };
+                solid = Some(self.scene.insert(new));
             }
             (_, None) => solid.take().into_iter().for_each(|solid| self.scene.remove(solid)),
         }
@@ -156,6 +156,23 @@ impl Space {
             entity.marks.insert(Marks::DISPLACED);
             self.displaced.push(id);
         }
+    }
+}
+
+fn role(entity: &Entity, laws: &Laws) -> Role {
+    /// A structure with more volumes is large.
+    const FEW_BLOCKS: usize = 200;
+
+    let stands = matches!(entity.kind().build, Build::Standing { .. }) && entity.mass.is_none();
+    // Armour and level logic take blasts with no rule's help.
+    let is_left_to_rules = laws.armor == ArmorLaw::Absorbs && entity.kind().logic.is_none();
+    match entity.grade() {
+        Grade::Whole if stands && entity.volumes.len() > FEW_BLOCKS && is_left_to_rules => {
+            Role::Block { threshold: entity.linkage.blast_threshold() }
+        }
+        Grade::Whole => Role::Thing,
+        Grade::Chip if entity.mobility == Mobility::Free => Role::LooseChip,
+        Grade::Chip | Grade::Rubble => Role::Rubble,
     }
 }
 

@@ -1,6 +1,7 @@
 use brisance_rules::vocabulary::VolumeFlags;
 
 use crate::entity::Marks;
+use crate::geometry::Role;
 use crate::model::{Isometry, Vec3};
 use crate::physics::BodyState;
 use crate::systems::testing::Bench;
@@ -22,4 +23,28 @@ fn a_ray_sees_a_move_and_a_change_of_flags_at_once() {
     bench.entities[wall].marks.insert(Marks::INACTIVE);
     bench.space.refresh_solid(&mut bench.entities, &bench.content.0.laws, wall, 0);
     assert_eq!(distance(&bench), None);
+}
+
+#[test]
+fn a_block_of_a_large_structure_knows_the_energy_from_which_its_rules_act() {
+    let cases = [
+        ("", f32::INFINITY),
+        (r#"{on blast {if min_energy 6 {delete} else min_energy 4 {set "hit"}}}"#, 4.0),
+        ("{on blast {if not min_energy 6 {delete}}}", 0.0),
+        ("{on blast {if rand 0.5 {if min_energy 6 {delete}}}}", 0.0),
+        (r#"{on blast {if "weak" {if min_energy 2 {delete}} else min_energy 6 {delete}}}"#, 2.0),
+        ("{on blast {if min_energy 6 {delete}}} {on blast_hit {if min_energy 3 {delete}}}", 3.0),
+        ("{on blast {if min_energy 6 {delete}}} {on blast_hit {if min_mass 0 {delete}}}", 6.0),
+        (r#"{on blast {if min_energy 2 {call "a"}}} {on "a" {if min_energy 1 {delete} else {call "a"}}}"#, 2.0),
+        ("{on blast {if min_energy 3 {delete}}} {on blast overload {if min_energy 5 {delete}}}", 5.0),
+        ("{on blast {if min_energy 3 {delete}}} {on blast overload {inherited} {if min_energy 5 {delete}}}", 3.0),
+    ];
+    for (handlers, threshold) in cases {
+        let mut bench = Bench::new(&format!(
+            r#"{{patterns {{"wall" {handlers}}}}}
+               {{entity "wall" {{structure}} {{volume "brick" {{box 1 15 15}} {{panels 1 1 1}}}}}}"#
+        ));
+        let wall = bench.place("wall", [0.0; 3]);
+        assert_eq!(bench.space.solid(&bench.entities[wall], 0).unwrap().role, Role::Block { threshold }, "{handlers}");
+    }
 }
