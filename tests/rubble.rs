@@ -1,6 +1,6 @@
 //! Pieces by the hundred.
 
-use brisance::{EntityRef, Pose, Scenario};
+use brisance::{CouplingDef, CouplingSort, EntityId, EntityRef, Pose, Run, Scenario};
 
 use crate::bodies::seen_from;
 use crate::support::parse;
@@ -71,6 +71,95 @@ fn threads_change_nothing_in_a_swarm() {
     assert_eq!(hash(1), hash(3));
 }
 
+/// 512 bricks fly apart with no gravity, and so stay in the swarm.
+fn cloud() -> Run {
+    let scenario = parse(
+        r#"{scenario {duration 9} {gravity 0} {ground none}
+            {entity "stack" {structure} {mass 5120} {volume "brick" {box 3.2 3.2 1.6} {panels 0.4 0.4 0.2} {anchor}}}
+            {place "stack" "stack"}
+            {at 0 {with "stack" {volumes detach {impulse rnd_dir 8 2 com}}}}}"#,
+    );
+    let mut run = scenario.start(1);
+    wait(&mut run, 120);
+    run
+}
+
+fn wait(run: &mut Run, ticks: usize) {
+    (0..ticks).for_each(|_| run.step().unwrap());
+}
+
+fn bricks(run: &Run) -> Vec<EntityId> {
+    run.world().find("stack/*").map(|brick| brick.id()).collect()
+}
+
+#[test]
+fn a_host_can_push_and_tie_a_chip_of_a_swarm() {
+    let mut run = cloud();
+    let [pushed, tied, ..] = bricks(&run)[..] else { panic!("no bricks") };
+    let [speed, place] =
+        [run.world().entity(pushed).unwrap().velocity(), run.world().entity(tied).unwrap().pose().position];
+    run.world_mut().couple(tied, "hook", None, &CouplingDef::new(CouplingSort::Ball, [0.0; 3])).unwrap();
+    for _ in 0..30 {
+        run.world_mut().apply_force(pushed, [0.0, 0.0, 40.0], None).unwrap();
+        run.step().unwrap();
+    }
+    let [pushed, tied] = [pushed, tied].map(|id| run.world().entity(id).unwrap());
+    assert!((pushed.velocity()[2] - speed[2] - 2.0).abs() < 0.01, "{:?} from {speed:?}", pushed.velocity());
+    assert!((0..3).all(|axis| (tied.pose().position[axis] - place[axis]).abs() < 0.05));
+}
+
+#[test]
+fn a_swarm_that_is_stopped_with_no_gravity_falls_asleep() {
+    let mut run = cloud();
+    for brick in bricks(&run) {
+        run.world_mut().set_velocity(brick, [0.0; 3]).unwrap();
+        run.world_mut().set_angular_velocity(brick, [0.0; 3]).unwrap();
+    }
+    wait(&mut run, 120);
+    assert!(!run.skip_idle_ticks());
+}
+
+#[test]
+fn a_piece_that_loses_block_after_block_keeps_the_mass_and_the_centre_of_the_rest() {
+    let scenario = parse(
+        r#"{scenario {duration 1} {gravity 0} {ground none}
+            {entity "slab" {structure} {mass 4000}
+              {volume "prop" {box 1 1 1} {position 0 0 -0.6} {anchor} {tags "prop"}} {volume "tile" {box 10 10 0.2} {panels 0.5 0.5 0.2} }}
+            {place "slab" "slab"}
+            {at 0 {with "slab" {volumes "prop" detach {delete}}}}}"#,
+    );
+    let mut run = scenario.start(1);
+    wait(&mut run, 2);
+    let piece = run.world().find("slab/slab_1").next().unwrap().id();
+    run.world_mut().set_angular_velocity(piece, [0.0, 0.0, 1.0]).unwrap();
+    let tile = run.world().entity(piece).unwrap().mass().unwrap() / 400.0;
+    let mut left: Vec<_> =
+        (0..400).map(|index| [index % 20, index / 20].map(|step| step as f32 * 0.5 - 4.75)).collect();
+    for number in 1..400 {
+        run.world_mut().run(piece, &format!(r#"{{volumes "tile_{number}" detach {{delete}}}}"#)).unwrap();
+        left.remove(0);
+        let rest = run.world().entity(piece).unwrap();
+        assert!((rest.mass().unwrap() / (tile * left.len() as f32) - 1.0).abs() < 2e-3, "{number}");
+        // It turns about where its centre first was, so its velocity tells where that is now.
+        let [x, y] = [0, 1].map(|axis| left.iter().map(|tile| tile[axis]).sum::<f32>() / left.len() as f32);
+        assert!((rest.velocity()[0] + y).hypot(rest.velocity()[1] - x) < 2e-3, "{number}");
+    }
+}
+
+#[test]
+fn a_piece_that_gets_another_model_no_longer_collides_as_the_old_one() {
+    let scenario = parse(
+        r#"{scenario {duration 3}
+            {entity "slab" {structure} {volume "tile" {box 4 4 2} {position 0 0 1.1} {panels 2 2 2}}}
+            {entity "slab_x" {volume "rest" {box 0.5 0.5 0.5}}}
+            {place "slab" "slab"}
+            {at 1 {with "slab/slab_1" {set_skeleton "_x"}}}}"#,
+    );
+    let report = scenario.run(1).unwrap();
+    let height = report.world().find("slab/slab_1").next().unwrap().pose().position[2];
+    assert!(height < 0.5, "it lies at {height} m");
+}
+
 #[test]
 fn a_blocks_shards_fill_it_and_keep_its_axes_wherever_it_is_struck() {
     for corner in 0..8 {
@@ -104,6 +193,7 @@ fn a_blast_takes_a_few_ticks_over_much_debris_and_keeps_nothing_else_waiting() {
     );
     let mut run = scenario.start(1);
     let hits = [(); 5].map(|()| {
+        run = scenario.resume(&run.save().unwrap()).unwrap();
         run.step().unwrap();
         ["post", "stack/*"].map(|name| run.world().find(name).filter(|own| own.flags().eq(["hit"])).count())
     });

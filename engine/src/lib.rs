@@ -64,7 +64,7 @@ pub use systems::space::{Hit, Obstacle};
 pub use world::{Call, World};
 
 /// Runs of one version give the same bits for the same input, on any number of threads.
-pub const SIM_VERSION: u32 = 5;
+pub const SIM_VERSION: u32 = 6;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]

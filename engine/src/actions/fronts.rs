@@ -12,13 +12,18 @@ use crate::model::ArmorLaw;
 use crate::systems::fronts::BlastField;
 use crate::systems::health::HARM_PER_KILOGRAM;
 
+/// The targets of so few arrivals aren't worth fetching ahead.
+const FEW_ARRIVALS: usize = 16;
+
 /// Resolves the new blasts, and delivers the arrivals that are due.
 pub fn advance_all(world: &mut impl Dispatch) {
     let Sim { fronts, entities, space, content, settings, journal, clock, .. } = &mut **world;
     let field = BlastField { entities, space, laws: &content.0.laws, settings };
     fronts.resolve(field, journal);
     for batch in fronts.due(field, *clock).chunks(64) {
-        world.fronts.prefetch(batch, &world.entities, &world.space);
+        if batch.len() > FEW_ARRIVALS {
+            world.fronts.prefetch(batch, &world.entities, &world.space);
+        }
         for &(front, index) in batch {
             arrive(world, front, index);
             world.fronts.fronts[front].delivered = index + 1;

@@ -33,17 +33,24 @@ pub fn move_bodies(sim: &mut Sim) {
 
 fn stop_surplus_debris(sim: &mut Sim, is_due: impl Fn(&Entity) -> bool) {
     let surplus = sim.bodies.surplus_debris(&sim.entities, sim.clock);
-    sim.entities.prefetch(surplus.iter().map(|&id| (id, 0)));
-    for id in surplus {
-        if is_due(&sim.entities[id]) {
-            let is_under_way = sim.bodies.is_under_way(&sim.entities[id]);
-            sim.bodies_mut().put_to_rest(id);
-            if is_under_way {
-                // It hangs in the air as it fades, where it mustn't be in the way, or be thrown again.
-                volumes::switch_all_off(sim, id, VolumeFlags::CONTACT | VolumeFlags::BLAST);
-                states::fade(sim, id, FADE_TIME);
+    for batch in surplus.chunks(64) {
+        sim.bodies.prefetch(batch.iter().copied(), &sim.entities);
+        sim.space.scene.prefetch(batch.iter().filter_map(|&id| sim.entities[id].volumes.first()?.solid));
+        for &id in batch {
+            if is_due(&sim.entities[id]) {
+                stop_debris(sim, id);
             }
         }
+    }
+}
+
+fn stop_debris(sim: &mut Sim, id: EntityId) {
+    let is_under_way = sim.bodies.is_under_way(&sim.entities[id]);
+    sim.bodies_mut().put_to_rest(id);
+    if is_under_way {
+        // It hangs in the air as it fades, where it mustn't be in the way, or be thrown again.
+        volumes::switch_all_off(sim, id, VolumeFlags::CONTACT | VolumeFlags::BLAST);
+        states::fade(sim, id, FADE_TIME);
     }
 }
 

@@ -59,7 +59,7 @@ fn take_away(sim: &mut Sim, id: EntityId, indices: &[usize], mass_left: Option<f
     }
     sim.space.note_displaced(&mut sim.entities, id);
     sim.write(Record::SetMoving(id));
-    mass_left.into_iter().for_each(|mass| sim.bodies_mut().lighten(id, mass));
+    mass_left.into_iter().for_each(|mass| sim.bodies_mut().lighten_by(id, indices, mass));
 }
 
 /// Moves volumes into a new entity that has its parent's props. The caller announces it.

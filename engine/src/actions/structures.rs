@@ -61,7 +61,8 @@ fn gives_way(world: &mut impl Dispatch, id: EntityId, striker: Option<EntityId>,
 /// From time to time, looks at what bodies press on: structures, pieces that have come to rest, and whatever has a rule for `load`.
 pub fn weigh_loads(world: &mut impl Dispatch) {
     let interval = (world.clock.rate / WEIGHINGS_PER_SECOND).ceil() as u64;
-    if !world.clock.tick.is_multiple_of(interval) || world.bodies.awake.is_empty() {
+    // Timelines and timers favour round times, so those ticks have the most else to do.
+    if world.clock.tick % interval != interval / 2 || world.bodies.awake.is_empty() {
         return;
     }
     for id in world.bodies.under_pressure() {

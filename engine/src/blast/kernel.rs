@@ -37,7 +37,11 @@ thread_local! {
 }
 
 /// Has `resolve` take each blast, and tells it whether to spread its own work over threads.
-pub fn for_each_blast<T: Send>(blasts: &[Blast], parallel: bool, resolve: impl Fn(&Blast, bool) -> T + Sync) -> Vec<T> {
+pub fn for_each_blast<B: Sync, T: Send>(
+    blasts: &[B],
+    parallel: bool,
+    resolve: impl Fn(&B, bool) -> T + Sync,
+) -> Vec<T> {
     let splits_each = parallel && blasts.len() < 4 * rayon::current_num_threads();
     let one = |blast| resolve(blast, splits_each);
     if parallel && blasts.len() > 1 {

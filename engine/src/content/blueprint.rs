@@ -23,8 +23,9 @@ pub struct Blueprint {
     /// These two run beside `kind.volumes`.
     pub forms: Vec<Form>,
     pub bulks: Vec<MassProperties>,
-    /// Of the whole entity, undamaged.
+    /// Of the whole entity, undamaged: its mass, and the sum of its bulks.
     pub mass: Option<MassProperties>,
+    pub bulk: f32,
     /// The bonds of a structure.
     pub frame: Option<Arc<Frame>>,
     /// How far its volumes reach from its origin.
@@ -57,9 +58,7 @@ impl Blueprint {
             Build::Standing { mass } => mass,
             Build::Fallen => self.kind.mass,
         };
-        let own = self.bulks.iter().zip(&self.kind.volumes).filter(|(_, volume)| volume.look == ComponentState::Work);
-        let density =
-            mass.map_or(MASONRY_DENSITY, |mass| mass / own.map(|(bulk, _)| bulk.mass()).sum::<f32>().max(1e-9));
+        let density = mass.map_or(MASONRY_DENSITY, |mass| mass / self.bulk.max(1e-9));
         let block = |((volume, form), bulk): ((&Volume, &Form), &MassProperties)| {
             (density * bulk.mass(), bulk.local_com, Convex::of(form).map(|shape| shape.moved(&volume.pose.into())))
         };
@@ -75,6 +74,7 @@ impl Blueprint {
     pub fn with_bulks(kind: Kind, linkage: Arc<Linkage>, forms: Vec<Form>, bulks: Vec<MassProperties>) -> Self {
         let own = || bulks.iter().zip(&kind.volumes).filter(|(_, volume)| volume.look == ComponentState::Work);
         let mass = kind.mass.map(|mass| mass::spread(mass, own().map(|(bulk, _)| *bulk)));
+        let bulk = own().map(|(bulk, _)| bulk.mass()).sum();
         let reach = |(volume, form): (&Volume, &Form)| {
             let bounds = form.bounds();
             volume.pose.translation.vector.norm() + bounds.mins.abs().max(bounds.maxs.abs()).length()
@@ -88,6 +88,7 @@ impl Blueprint {
             forms,
             bulks,
             mass,
+            bulk,
             frame: None,
             reach,
             is_human,

@@ -1,7 +1,7 @@
 //! All that some kinds and some code can bring into a world.
 //!
 //! A game's kinds are read when they are first asked for. This search asks for them ahead of time, so that no tick has to
-//! read the disk. It also finds the errors in the rules that can bear on a scenario.
+//! read the disk, nor to cut the usual shards. It also finds the errors in the rules that can bear on a scenario.
 
 use brisance_rules::compile::{Pattern, Rules};
 use brisance_rules::source::{Diagnostic, Diagnostics};
@@ -10,7 +10,7 @@ use brisance_rules::vocabulary::{Action, RoundName};
 use brisance_rules::{Message, Symbol, Tags};
 use rustc_hash::FxHashSet;
 
-use super::Loaded;
+use super::{Loaded, ShardPattern};
 use crate::model::{Build, Ground, Kind};
 
 pub struct Reach<'a> {
@@ -153,7 +153,11 @@ impl<'a> Reach<'a> {
                 Some(name) => self.meet_props(Kind::stand_in_piece(name).props, None),
                 None => self.meet_props(tear.props.clone(), None),
             },
-            Action::Detach(_) | Action::Shatter(_) => self.meet_pieces(props, "debris shard"),
+            Action::Detach(_) => self.meet_pieces(props, "debris shard"),
+            Action::Shatter(count) => {
+                self.meet_pieces(props, "debris shard");
+                kind.into_iter().for_each(|kind| self.cut_shards(kind, *count));
+            }
             // The entity takes only the model, so the rules of that kind don't matter.
             Action::SetSkeleton(ending) => {
                 kind.into_iter().for_each(|kind| _ = self.content.blueprint(Symbol::new(&format!("{kind}{ending}"))))
@@ -161,6 +165,15 @@ impl<'a> Reach<'a> {
             Action::Shoot(shoot) => _ = self.content.round(&shoot.round),
             Action::Detonate { round, .. } => _ = self.content.round(round),
             _ => {}
+        }
+    }
+
+    fn cut_shards(&self, kind: Symbol, count: usize) {
+        if self.content.catalog.has_kind(kind)
+            && let Some(blueprint) = &self.content.blueprint(kind).value
+            && blueprint.frame.is_some()
+        {
+            ShardPattern::foreseen(&blueprint.forms, count).iter().for_each(|pattern| _ = self.content.shards(pattern));
         }
     }
 

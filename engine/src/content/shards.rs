@@ -15,6 +15,8 @@ use crate::structure::{mesh_of_piece, shards};
 const MAX_SHARDS: usize = 8;
 /// The sizes of one wall's bricks differ in their last bits, so a pattern's are multiples of so many.
 const ROUNDING: u32 = 256;
+/// The patterns for so many sizes of a structure's blocks are cut ahead of time, and the others when they are needed.
+const SIZES_AHEAD: usize = 32;
 
 /// One of the pieces of a shattered volume, about its own origin.
 pub struct ShardShape {
@@ -65,11 +67,25 @@ impl ShardPattern {
     /// The pattern for a block that is struck there, if it can have one.
     pub fn of(form: &Form, count: usize, impact: Option<Vector>, dice: &mut Dice) -> Option<Self> {
         let (&Form::Box { half }, ..=MAX_SHARDS) = (form, count) else { return None };
-        let corner = half.copysign(impact.unwrap_or_else(|| dice.direction().into()));
-        Some(Self {
-            corner: corner.to_array().map(|half| (half.to_bits() + ROUNDING / 2) / ROUNDING * ROUNDING),
-            count,
-        })
+        Some(Self::at(half.copysign(impact.unwrap_or_else(|| dice.direction().into())), count))
+    }
+
+    /// Those that the first blasts on a structure with those blocks will ask for.
+    pub fn foreseen(forms: &[Form], count: usize) -> Vec<Self> {
+        let mut patterns = Vec::new();
+        for form in forms {
+            if let (&Form::Box { half }, ..=MAX_SHARDS) = (form, count)
+                && patterns.len() < 8 * SIZES_AHEAD
+                && !patterns.iter().step_by(8).any(|known| *known == Self::at(-half, count))
+            {
+                patterns.extend(form.bounds().vertices().map(|corner| Self::at(corner, count)));
+            }
+        }
+        patterns
+    }
+
+    fn at(corner: Vector, count: usize) -> Self {
+        Self { corner: corner.to_array().map(|half| (half.to_bits() + ROUNDING / 2) / ROUNDING * ROUNDING), count }
     }
 
     /// They depend on nothing but the pattern, so it can't matter which are kept.

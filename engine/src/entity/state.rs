@@ -63,52 +63,51 @@ bitflags::bitflags! {
 }
 
 #[derive(Clone)]
-#[repr(C)] // So that what every event reads lies side by side.
+#[repr(C)] // So that what every event reads lies side by side, and so does what every move reads.
 pub struct Entity {
     pub marks: Marks,
+    pub strongest_blast: f32,
     pub blueprint: Arc<Blueprint>,
     pub linkage: Arc<Linkage>,
     pub dice: Dice,
     pub flags: Flags,
+    pub attacker: Option<EntityId>,
 
-    pub name: Arc<str>,
+    pub volumes: Vec<VolumeState>,
+    /// The entities that are linked to it.
+    pub riders: Vec<EntityId>,
+    pub link: Option<Box<Link>>,
+    posture: Option<Box<Posture>>,
+    pub body: Option<BodyHandle>,
+    pub mobility: Mobility,
+    pub state: BodyState,
+    pub mass: Option<MassProperties>,
     /// Counts up in the order of creation.
     pub serial: u64,
-    /// An earlier entity had its name when it came, so it has a random stream of its own.
-    pub(super) is_namesake: bool,
     /// The time of its creation, in ticks.
     pub born: u64,
+
+    pub name: Arc<str>,
+    /// An earlier entity had its name when it came, so it has a random stream of its own.
+    pub(super) is_namesake: bool,
     pub user_data: u64,
     pub layer: Option<Symbol>,
     /// For a piece that is made of one volume, or from one: that volume's entity and index.
     pub origin: Option<(EntityId, u32)>,
     pub tags: Tags,
     pub abilities: Tags,
-
-    pub state: BodyState,
-    pub mass: Option<MassProperties>,
-    pub mobility: Mobility,
-    pub body: Option<BodyHandle>,
     /// The terrain that it was last seen on.
     pub terrain: Option<usize>,
-    pub link: Option<Box<Link>>,
-    /// The entities that are linked to it.
-    pub riders: Vec<EntityId>,
-
-    pub volumes: Vec<VolumeState>,
     pub components: Vec<ComponentCondition>,
     pub health: Option<Health>,
-    pub strongest_blast: f32,
     /// The number of rounds and blows that have met it.
     pub hits: u32,
-    pub attacker: Option<EntityId>,
     /// The attacker that a rule has set aside, to blame him again later.
     pub saved_attacker: Option<EntityId>,
 
-    // These are boxed, since few entities ever need them.
+    // These are boxed, as the posture is, since few entities ever need them.
     variables: Option<Box<Variables>>,
     outfit: Option<Box<Outfit>>,
-    posture: Option<Box<Posture>>,
 }
 
 /// What ties an entity to the one that carries it.
@@ -392,6 +391,11 @@ impl Entity {
         let turn =
             if self.kind().motion.stays_upright { Vec3::zeros() } else { self.state.twist(direction, point, &mass) };
         mass.inv_mass + turn.cross(&(point - self.centre())).dot(&direction)
+    }
+
+    /// Whether it is fixed, and neither a piece that has fallen nor moved by the host.
+    pub fn stands(&self) -> bool {
+        self.mass.is_none() && self.mobility != Mobility::Driven
     }
 
     /// Whether it has fallen off a structure, or has been knocked out of one or shattered.

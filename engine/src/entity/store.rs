@@ -217,16 +217,15 @@ impl Entities {
         self.arena.get_mut(id)
     }
 
-    /// Has the processor fetch what it takes to move or to hit those volumes. Fetches that don't wait for each other overlap, which
+    /// Has the processor fetch what it takes to move those volumes. Fetches that don't wait for each other overlap, which
     /// those in a loop that does the work can't.
     pub fn prefetch(&self, volumes: impl Iterator<Item = (EntityId, usize)>) {
         let read = |(id, index): (EntityId, usize)| {
             let entity = self.get(id)?;
             let (kind, BodyState { pose, spin, .. }) = (entity.kind(), &entity.state);
             let (state, volume) = (entity.volumes.get(index)?, kind.volumes.get(index)?);
-            let figures =
-                pose.rotation.i + spin.z + entity.strongest_blast + volume.pose.translation.x + volume.traits.density;
-            let marks = [state.is_lost, volume.component.is_some(), entity.body.is_some(), entity.posture().is_some()];
+            let figures = pose.rotation.i + spin.z + volume.pose.translation.x + volume.pose.rotation.i;
+            let marks = [state.is_lost, entity.blueprint.is_vehicle, kind.motion.is_pillar, entity.posture().is_some()];
             Some(figures.to_bits() ^ u32::from_ne_bytes(marks.map(u8::from)))
         };
         black_box(volumes.filter_map(read).fold(0, |sum, read| sum ^ read));

@@ -8,25 +8,45 @@ const STEP: f32 = 0.001;
 /// Boxes that fill the same space as `boxes`. Each keeps the label of one of those that it is made of.
 ///
 /// Bricks become courses, and courses of one length become a wall.
-pub fn join_boxes(mut boxes: Vec<(usize, Aabb)>) -> Vec<(usize, Aabb)> {
-    let steps = |at: f32| (at / STEP + 0.37).floor() as i32;
+pub fn join_boxes(boxes: Vec<(usize, Aabb)>) -> Vec<(usize, Aabb)> {
+    if boxes.len() < 2 {
+        return boxes;
+    }
+    let mut runs: Vec<_> = boxes.into_iter().map(|(label, bounds)| Run::new(label, bounds)).collect();
     for axis in [0, 1, 2, 0, 1] {
-        if boxes.len() < 2 {
-            break;
-        }
-        let section = |bounds: &Aabb| {
-            [1, 2].map(|turn| (axis + turn) % 3).map(|other| [bounds.mins[other], bounds.maxs[other]].map(steps))
-        };
-        boxes.sort_by_cached_key(|(_, bounds)| (section(bounds), steps(bounds.mins[axis])));
-        boxes.dedup_by(|(_, next), (_, run)| {
-            let goes_on = section(next) == section(run) && next.mins[axis] <= run.maxs[axis] + STEP;
+        runs.sort_by_cached_key(|run| (run.section(axis), run.steps[axis][0]));
+        runs.dedup_by(|next, run| {
+            let goes_on =
+                next.section(axis) == run.section(axis) && next.bounds.mins[axis] <= run.bounds.maxs[axis] + STEP;
             if goes_on {
-                run.merge(next);
+                run.bounds.merge(&next.bounds);
+                run.steps[axis][1] = run.steps[axis][1].max(next.steps[axis][1]);
             }
             goes_on
         });
     }
-    boxes
+    runs.into_iter().map(|run| (run.label, run.bounds)).collect()
+}
+
+/// Some boxes that have been joined.
+struct Run {
+    label: usize,
+    bounds: Aabb,
+    /// By axis: the steps on which its two faces fall.
+    steps: [[i32; 2]; 3],
+}
+
+impl Run {
+    fn new(label: usize, bounds: Aabb) -> Self {
+        let step = |at: f32| (at / STEP + 0.37).floor() as i32;
+        Self { label, bounds, steps: [0, 1, 2].map(|axis| [step(bounds.mins[axis]), step(bounds.maxs[axis])]) }
+    }
+
+    /// One number for its outline across that axis.
+    fn section(&self, axis: usize) -> u128 {
+        let ([a, b], [c, d]) = (self.steps[(axis + 1) % 3], self.steps[(axis + 2) % 3]);
+        [a, b, c, d].into_iter().fold(0, |all, step| all << 32 | u128::from(step as u32))
+    }
 }
 
 #[cfg(test)]

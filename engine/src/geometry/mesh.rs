@@ -96,10 +96,11 @@ impl MeshForm {
         if !self.is_small() {
             return self.tree().project_local_point(point, true).point;
         }
-        // From afar it is most often a corner, which is quick to tell: all the others lie behind it.
-        let corner =
-            vertices(&self.mesh).min_by_key(|corner| corner.distance_squared(point).to_bits()).unwrap_or(point);
-        if self.planes.is_some() && vertices(&self.mesh).all(|other| (other - corner).dot(point - corner) <= 0.0) {
+        // From afar it is most often a corner, which for a convex mesh is quick to tell: all the others lie behind it.
+        if self.planes.is_some()
+            && let Some(corner) = vertices(&self.mesh).min_by_key(|corner| corner.distance_squared(point).to_bits())
+            && vertices(&self.mesh).all(|other| (other - corner).dot(point - corner) <= 0.0)
+        {
             return corner;
         }
         let faces_it = |own: &Triangle| self.planes.is_none() || own.scaled_normal().dot(point - own.a) > 0.0;

@@ -3,6 +3,7 @@
 //! Rapier's own queries are stale until its next step, and see only what collides. The [`Scene`]
 //! holds every volume, and is up to date after each action.
 
+mod box_contact;
 mod boxes;
 mod cells;
 mod convex;
@@ -37,4 +38,10 @@ pub use swept::Swept;
 #[inline]
 pub fn furthest_corner(bounds: &Aabb, point: Vector) -> f32 {
     (bounds.mins - point).abs().max((bounds.maxs - point).abs()).length()
+}
+
+/// With no branch for each axis, there is none to guess wrong.
+#[inline(always)]
+pub fn boxes_meet(own: &Aabb, other: &Aabb) -> bool {
+    (other.mins - own.maxs).max(own.mins - other.maxs).max_element() <= 0.0
 }

@@ -4,6 +4,7 @@ use rapier3d::parry::query::{self, ContactManifold, DefaultQueryDispatcher, Pers
 use rapier3d::parry::shape::{PolygonalFeature, Shape, TypedShape};
 use smallvec::SmallVec;
 
+use super::box_contact::{box_gap, box_patch};
 use super::{Aabb, Pose, Vector};
 
 /// A convex shape in its place: a whole collider, or one triangle of a mesh.
@@ -68,28 +69,29 @@ impl Patch {
 impl Piece<'_> {
     /// `None` if parry can't tell, which happens where two barely touch.
     pub fn gap(&self, other: &Piece) -> Option<Gap> {
-        let relative = self.pose.inv_mul(&other.pose);
-        let inverse = relative.inverse();
-        let reversed = |(distance, axis): (f32, Vector)| (distance, relative.rotation * -axis);
         // Separating axes are quicker than the general way, and stay exact when one piece is huge.
-        let axes = match (self.shape.as_typed_shape(), other.shape.as_typed_shape()) {
-            (TypedShape::Cuboid(own), TypedShape::Cuboid(theirs)) => [
-                sat::cuboid_cuboid_find_local_separating_normal_oneway(own, theirs, &relative),
-                reversed(sat::cuboid_cuboid_find_local_separating_normal_oneway(theirs, own, &inverse)),
-                sat::cuboid_cuboid_find_local_separating_edge_twoway(own, theirs, &relative),
-            ],
-            (TypedShape::Cuboid(own), TypedShape::Triangle(theirs)) => [
-                sat::cuboid_support_map_find_local_separating_normal_oneway(own, theirs, &relative),
-                reversed(sat::triangle_cuboid_find_local_separating_normal_oneway(theirs, own, &inverse)),
-                sat::cuboid_triangle_find_local_separating_edge_twoway(own, theirs, &relative),
-            ],
-            (TypedShape::Triangle(_), TypedShape::Cuboid(_)) => {
-                return other.gap(self).map(|gap| Gap { normal: -gap.normal, ..gap });
+        match (self.shape.as_typed_shape(), other.shape.as_typed_shape()) {
+            (TypedShape::Cuboid(own), TypedShape::Cuboid(theirs)) => {
+                Some(box_gap([own.half_extents, theirs.half_extents], [&self.pose, &other.pose]))
             }
-            _ => return self.general_gap(other),
-        };
-        let (distance, axis) = axes.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-        Some(Gap { distance, normal: self.pose.rotation * axis })
+            (TypedShape::Cuboid(own), TypedShape::Triangle(theirs)) => {
+                let relative = self.pose.inv_mul(&other.pose);
+                let (distance, axis) =
+                    sat::triangle_cuboid_find_local_separating_normal_oneway(theirs, own, &relative.inverse());
+                let axes = [
+                    sat::cuboid_support_map_find_local_separating_normal_oneway(own, theirs, &relative),
+                    (distance, relative.rotation * -axis),
+                    sat::cuboid_triangle_find_local_separating_edge_twoway(own, theirs, &relative),
+                ];
+                let (distance, axis) =
+                    axes.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+                Some(Gap { distance, normal: self.pose.rotation * axis })
+            }
+            (TypedShape::Triangle(_), TypedShape::Cuboid(_)) => {
+                other.gap(self).map(|gap| Gap { normal: -gap.normal, ..gap })
+            }
+            _ => self.general_gap(other),
+        }
     }
 
     /// Parry's general way can be millimetres out on a piece that is far larger than the other. A corner over
@@ -146,14 +148,17 @@ impl Piece<'_> {
 
     /// The same, but it may miss a corner that isn't on the face which is turned most toward the other.
     pub fn quick_patch(&self, other: &Piece, reach: f32) -> Option<Patch> {
-        let patch = match other.shape.as_halfspace() {
-            Some(half_space) => {
+        let patch = match (self.shape.as_typed_shape(), other.shape.as_typed_shape()) {
+            (TypedShape::Cuboid(own), TypedShape::Cuboid(theirs)) => {
+                box_patch([own.half_extents, theirs.half_extents], [&self.pose, &other.pose], reach)?
+            }
+            (_, TypedShape::HalfSpace(half_space)) => {
                 let face = Plane { normal: other.pose.rotation * half_space.normal, point: other.pose.translation };
                 let corners = self.leading_corners(-face.normal).into_iter();
                 let points = corners.map(|position| PatchPoint { position, gap: face.height_of(position) });
                 Patch { normal: -face.normal, points: points.filter(|point| point.gap <= reach).collect() }
             }
-            None => self.manifold(other, reach)?,
+            _ => self.manifold(other, reach)?,
         };
         (!patch.points.is_empty()).then_some(patch)
     }

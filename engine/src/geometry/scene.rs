@@ -5,8 +5,9 @@ use rapier3d::glamx::Vec2 as Vector2;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::{self, Ray, ShapeCastOptions};
 
+use super::box_contact::box_gap;
 use super::cells::{Cells, Found, Layers};
-use super::{Aabb, Crossing, Form, OrientedBox, Pose, Vector};
+use super::{Aabb, Crossing, Form, OrientedBox, Pose, Vector, boxes_meet};
 
 /// Covers the rounding of a line, in metres.
 const SLACK: f32 = 0.01;
@@ -131,6 +132,9 @@ impl Solid {
 
     /// Whether the two, as bodies, reach into each other by `depth` at least.
     pub fn overlaps(&self, other: &Solid, depth: f32) -> bool {
+        if let (&Form::Box { half: own }, &Form::Box { half: theirs }) = (&self.form, &other.form) {
+            return box_gap([own, theirs], [&self.pose, &other.pose]).distance <= -depth;
+        }
         self.may_overlap(other, depth) && self.approach(other, 0.0).is_some_and(|(gap, ..)| gap <= -depth)
     }
 
@@ -173,7 +177,7 @@ impl Scene {
 
     pub fn set_poses(&mut self, poses: &[(SolidId, Pose)]) {
         for batch in poses.chunks(128) {
-            self.0.prefetch(batch.iter().map(|&(id, _)| id));
+            self.prefetch(batch.iter().map(|&(id, _)| id));
             for &(id, pose) in batch {
                 self.0.update(id, |solid| {
                     solid.pose = pose;
@@ -181,6 +185,11 @@ impl Scene {
                 });
             }
         }
+    }
+
+    /// Has the processor fetch those solids.
+    pub fn prefetch(&self, ids: impl Iterator<Item = SolidId> + Clone) {
+        self.0.prefetch(ids);
     }
 
     pub fn set_traits(&mut self, id: SolidId, flags: VolumeFlags, absorption: f32, role: Role) {
@@ -220,6 +229,12 @@ impl Scene {
         self.within_layers(layers, bounds, VolumeFlags::CONTACT)
     }
 
+    /// The same with loose chips, and each with its box.
+    pub fn touchable_in_boxes(&self, bounds: Aabb) -> Vec<(&Solid, &Aabb)> {
+        let cells = self.0.within(Layers::ALL, &bounds, |_| true);
+        gather(&cells, VolumeFlags::CONTACT, |other| boxes_meet(other, &bounds))
+    }
+
     fn within_layers(&self, layers: Layers, bounds: Aabb, flags: VolumeFlags) -> impl Iterator<Item = &Solid> {
         sift(self.0.within(layers, &bounds, |_| true), flags, move |other| other.intersects(&bounds))
     }
@@ -234,16 +249,7 @@ impl Scene {
         let is_near =
             move |bounds: &Aabb| centre.max(bounds.mins).min(bounds.maxs).distance_squared(centre) <= radius * radius;
         let cells = self.0.within(Layers::ALL, &Aabb::from_half_extents(centre, Vector::splat(radius)), is_near);
-        let Some(any) = cells.first().and_then(|entries| entries.first()) else { return Vec::new() };
-        let (mut near, mut count) =
-            (vec![(&any.item, &any.bounds); cells.iter().map(|entries| entries.len()).sum()], 0);
-        // One that isn't wanted is overwritten. With no branch to wait for, the loads from memory overlap.
-        for entry in cells.iter().copied().flatten() {
-            near[count] = (&entry.item, &entry.bounds);
-            count += usize::from(is_near(&entry.bounds) & entry.item.flags.intersects(flags));
-        }
-        near.truncate(count);
-        near
+        gather(&cells, flags, is_near)
     }
 
     /// The solids with one of `flags` that a segment may cross.
@@ -290,6 +296,24 @@ fn sift(cells: Found<'_, Solid>, flags: VolumeFlags, reaches: impl Fn(&Aabb) -> 
         .flatten()
         .filter(move |entry| reaches(&entry.bounds) && entry.item.flags.intersects(flags))
         .map(|entry| &entry.item)
+}
+
+/// The same with their boxes, and quicker where there are many.
+#[inline]
+fn gather<'s>(
+    cells: &Found<'s, Solid>,
+    flags: VolumeFlags,
+    reaches: impl Fn(&Aabb) -> bool,
+) -> Vec<(&'s Solid, &'s Aabb)> {
+    let Some(any) = cells.first().and_then(|entries| entries.first()) else { return Vec::new() };
+    let (mut near, mut count) = (vec![(&any.item, &any.bounds); cells.iter().map(|entries| entries.len()).sum()], 0);
+    // One that isn't wanted is overwritten. With no branch to wait for, the loads from memory overlap.
+    for entry in cells.iter().copied().flatten() {
+        near[count] = (&entry.item, &entry.bounds);
+        count += usize::from(reaches(&entry.bounds) & entry.item.flags.intersects(flags));
+    }
+    near.truncate(count);
+    near
 }
 
 /// Whether a ray comes within `slack` of a box.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyHandle, BodyPlan, Grade};
-use crate::geometry::{Motion, thickness};
+use crate::geometry::{Motion, furthest_corner, thickness};
 
 /// A body is fast if it gets further in a tick than a quarter of its thickness, taken within these bounds in metres.
 const FAST_TRAVEL: [f32; 2] = [0.01, 0.125];
@@ -47,6 +47,8 @@ pub(super) struct Body {
     pub thickness: f32,
     /// How far its colliders reach from its origin.
     pub reach: f32,
+    /// A box round those of large rubble, whose origin is at its first block, and far from its middle.
+    pub bounds: Option<Aabb>,
     /// How far its wheels do, if it has any.
     pub wheel_reach: f32,
     pub has_round_collider: bool,
@@ -71,15 +73,27 @@ impl Body {
             has_stale_mass: true,
             gravity_scale: 1.0,
             thickness: f32::MAX,
+            bounds: (plan.grade == Grade::Rubble).then(|| Aabb::new(plan.mass.local_com, plan.mass.local_com)),
             ..Self::default()
         };
         body.choose_frame(!plan.is_driven && !plan.stays_upright);
         body
     }
 
+    pub fn note_collider(&mut self, shape: &dyn Shape, offset: &Pose) {
+        let bounds = shape.compute_aabb(offset);
+        self.reach = self.reach.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
+        self.bounds.iter_mut().for_each(|all| all.merge(&bounds));
+        self.thickness = self.thickness.min(thickness(shape));
+        self.has_stale_mass = true;
+        self.has_round_collider |= rolling_radius(shape).is_some();
+    }
+
     /// No point of it gets further than this in `duration`.
     pub fn travel(&self, motion: &Motion, duration: f32) -> f32 {
-        motion.top_speed(self.reach + self.mass.local_com.length()) * duration
+        let centre = self.mass.local_com;
+        let radius = self.bounds.map_or(self.reach + centre.length(), |bounds| furthest_corner(&bounds, centre));
+        motion.top_speed(radius) * duration
     }
 
     /// What moves further than this in a tick could pass into it, or through it, unnoticed.
@@ -142,11 +156,7 @@ impl Bodies {
 
     pub fn note_collider(&mut self, handle: BodyHandle, shape: &dyn Shape, offset: &Pose) {
         let body = &mut self.slots[slot(handle)];
-        let bounds = shape.compute_aabb(offset);
-        body.reach = body.reach.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
-        body.thickness = body.thickness.min(thickness(shape));
-        body.has_stale_mass = true;
-        body.has_round_collider |= rolling_radius(shape).is_some();
+        body.note_collider(shape, offset);
         if body.is_loose && body.grade != Grade::Chip {
             self.least_safe_travel = self.least_safe_travel.min(body.safe_travel());
         }

@@ -19,14 +19,14 @@ const MAX_TURN: f32 = 1.0;
 const STOPPING_GAP: f32 = 0.005;
 
 impl Physics {
-    pub(super) fn chips_due_in_rapier(&self) -> Vec<BodyHandle> {
-        self.due_in_rapier().filter(|&body| self.bodies[body].grade == Grade::Chip).collect()
+    pub(super) fn chips_due_in_rapier(&self) -> impl Iterator<Item = BodyHandle> {
+        self.due_in_rapier().filter(|&body| self.bodies[body].grade == Grade::Chip)
     }
 
     /// Comes just before rapier's step.
     pub(super) fn note_hurled_chips(&mut self) {
         let tick = self.tick();
-        for handle in self.chips_due_in_rapier() {
+        for handle in self.chips_due_in_rapier().collect::<Vec<_>>() {
             let body = &self.world.bodies[handle];
             self.bodies[handle].is_hurled =
                 body.linvel().length() * tick > MAX_TRAVEL || body.angvel().length() * tick > MAX_TURN;

@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::body::Body;
 use super::{BodyHandle, GROUND, Physics, THINGS, Toucher};
 
+/// A collider that is no further from where it is planned, in metres, needn't be made anew.
+const SAME_PLACE: f32 = 1e-4;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ColliderPlan {
     pub toucher: Toucher,
@@ -17,7 +20,7 @@ pub struct ColliderPlan {
     pub meets: Meets,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grip {
     pub friction: f32,
     pub restitution: f32,
@@ -72,11 +75,25 @@ impl Physics {
         self.world.insert_collider(collider, plan.body)
     }
 
-    pub fn rejoin(&mut self, owner: u64) {
+    /// Notes that a body's colliders have to be made anew before the next step.
+    pub fn rejoin(&mut self, body: BodyHandle) {
+        self.leave_swarm(body);
         self.is_stirred = true;
+        let owner = self.bodies[body].owner;
         if self.unjoined.last() != Some(&owner) {
             self.unjoined.push(owner);
         }
+    }
+
+    /// Whether a body's collider is what that plan would make, but for rounding. Only a box can change its shape.
+    pub fn is_as_planned(&self, collider: ColliderHandle, plan: &ColliderPlan) -> bool {
+        let known = plan.body.and_then(|body| ColliderPlan::of(&self.world.colliders[collider], &self.bodies[body]));
+        known.is_some_and(|known| {
+            known.shape.as_cuboid() == plan.shape.as_cuboid()
+                && known.pose.translation.abs_diff_eq(plan.pose.translation, SAME_PLACE)
+                && known.pose.rotation.abs_diff_eq(plan.pose.rotation, SAME_PLACE)
+                && (known.grip, known.meets) == (plan.grip, plan.meets)
+        })
     }
 
     /// A dormant body stays so.
@@ -103,6 +120,7 @@ impl Physics {
         let Some(body) = body else { return collider.set_position(pose) };
         collider.set_position_wrt_parent(self.bodies[body].rapier_offset(pose));
         self.bodies[body].reach = self.bodies[body].reach.max(reach);
+        self.bodies[body].bounds = None;
         self.bodies[body].was_posed = true;
         if self.world.bodies[body].is_sleeping() && !self.is_dormant(body) {
             self.wake(body);

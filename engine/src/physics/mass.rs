@@ -36,6 +36,13 @@ pub fn spread(mass: f32, parts: impl Iterator<Item = MassProperties>) -> MassPro
     whole
 }
 
+/// What is left of `whole` without `part`. Rounding grows as that gets smaller, so it is for small parts.
+pub fn without(whole: MassProperties, part: MassProperties) -> MassProperties {
+    let [whole, part] = [whole, part].map(|own| Moments::of_parts(std::iter::once(own)));
+    Moments { mass: whole.mass - part.mass, first: whole.first - part.first, second: whole.second - part.second }
+        .resolve()
+}
+
 /// The integrals of 1, x and x xᵀ over some mass.
 #[derive(Default)]
 struct Moments {
@@ -113,7 +120,7 @@ mod tests {
     use crate::dice::Dice;
 
     #[test]
-    fn hulls_and_sums_agree_with_parry() {
+    fn hulls_sums_and_differences_agree_with_parry() {
         let mut dice = Dice::new(1, "mass");
         let mut hull = || {
             let (middle, size) = (dice.direction() * 3.0, Vec3::new(1.0, 0.5, 0.2));
@@ -125,9 +132,9 @@ mod tests {
             let ours =
                 shapes.each_ref().map(|shape| Moments::of_hull(shape.as_convex_polyhedron().unwrap(), 7.0).resolve());
             let theirs = shapes.map(|shape| shape.mass_properties(7.0));
-            for (a, b) in
-                [(ours[0], theirs[0]), (Moments::of_parts(ours.into_iter()).resolve(), theirs.into_iter().sum())]
-            {
+            let all = Moments::of_parts(ours.into_iter()).resolve();
+            let rest = without(all, ours[2]);
+            for (a, b) in [(ours[0], theirs[0]), (all, theirs.into_iter().sum()), (rest, theirs[0] + theirs[1])] {
                 let tolerance = 5e-3 * b.principal_inertia().max_element();
                 assert!((a.mass() / b.mass() - 1.0).abs() < 1e-4 && a.local_com.distance(b.local_com) < 1e-4);
                 assert!(

@@ -36,7 +36,7 @@ pub use restore::SavedBody;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use swarm::Member;
-pub use threads::map_bodies;
+pub use threads::{map_bodies, map_groups};
 use ties::Ties;
 pub use ties::{TieKey, TiePlan, locked_axes};
 use touch::Echoes;
@@ -109,7 +109,8 @@ pub struct Physics {
     is_stirred: bool,
     /// Added or woken since the last step. Rapier doesn't count them as active yet.
     newcomers: Vec<BodyHandle>,
-    swarm: Vec<Member>,
+    #[expect(clippy::vec_box, reason = "members are large, and come and go by the hundred")]
+    swarm: Vec<Box<Member>>,
     /// It changes with each of the swarm's ticks.
     swarm_beat: bool,
     /// Those that have a force on them for the next step.

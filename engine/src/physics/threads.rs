@@ -6,8 +6,9 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Fewer bodies aren't worth sharing out among threads.
+/// Fewer colliders aren't worth sharing out among threads, and a task gets about so many.
 const PARALLEL_FROM: usize = 64;
+const TASK: usize = 16;
 
 /// Leave to step on the calling thread, and to spread over its pool.
 pub struct Permit {
@@ -44,18 +45,18 @@ pub fn alone<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T 
 
 /// What `work` makes of each of some bodies, in their order.
 pub fn map_bodies<T: Sync, U: Send>(bodies: &[T], parallel: bool, work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-    if parallel && bodies.len() >= PARALLEL_FROM {
-        bodies.par_iter().with_min_len(PARALLEL_FROM / 4).map(&work).collect()
-    } else {
-        bodies.iter().map(work).collect()
-    }
+    map_groups(bodies, bodies.len(), parallel, work)
 }
 
-/// The same for groups of bodies, each of which is worth a task.
-pub fn map_groups<T: Send, U: Send>(groups: Vec<T>, parallel: bool, work: impl Fn(T) -> U + Sync) -> Vec<U> {
-    if parallel {
-        groups.into_par_iter().with_max_len(4).map(&work).collect()
-    } else {
-        groups.into_iter().map(work).collect()
+/// The same for large bodies, or groups of them, which have so many `colliders` in all.
+pub fn map_groups<G, T, U: Send>(groups: G, colliders: usize, parallel: bool, work: impl Fn(T) -> U + Sync) -> Vec<U>
+where
+    G: IntoIterator<Item = T> + IntoParallelIterator<Item = T, Iter: IndexedParallelIterator>,
+{
+    if !parallel || colliders < PARALLEL_FROM {
+        return groups.into_iter().map(work).collect();
     }
+    let groups = groups.into_par_iter();
+    let grain = (groups.len() * TASK).div_ceil(colliders);
+    groups.with_min_len(grain).with_max_len(4 * grain).map(&work).collect()
 }

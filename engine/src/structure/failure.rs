@@ -51,6 +51,9 @@ impl Support {
         match punch {
             Failure { area: 0.0, .. } => None,
             _ if f64::from(force.length()) > capacity * strength => Some(punch),
+            _ if !self.is_unsettled && self.loads.as_ref().is_some_and(|loads| loads.surely_bear(burden, strength)) => {
+                None
+            }
             _ => self.worst_section(&self.solve(burden, strength).1, burden.acceleration),
         }
     }

@@ -107,9 +107,4 @@ impl Bond {
             area: bulk / thickness,
         })
     }
-
-    pub fn corners(&self) -> [Vector; 4] {
-        let [u, v] = self.spans;
-        [u + v, u - v, v - u, -u - v].map(|offset| self.centre + offset)
-    }
 }

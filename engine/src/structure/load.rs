@@ -5,11 +5,11 @@
 //! *section*, and share its weight and its moment as a group of welds would. Joining the parts from
 //! the outermost rank inward gives every section in one pass.
 
+use std::collections::BTreeMap;
 use std::ops::{AddAssign, SubAssign};
 
 use nalgebra::{Matrix3, Vector3};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::frame::{Block, Bond};
 use super::support::{Ranks, Support};
@@ -20,7 +20,7 @@ type Wide = Vector3<f64>;
 /// A bond takes so many times its strength in compression.
 pub(super) const CRUSHING_RATIO: f64 = 10.0;
 /// A section that has less of its area left has to be worked out anew. One that sags has to sooner,
-/// since the bound on the rise of its stress leaves the sag out.
+/// since its depth and its span may have changed.
 const LEAST_AREAS: [f64; 2] = [0.5, 0.9];
 const NO_SECTION: u32 = u32::MAX;
 
@@ -80,6 +80,8 @@ struct Section {
     solved: Traction,
     least_area: f64,
     radius: f64,
+    /// The stress that sagging adds, for each pascal of the mean traction.
+    sag: f64,
     stress: f64,
 }
 
@@ -115,35 +117,36 @@ impl Loads {
         let section_of = vec![NO_SECTION; blocks.len()];
         let mut loads = Self { acceleration: wide(burden.acceleration), sections: Vec::new(), section_of, ranks: rank };
         let (mut parts, mut overloads) = (Parts::new(blocks), Vec::new());
-        for force in burden.forces {
-            let weight = &mut parts.weights[force.block as usize];
-            weight.force += wide(force.force);
-            weight.torque += wide(force.point).cross(&wide(force.force));
-        }
+        burden.forces.iter().for_each(|force| parts.weights[force.block as usize] += Weight::of_force(force));
         let layers: Vec<_> = order.chunk_by(|&a, &b| loads.ranks[a as usize] == loads.ranks[b as usize]).collect();
+        // Each with its part and its block. A bond of `u32::MAX` is a footing.
+        let (mut holding, mut faces) = (Vec::<[u32; 3]>::new(), Vec::new());
         for (rank, layer) in layers.into_iter().enumerate().rev() {
-            let mut holding = Vec::new();
+            holding.clear();
             for &block in layer {
                 for link in support.links(block) {
                     if loads.ranks[link.other as usize] < rank as u32 {
-                        holding.push((block, Some(link.bond)));
+                        holding.push([block, block, link.bond]);
                     } else {
                         parts.join(block, link.other);
                     }
                 }
-                holding.extend((rank == 0).then_some((block, None)));
+                holding.extend((rank == 0).then_some([block, block, u32::MAX]));
             }
-            let mut holding: Vec<_> =
-                holding.into_iter().map(|(block, bond)| (parts.root(block), block, bond)).collect();
-            holding.sort_unstable();
-            for own in holding.chunk_by(|a, b| a.0 == b.0) {
-                let face = |&(_, block, bond): &(u32, u32, Option<u32>)| match bond {
-                    Some(index) => Some((bond, support.frame.bonds[index as usize].toward(block))),
+            holding.iter_mut().for_each(|[part, ..]| *part = parts.root(*part));
+            holding.sort_by_key(|&[part, ..]| part);
+            for own in holding.chunk_by(|a, b| a[0] == b[0]) {
+                let face = |&[_, block, index]: &[u32; 3]| match support.frame.bonds.get(index as usize) {
+                    Some(bond) => Some((Some(index), bond.toward(block))),
                     None => Some((None, (burden.footing)(block)?)),
                 };
-                let Some(bonds) = own.iter().map(face).collect::<Option<SmallVec<[_; 16]>>>() else { continue };
-                own.iter().for_each(|&(_, block, _)| loads.section_of[block as usize] = loads.sections.len() as u32);
-                loads.add_section(parts.weights[own[0].0 as usize], bonds.iter().copied(), strength, &mut overloads);
+                faces.clear();
+                faces.extend(own.iter().map_while(face));
+                if faces.len() == own.len() {
+                    own.iter()
+                        .for_each(|&[_, block, _]| loads.section_of[block as usize] = loads.sections.len() as u32);
+                    loads.add_section(parts.weights[own[0][0] as usize], &faces, strength, &mut overloads);
+                }
             }
         }
         (loads, overloads)
@@ -153,47 +156,75 @@ impl Loads {
     fn add_section(
         &mut self,
         weight: Weight,
-        bonds: impl Iterator<Item = (Option<u32>, Bond)> + Clone,
+        bonds: &[(Option<u32>, Bond)],
         strength: f64,
         overloads: &mut Vec<Overload>,
     ) {
-        let (mut section, down) = (Section { weight, ..Section::default() }, self.acceleration.normalize());
-        let (mut heights, mut is_hung) = ([f64::MAX, f64::MIN], true);
-        for (index, bond) in bonds.clone() {
-            section.joint += Joint::of(&bond);
-            section.footing = index.map(|_| bond.ends[0]);
-            is_hung &= wide(bond.normal).dot(&down).abs() < 0.5;
-            heights = bond
-                .corners()
-                .map(|corner| wide(corner).dot(&down))
-                .iter()
-                .fold(heights, |[low, high], &at| [low.min(at), high.max(at)]);
-        }
-        let traction = section.traction(&self.acceleration);
-        for (index, bond) in bonds {
+        let footing = bonds.last().and_then(|(index, bond)| index.map(|_| bond.ends[0]));
+        let mut section = Section { weight, footing, ..Section::default() };
+        bonds.iter().for_each(|(_, bond)| section.joint += Joint::of(bond));
+        let depth = self.hung_depth(bonds.iter().map(|(_, bond)| bond));
+        let (traction, mut squared_radius) = (section.traction(&self.acceleration), 0.0_f64);
+        let mean = traction.mean.norm();
+        for &(index, ref bond) in bonds {
+            let (arm, [u, v]) = (wide(bond.centre) - traction.centre, bond.spans.map(wide));
             // A rigid part wouldn't sag between its supports. A beam that is built in at both ends does, by so much.
-            let half_span = (wide(bond.centre) - traction.centre).dot(&wide(bond.normal)).abs();
-            let sag = if is_hung { 2.0 * traction.mean.norm() * half_span / (heights[1] - heights[0]) } else { 0.0 };
-            let [parting, crushing] = traction.stresses(&bond, sag);
+            let sag = depth.map_or(0.0, |depth| 2.0 * arm.dot(&wide(bond.normal)).abs() / depth);
+            let [parting, crushing] = traction.stresses(bond, sag * mean);
             let stress = parting.max(crushing);
-            section.stress = section.stress.max(stress);
-            section.radius = bond
-                .corners()
-                .map(|corner| (wide(corner) - traction.centre).norm())
-                .into_iter()
-                .fold(section.radius, f64::max);
-            let overload = Overload {
-                bond: index,
-                ends: bond.ends,
-                area: bond.area,
-                section: self.sections.len() as u32,
-                stress,
-                is_crushing: crushing > parting,
-            };
-            overloads.extend((stress > strength).then_some(overload));
+            (section.stress, section.sag) = (section.stress.max(stress), section.sag.max(sag));
+            let outward = u * arm.dot(&u).signum() + v * arm.dot(&v).signum();
+            squared_radius = squared_radius.max((arm + outward).norm_squared());
+            if stress > strength {
+                let (section, is_crushing) = (self.sections.len() as u32, crushing > parting);
+                overloads.push(Overload {
+                    bond: index,
+                    ends: bond.ends,
+                    area: bond.area,
+                    section,
+                    stress,
+                    is_crushing,
+                });
+            }
         }
-        let least_area = LEAST_AREAS[usize::from(is_hung)] * section.joint.area;
-        self.sections.push(Section { solved: traction, least_area, ..section });
+        let least_area = LEAST_AREAS[usize::from(depth.is_some())] * section.joint.area;
+        self.sections.push(Section { solved: traction, least_area, radius: squared_radius.sqrt(), ..section });
+    }
+
+    /// How deep some bonds are from top to bottom, if a part hangs between them and stands on none.
+    fn hung_depth<'b>(&self, bonds: impl Iterator<Item = &'b Bond>) -> Option<f64> {
+        let (down, [mut low, mut high]) = (self.acceleration.try_normalize(0.0)?, [f64::MAX, f64::MIN]);
+        for bond in bonds {
+            let [slope, middle, u, v] =
+                [bond.normal, bond.centre, bond.spans[0], bond.spans[1]].map(|own| wide(own).dot(&down));
+            if slope.abs() >= 0.5 {
+                return None;
+            }
+            [low, high] = [low.min(middle - u.abs() - v.abs()), high.max(middle + u.abs() + v.abs())];
+        }
+        Some(high - low)
+    }
+
+    /// Whether all is sure to hold with that burden's forces too. That takes only the sections under them.
+    pub fn surely_bear(&self, burden: &Burden, strength: f64) -> bool {
+        let held = |force: &Force| (self.section_of[force.block as usize], Weight::of_force(force));
+        let mut added = BTreeMap::<u32, Weight>::new();
+        burden.forces.iter().map(held).for_each(|(section, weight)| *added.entry(section).or_default() += weight);
+        // A section comes before the one that it rests on.
+        while let Some((index, weight)) = added.pop_first()
+            && let Some(mut section) = self.sections.get(index as usize).cloned()
+        {
+            section.weight += weight;
+            if !section.surely_holds(&self.acceleration, strength) {
+                return false;
+            }
+            *added.entry(self.section_under(&section)).or_default() += weight;
+        }
+        self.acceleration == wide(burden.acceleration)
+    }
+
+    fn section_under(&self, section: &Section) -> u32 {
+        section.footing.map_or(NO_SECTION, |footing| self.section_of[footing as usize])
     }
 
     /// Takes out a block that nothing else depended on. Returns whether all is sure to hold still.
@@ -215,7 +246,7 @@ impl Loads {
         while let Some(section) = self.sections.get_mut(next as usize).filter(|_| holds) {
             section.weight -= weight;
             holds = section.surely_holds(&self.acceleration, strength);
-            next = section.footing.map_or(NO_SECTION, |footing| self.section_of[footing as usize]);
+            next = self.section_under(&self.sections[next as usize]);
         }
         holds
     }
@@ -234,7 +265,9 @@ impl Section {
 
     fn surely_holds(&self, acceleration: &Wide, strength: f64) -> bool {
         let (was, now) = (&self.solved, self.traction(acceleration));
-        let rise = (now.at(was.centre) - was.mean).norm() + (now.twist - was.twist).norm() * self.radius;
+        let rise = (now.at(was.centre) - was.mean).norm()
+            + (now.twist - was.twist).norm() * self.radius
+            + (now.mean.norm() - was.mean.norm()).max(0.0) * self.sag;
         self.joint.area >= self.least_area && self.stress + rise <= strength
     }
 }
@@ -246,11 +279,13 @@ impl Traction {
 
     /// The worst that pulls or shears a bond apart, and the worst that crushes it, both to be set against its strength.
     fn stresses(&self, bond: &Bond, sag: f64) -> [f64; 2] {
-        bond.corners().into_iter().fold([0.0; 2], |[parting, crushing], corner| {
-            let (force, normal) = (self.at(wide(corner)), wide(bond.normal));
-            let pull = force.dot(&normal);
-            [parting.max(pull + sag).max((force - normal * pull).norm()), crushing.max(-pull / CRUSHING_RATIO)]
-        })
+        let ([u, v], normal) = (bond.spans.map(|span| self.twist.cross(&wide(span))), wide(bond.normal));
+        let forces = [self.at(wide(bond.centre)), u, v];
+        let [pull, u_pull, v_pull] = forces.map(|force| force.dot(&normal));
+        let [shear, u, v] = forces.map(|force| force - normal * force.dot(&normal));
+        let shears = [u + v, u - v].map(|way| (shear + way * shear.dot(&way).signum()).norm_squared());
+        let bending = u_pull.abs() + v_pull.abs();
+        [(pull + bending + sag).max(shears[0].max(shears[1]).sqrt()), (bending - pull).max(0.0) / CRUSHING_RATIO]
     }
 }
 
@@ -263,6 +298,10 @@ impl Bond {
 impl Weight {
     fn of(block: &Block) -> Self {
         Self { mass: block.mass.into(), moment: wide(block.centre) * f64::from(block.mass), ..Self::default() }
+    }
+
+    fn of_force(&Force { force, point, .. }: &Force) -> Self {
+        Self { force: wide(force), torque: wide(point).cross(&wide(force)), ..Self::default() }
     }
 }
 

@@ -59,3 +59,29 @@ fn a_loss_that_overloads_a_section_is_noticed() {
         );
     }
 }
+
+#[test]
+fn a_force_that_is_surely_borne_overloads_nothing_and_most_small_ones_are() {
+    let (mut dice, mut sure, mut breaking) = (Dice::new(1, "forces"), 0, 0);
+    for is_hung in [false, true] {
+        let mut wall = wall();
+        if is_hung {
+            wall.anchors = (0..600).map(|index| [0, 29].contains(&(index % 30))).collect();
+        }
+        let strength = 3.0 * wall.weigh(&Burden::of(GRAVITY), 0.0).unwrap();
+        assert_eq!(wall.weigh(&Burden::of(GRAVITY), strength), None);
+        for turn in 0..400 {
+            let forces = [(); 2].map(|()| {
+                let block = dice.below(600);
+                let force = Vector::from(dice.direction()) * 10_f32.powi(2 + turn % 6) * dice.unit();
+                Force { block: block as u32, force, point: wall.frame.blocks[block].centre }
+            });
+            let burden = Burden { forces: &forces, ..Burden::of(GRAVITY) };
+            let is_sure = wall.loads.as_ref().unwrap().surely_bear(&burden, strength);
+            let breaks = wall.clone().weigh(&burden, strength).is_some();
+            assert!(!(is_sure && breaks), "{is_hung} {turn}");
+            (sure, breaking) = (sure + usize::from(is_sure), breaking + usize::from(breaks));
+        }
+    }
+    assert!(sure > 200 && breaking > 100, "{sure} {breaking}");
+}

@@ -93,12 +93,14 @@ struct Target<'a> {
     silhouette: Silhouette<'a>,
     care: Care,
     samples: Vec<Sample>,
+    /// The least that any of them brings, and that one's line unless the ground is in its way.
+    darkest: (f32, Option<Line>),
 }
 
 struct Sample {
     point: Vector,
-    /// `None` if the ground is in the way.
-    line: Option<Line>,
+    /// It has no line if the ground is in the way.
+    has_line: bool,
     energy: f32,
 }
 
@@ -194,21 +196,25 @@ impl<'a> Spread<'a> {
         let view = View::new(solid, self.blast);
         let nearest = Line::in_range(solid, &view, self.blast)?;
         let silhouette = Silhouette::new(&solid.form, view, nearest.length);
-        Some(Target { index, nearest, silhouette, care, samples: Vec::new() })
+        Some(Target { index, nearest, silhouette, care, samples: Vec::new(), darkest: (f32::MAX, None) })
     }
 
     /// Brings each target's lines up to the number that it wants, and traces the new ones.
     fn draw_lines(&self, targets: &mut [Target<'a>], tracer: Tracer, wanted: impl Fn(&Target<'a>) -> usize) {
-        let known: Vec<_> = targets.iter().map(|target| target.samples.len()).collect();
-        let mut lines = Vec::new();
-        for (target, &known) in targets.iter_mut().zip(&known) {
-            let wanted = wanted(target);
-            dispatch!(Level::new(), simd => target.draw(simd, wanted, self.blast, self.ground));
-            lines.extend(target.samples[known..].iter().filter_map(|sample| Some((sample.line?, target.index))));
+        let counts: Vec<_> = targets.iter().map(|target| [target.samples.len(), wanted(target)]).collect();
+        let mut lines = Vec::with_capacity(counts.iter().map(|&[known, wanted]| wanted.saturating_sub(known)).sum());
+        for (target, &[_, wanted]) in targets.iter_mut().zip(&counts) {
+            dispatch!(Level::new(), simd => target.draw(simd, wanted, self.blast, self.ground, &mut lines));
         }
-        let new = targets.iter_mut().zip(known).flat_map(|(target, known)| &mut target.samples[known..]);
-        for (sample, energy) in new.filter(|sample| sample.line.is_some()).zip(tracer(&lines)) {
-            sample.energy = energy;
+        let mut traced = lines.iter().zip(tracer(&lines));
+        for (target, [known, _]) in targets.iter_mut().zip(counts) {
+            for sample in &mut target.samples[known..] {
+                let (line, energy) = sample.has_line.then(|| traced.next()).flatten().unzip();
+                sample.energy = energy.unwrap_or_default();
+                if sample.energy < target.darkest.0 {
+                    target.darkest = (sample.energy, line.map(|&(line, _)| line));
+                }
+            }
         }
     }
 
@@ -227,7 +233,7 @@ impl<'a> Spread<'a> {
             unshielded: *unshielded,
             arrival: (energy > 0.0).then_some(Arrival { energy, distance, ..*unshielded }),
             exposed: unharmed as f32 / samples.len() as f32,
-            darkest: samples.iter().min_by(|a, b| a.energy.total_cmp(&b.energy)).and_then(|sample| sample.line),
+            darkest: target.darkest.1,
             detour,
         }
     }
@@ -286,24 +292,26 @@ impl<'a> Spread<'a> {
 impl Target<'_> {
     /// One that shows nothing above the ground, or that has the charge in it, gets the line to its nearest point.
     #[inline(always)]
-    fn draw(&mut self, simd: impl Simd, wanted: usize, blast: &Blast, ground: &Surface) {
-        let more = wanted.saturating_sub(self.samples.len());
+    fn draw(&mut self, simd: impl Simd, wanted: usize, blast: &Blast, ground: &Surface, lines: &mut Vec<(Line, u32)>) {
+        let (more, is_first) = (wanted.saturating_sub(self.samples.len()), self.samples.is_empty());
         self.samples.reserve(more);
+        let mut add = |line: Line| {
+            let clear = line.over(ground, blast);
+            self.samples.push(Sample { point: line.arrival.point, has_line: clear.is_some(), energy: 0.0 });
+            lines.extend(clear.map(|line| (line, self.index)));
+        };
+        let mut has_shown = false;
         self.silhouette.draw(simd, more, |direction, length| {
             let point = blast.centre + direction * length;
             let shows = ground.height(point).is_none_or(|height| point.z >= height);
             if shows {
-                let line = Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length };
-                self.samples.push(Sample { point, line: line.over(ground, blast), energy: 0.0 });
+                add(Line { arrival: Arrival { point, ..self.nearest.arrival }, direction, length });
+                has_shown = true;
             }
             shows
         });
-        if self.samples.is_empty() {
-            self.samples.push(Sample {
-                point: self.nearest.arrival.point,
-                line: self.nearest.over(ground, blast),
-                energy: 0.0,
-            });
+        if is_first && !has_shown {
+            add(self.nearest);
         }
     }
 

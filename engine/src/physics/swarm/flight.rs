@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use super::member::{Member, Status};
 use super::solver::{Contact, Solver};
 use super::{BERTH, MAX_TRAVEL, TOUCHING};
-use crate::geometry::{Motion, Moving, OrientedBox, Patch, PatchPoint, Piece, Role, Solid};
+use crate::geometry::{Motion, Moving, OrientedBox, Patch, PatchPoint, Piece, Role, Solid, boxes_meet};
 use crate::physics::surroundings::{Side, Surroundings};
 use crate::physics::{ColliderPlan, Touch};
 
@@ -34,11 +34,10 @@ struct Obstacles<'w> {
 
 struct Obstacle<'w> {
     solid: &'w Solid,
-    outline: OrientedBox,
     /// Whether it is of a body that isn't rubble.
     is_whole: bool,
     /// In the world's frame. Most are never needed.
-    collider: OnceCell<ColliderPlan>,
+    collider: OnceCell<Box<ColliderPlan>>,
 }
 
 /// One of a member's colliders, with the motion that it would have if it met nothing.
@@ -77,19 +76,18 @@ impl<'w> Flight<'w> {
 
     fn obstacles(&self, bounds: Aabb) -> Obstacles<'w> {
         let Surroundings { scene, bodies, .. } = self.surroundings;
-        let mut obstacles = Obstacles { all: Vec::with_capacity(128), bounds: Vec::with_capacity(128) };
-        scene.touchable(bounds, true).for_each(|solid| {
-            if solid.role != Role::LooseChip || !self.passable.contains(&solid.owner) {
-                let is_whole = !solid.role.is_rubble() && bodies.of_owner(solid.owner).is_some();
-                let outline = solid.oriented_box();
-                obstacles.bounds.push(outline.bounds().loosened(if is_whole { BERTH } else { TOUCHING }));
-                obstacles.all.push(Obstacle { solid, outline, is_whole, collider: OnceCell::new() });
-            }
-        });
-        obstacles
+        let mut near = scene.touchable_in_boxes(bounds);
+        near.retain(|(solid, _)| solid.role != Role::LooseChip || !self.passable.contains(&solid.owner));
+        let obstacle = |(solid, bounds): (&'w Solid, &Aabb)| {
+            let is_whole = solid.role == Role::Thing && bodies.of_owner(solid.owner).is_some();
+            let bounds = bounds.loosened(if is_whole { BERTH } else { TOUCHING });
+            (Obstacle { solid, is_whole, collider: OnceCell::new() }, bounds)
+        };
+        let (all, bounds) = near.into_iter().map(obstacle).unzip();
+        Obstacles { all, bounds }
     }
 
-    /// Returns `None` if the member is too fast for the swarm, or comes near a body that isn't rubble.
+    /// Returns `None` if the member is too fast for the swarm or adrift, or comes near a body that isn't rubble.
     fn find_contacts(
         &self,
         member: &Member,
@@ -98,7 +96,8 @@ impl<'w> Flight<'w> {
         contacts: &mut Vec<Contact>,
     ) -> Option<()> {
         let Surroundings { filter, ground, .. } = self.surroundings;
-        let way = Some(motion.velocity * member.step).filter(|way| way.length() <= MAX_TRAVEL)?;
+        let way =
+            Some(motion.velocity * member.step).filter(|way| way.length() <= MAX_TRAVEL && !member.is_adrift())?;
         let swing = member.radius * (motion.spin.length() * member.step).min(1.0);
         for (own, own_bounds) in &member.parts {
             let outline = OrientedBox::new(own_bounds, &member.pose);
@@ -112,14 +111,14 @@ impl<'w> Flight<'w> {
                 let berth = if other.is_whole { BERTH } else { TOUCHING };
                 own.meets.things
                     && other.solid.owner != member.owner
-                    && !outline.stays_clear_of(&other.outline, way, swing + berth)
+                    && !outline.stays_clear_of(&other.solid.oriented_box(), way, swing + berth)
                     && !filter.pass_through_each_other([member.owner, other.solid.owner])
             };
             for Obstacle { solid, is_whole, collider, .. } in obstacles.within(&bounds, may_meet) {
                 if *is_whole {
                     return None;
                 }
-                let other = collider.get_or_init(|| self.collider_in_world(solid));
+                let other = collider.get_or_init(|| self.collider_in_world(solid).into());
                 if other.meets.things {
                     let known = contacts.len();
                     self.meet(&flyer(), Some(other), &*other.shape, contacts);
@@ -204,8 +203,7 @@ impl<'w> Obstacles<'w> {
     fn within(&self, bounds: &Aabb, is_wanted: impl Fn(&Obstacle) -> bool) -> SmallVec<[&Obstacle<'w>; 8]> {
         let mut near = SmallVec::<[_; 8]>::new();
         for (other, obstacle) in self.bounds.iter().zip(&self.all) {
-            // With no branch for each axis, there is none to guess wrong.
-            if (other.mins - bounds.maxs).max(bounds.mins - other.maxs).max_element() <= 0.0 && is_wanted(obstacle) {
+            if boxes_meet(bounds, other) && is_wanted(obstacle) {
                 near.push(obstacle);
             }
         }

@@ -26,7 +26,7 @@ const LODGED_REVIEW: u32 = 6;
 const FALLING_SHARE: f32 = 0.35;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::physics) struct Member {
+pub struct Member {
     pub(super) body: BodyHandle,
     pub owner: u64,
     pub(super) pose: Pose,
@@ -77,7 +77,7 @@ impl Member {
         record: &Body,
         world: &PhysicsWorld,
         colliders: impl Iterator<Item = ColliderPlan>,
-    ) -> Self {
+    ) -> Box<Self> {
         let body = &world.bodies[handle];
         let boxed = |collider: ColliderPlan| {
             let bounds = collider.shape.compute_aabb(&collider.pose);
@@ -85,7 +85,7 @@ impl Member {
         };
         let parts: SmallVec<[_; 1]> = colliders.map(boxed).collect();
         let reaches = parts.iter().map(|(_, bounds)| furthest_corner(bounds, record.mass.local_com));
-        Self {
+        Box::new(Self {
             body: handle,
             owner: record.owner,
             pose: record.pose,
@@ -105,7 +105,14 @@ impl Member {
             footing: Footing::None,
             bearings: Vec::new(),
             path: None,
-        }
+        })
+    }
+
+    /// Reads a little of each line of the cache that a move or a push takes.
+    pub(super) fn glance(&self) -> u32 {
+        let marks = [self.path.is_some(), self.ahead.is_some(), self.is_supported(), self.bearings.is_empty()];
+        (self.pose.translation.x + self.pose.rotation.x + self.velocity.x + self.spin.z).to_bits()
+            ^ u32::from_ne_bytes(marks.map(u8::from))
     }
 
     pub fn state(&self) -> BodyState {
@@ -127,6 +134,11 @@ impl Member {
 
     pub fn is_resting(&self, tick: f32) -> bool {
         matches!(self.footing, Footing::Lodged(ticks) if ticks as f32 * tick >= TIME_TO_SLEEP)
+    }
+
+    /// With no weight it would never lodge, however slow it is.
+    pub(super) fn is_adrift(&self) -> bool {
+        self.gravity == Vector::ZERO && self.velocity.length() < CRAWLING_SPEED
     }
 
     pub(super) fn has_lodged(&self) -> bool {

@@ -8,12 +8,15 @@ mod flight;
 mod member;
 mod solver;
 
+use std::hint::black_box;
+
 use rapier3d::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::flight::Flight;
-pub(super) use self::member::Member;
+pub use self::member::Member;
 use self::member::Status;
+use super::body::Body;
 use super::surroundings::Surroundings;
 use super::threads::map_groups;
 use super::{BodyHandle, ColliderPlan, Grade, Physics, TerrainGrip, Touch};
@@ -52,44 +55,63 @@ impl Physics {
         let (tick, beat) = (self.tick(), self.swarm_beat);
         self.swarm_beat = !beat;
         let Self { bodies, filter, swarm, .. } = self;
-        let flight = Flight {
-            tick,
-            surroundings: Surroundings { scene, ground: ground.as_ref(), terrain, bodies, filter },
-            collider_of,
-            passable: swarm.iter().filter(|member| !member.has_lodged()).map(|member| member.owner).collect(),
-        };
-        let cell = |member: &Member| (member.pose.translation / CELL).to_array().map(|at| at as i16);
-        let mut due: Vec<_> =
-            swarm.iter_mut().filter_map(|member| member.is_due(tick).then(|| (cell(member), member))).collect();
-        // Cells take turns as the squares of a chessboard do, so that half of the long steps begin in each tick.
-        due.iter_mut().for_each(|([x, y, _], member)| member.choose_step(tick, ((*x ^ *y) & 1 == 0) == beat));
+        let (mut passable, mut due) = (FxHashSet::default(), Vec::new());
+        passable.reserve(swarm.len());
+        for member in swarm {
+            passable.extend((!member.has_lodged()).then_some(member.owner));
+            if member.is_due(tick) {
+                let cell @ [x, y, _] = (member.pose.translation / CELL).to_array().map(|at| at as i16);
+                // Cells take turns as the squares of a chessboard do, so that half of the long steps begin in each tick.
+                member.choose_step(tick, ((x ^ y) & 1 == 0) == beat);
+                due.push((cell.iter().fold(0, |key, &at| key << 16 | u64::from(at as u16)), &mut **member));
+            }
+        }
+        let surroundings = Surroundings { scene, ground: ground.as_ref(), terrain, bodies, filter };
+        let flight = Flight { tick, surroundings, collider_of, passable };
         // Members don't act on each other within a tick, so their order can't matter.
         due.sort_unstable_by_key(|&(cell, _)| cell);
-        let groups = due.chunk_by_mut(|a, b| a.0 == b.0).flat_map(|cell| cell.chunks_mut(MAX_GROUP)).collect();
-        touches.extend(map_groups(groups, parallel, |group| flight.advance(group)).into_iter().flatten());
+        let count = due.len();
+        let groups: Vec<_> = due.chunk_by_mut(|a, b| a.0 == b.0).flat_map(|cell| cell.chunks_mut(MAX_GROUP)).collect();
+        touches.extend(map_groups(groups, count, parallel, |group| flight.advance(group)).into_iter().flatten());
         self.review_members();
     }
 
+    /// Whether so many chips are awake that those which fly belong in the swarm.
+    pub fn is_crowded(&self) -> bool {
+        self.chips_due_in_rapier().count() + self.swarm.len() > CROWD
+    }
+
     fn enlist_flying_chips(&mut self) {
-        let chips = self.chips_due_in_rapier();
-        if chips.len() + self.swarm.len() <= CROWD {
+        if !self.is_crowded() {
             return;
         }
         let doomed: FxHashSet<_> = self.doomed.0.iter().copied().collect();
-        for body in chips {
-            if !self.is_in_swarm(body) && self.flies_freely(body) {
-                let record = &self.bodies[body];
+        for body in self.chips_due_in_rapier().collect::<Vec<_>>() {
+            let record = &self.bodies[body];
+            if !self.is_in_swarm(body) && self.flies_freely(body, record) {
                 let colliders = self.world.bodies[body].colliders().iter().filter(|own| !doomed.contains(own));
                 let plans = colliders.filter_map(|&own| ColliderPlan::of(&self.world.colliders[own], record));
-                self.swarm.push(Member::new(body, record, &self.world, plans));
-                self.bodies[body].place_in_swarm = Some(self.swarm.len() as u32 - 1);
+                self.enlist(Member::new(body, record, &self.world, plans));
             }
         }
     }
 
+    /// What a chip that flies and has no colliders yet would be as a member. Rapier gets those only if it leaves.
+    pub fn recruit(&self, body: BodyHandle, plans: &[ColliderPlan]) -> Option<Box<Member>> {
+        let is_bare_chip = self.bodies[body].grade == Grade::Chip && self.world.bodies[body].colliders().is_empty();
+        let mut record = is_bare_chip.then(|| self.bodies[body].clone())?;
+        plans.iter().for_each(|plan| record.note_collider(&*plan.shape, &plan.pose));
+        self.flies_freely(body, &record).then(|| Member::new(body, &record, &self.world, plans.iter().cloned()))
+    }
+
+    pub fn enlist(&mut self, member: Box<Member>) {
+        self.bodies[member.body].place_in_swarm = Some(self.swarm.len() as u32);
+        self.swarm.push(member);
+    }
+
     /// Whether nothing but gravity acts on it, and it needs nothing that only rapier has.
-    fn flies_freely(&self, handle: BodyHandle) -> bool {
-        let (record, body) = (&self.bodies[handle], &self.world.bodies[handle]);
+    fn flies_freely(&self, handle: BodyHandle, record: &Body) -> bool {
+        let body = &self.world.bodies[handle];
         (FLYING_SPEED..MAX_TRAVEL / self.tick()).contains(&record.velocity.length())
             && record.frame.is_some()
             && !record.has_round_collider
@@ -140,11 +162,16 @@ impl Physics {
     }
 
     pub(super) fn member(&self, body: BodyHandle) -> Option<&Member> {
-        self.swarm.get(self.bodies[body].place_in_swarm? as usize)
+        Some(self.swarm.get(self.bodies[body].place_in_swarm? as usize)?)
     }
 
     pub(super) fn member_mut(&mut self, body: BodyHandle) -> Option<&mut Member> {
-        self.swarm.get_mut(self.bodies[body].place_in_swarm? as usize)
+        Some(self.swarm.get_mut(self.bodies[body].place_in_swarm? as usize)?)
+    }
+
+    /// Has the processor fetch those of some bodies that are members.
+    pub fn prefetch_members(&self, bodies: impl Iterator<Item = BodyHandle>) {
+        black_box(bodies.filter_map(|body| self.member(body)).fold(0, |sum, member| sum ^ member.glance()));
     }
 
     /// The owners of its members.
@@ -154,7 +181,8 @@ impl Physics {
 
     /// Gives a body back to rapier, if the swarm has it.
     pub fn leave_swarm(&mut self, handle: BodyHandle) {
-        let Some(Member { pose, velocity, spin, was_shoved, .. }) = self.remove_member(handle) else { return };
+        let Some(member) = self.remove_member(handle) else { return };
+        let Member { pose, velocity, spin, was_shoved, .. } = *member;
         let (record, body) = (&mut self.bodies[handle], &mut self.world.bodies[handle]);
         // Rapier still has one that was only about to join.
         if !body.is_enabled() {
@@ -166,9 +194,12 @@ impl Physics {
             self.newcomers.push(handle);
             self.is_stirred = true;
         }
+        if body.colliders().is_empty() {
+            self.rejoin(handle);
+        }
     }
 
-    pub(super) fn remove_member(&mut self, body: BodyHandle) -> Option<Member> {
+    pub(super) fn remove_member(&mut self, body: BodyHandle) -> Option<Box<Member>> {
         let place = self.bodies[body].place_in_swarm.take()?;
         let member = self.swarm.swap_remove(place as usize);
         if let Some(moved) = self.swarm.get(place as usize) {

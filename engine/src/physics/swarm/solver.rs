@@ -70,7 +70,7 @@ struct Row {
 
 impl Contact {
     pub fn gap(&self) -> f32 {
-        self.patch.points.iter().map(|point| point.gap).fold(f32::MAX, f32::min)
+        self.patch.deepest().map_or(f32::MAX, |deepest| deepest.gap)
     }
 
     fn points(&self) -> impl Iterator<Item = &PatchPoint> {

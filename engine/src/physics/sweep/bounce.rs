@@ -11,7 +11,7 @@ use crate::physics::touch::QUIET_SPEED;
 use crate::physics::{BodyHandle, Grip, Touch, Toucher};
 
 /// Most impacts are over with one bounce of two bodies. From so many in one tick on, those two are caught
-/// among others, and the impact spreads through those that they touch.
+/// among others, and the impact spreads through those that they touch. Large rubble touches too much for that.
 const PAIRWISE_IMPACTS: usize = 3;
 /// It spreads through so many bodies. Any beyond them get impacts of their own.
 const MAX_PARTIES: usize = 8;
@@ -123,7 +123,9 @@ impl Sweep<'_> {
     /// Adds to `members` the bodies that touch them, and returns all the patches of those that are loose.
     fn gather(&self, members: &mut Vec<BodyHandle>, time: f32) -> Vec<Meeting> {
         let bodies = self.surroundings.bodies;
-        let spreads = members.iter().any(|&member| self.impacts(member) >= PAIRWISE_IMPACTS);
+        let is_caught =
+            |&member: &BodyHandle| self.impacts(member) >= PAIRWISE_IMPACTS && bodies[member].grade != Grade::Rubble;
+        let spreads = members.iter().any(is_caught);
         let most = if spreads { MAX_PARTIES } else { 0 };
         let mut meetings = Vec::new();
         let mut turn = 0;

@@ -15,11 +15,12 @@ use rustc_hash::FxHashMap;
 
 use self::fast::{Chart, FastBodies};
 use super::surroundings::Surroundings;
-use super::{BodyHandle, ColliderPlan, Touch, map_bodies};
+use super::{BodyHandle, ColliderPlan, Grade, Touch, map_bodies, map_groups};
 use crate::geometry::{Motion, Moving, Path, Solid};
 
 /// After so many impacts in one tick, a body is not followed further until the next.
 const MAX_IMPACTS: usize = 64;
+const MAX_RUBBLE_IMPACTS: usize = 6;
 const MAX_CHIP_IMPACTS: usize = 4;
 
 pub(super) struct Sweep<'w> {
@@ -50,7 +51,9 @@ impl Sweep<'_> {
     /// `fast` are swept against everything, and `brisk` against the bodies that are too thin for their speed.
     pub fn run(&mut self, fast: &[BodyHandle], brisk: &[BodyHandle], parallel: bool) {
         self.fast = FastBodies::new(map_bodies(fast, parallel, |&body| self.chart(body)));
-        let forecasts = map_bodies(&[fast, brisk].concat(), parallel, |&body| self.first_forecast(body));
+        let all = [fast, brisk].concat();
+        let colliders = all.iter().map(|&body| self.world.bodies[body].colliders().len()).sum();
+        let forecasts = map_groups(all, colliders, parallel, |body| self.first_forecast(body));
         let mut queue: BTreeSet<_> = forecasts.into_iter().flatten().collect();
         let mut deflected = Vec::new();
         while let Some(Forecast { time, own, other }) = queue.pop_first() {
@@ -92,8 +95,12 @@ impl Sweep<'_> {
     }
 
     fn impacts_left(&self, body: BodyHandle) -> usize {
-        let is_chip = self.surroundings.bodies[body].is_gentle_chip();
-        (if is_chip { MAX_CHIP_IMPACTS } else { MAX_IMPACTS }).saturating_sub(self.impacts(body))
+        let most = match &self.surroundings.bodies[body] {
+            record if record.is_gentle_chip() => MAX_CHIP_IMPACTS,
+            record if record.grade == Grade::Rubble => MAX_RUBBLE_IMPACTS,
+            _ => MAX_IMPACTS,
+        };
+        most.saturating_sub(self.impacts(body))
     }
 
     /// How a body moves since its last impact.

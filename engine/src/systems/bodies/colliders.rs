@@ -3,7 +3,7 @@
 use brisance_rules::compile::Parameter;
 use brisance_rules::vocabulary::VolumeFlags;
 
-use crate::entity::{Entity, EntityId};
+use crate::entity::{Entities, Entity, EntityId};
 use crate::geometry;
 use crate::geometry::Solid;
 use crate::model::{Build, Volume};
@@ -34,6 +34,11 @@ pub(super) fn collider_plan(entity: &Entity, solid: &Solid) -> ColliderPlan {
         grip: grip(entity, Some(volume)),
         meets: meets(entity, solid.flags),
     }
+}
+
+/// The same for any solid of the scene.
+pub(super) fn collider_of(entities: &Entities) -> impl Fn(&Solid) -> ColliderPlan + Sync {
+    |solid| collider_plan(&entities[EntityId::from_bits(solid.owner)], solid)
 }
 
 /// A body with no volumes would fall for ever, so it gets a small ball that only the ground meets. So does a man who

@@ -5,7 +5,7 @@ use brisance_rules::vocabulary::VolumeFlags;
 use super::state::BodiesMut;
 use crate::entity::{EntityId, Marks};
 use crate::geometry::Solid;
-use crate::physics::{BodyHandle, Grade, map_bodies};
+use crate::physics::{BodyHandle, Grade, map_groups};
 
 /// A piece that is no deeper in its family than this, in metres, can be pushed out gently.
 const CLEAR_DEPTH: f32 = 0.02;
@@ -45,21 +45,21 @@ impl BodiesMut<'_> {
 
     /// Lets the pieces that have got clear of their families collide with them again.
     pub(super) fn release_clear_pieces(&mut self, parallel: bool) {
-        let mut emerging = std::mem::take(&mut self.bodies.emerging);
         let member = |piece: EntityId| Some((piece, self.entities.get(piece)?.body?, self.bodies.family(piece)?));
-        let members: Vec<_> = emerging.drain(..).filter_map(member).collect();
-        let verdicts = map_bodies(&members, parallel, |&(piece, body, family)| {
-            !self.is_due(piece, body) || self.overlaps_family(piece, body, family)
-        });
-        for ((piece, body, _), is_held) in members.into_iter().zip(verdicts) {
+        let members = self.bodies.emerging.iter().copied().filter_map(member);
+        let (due, waiting): (Vec<_>, Vec<_>) = members.partition(|&(piece, body, _)| self.is_due(piece, body));
+        self.bodies.emerging = waiting.into_iter().map(|(piece, ..)| piece).collect();
+        let volumes = due.iter().map(|&(piece, ..)| self.entities[piece].volumes.len()).sum();
+        let verdicts =
+            map_groups(&due, volumes, parallel, |&(piece, body, family)| self.overlaps_family(piece, body, family));
+        for ((piece, body, _), is_held) in due.into_iter().zip(verdicts) {
             if is_held {
-                emerging.push(piece);
+                self.bodies.emerging.push(piece);
             } else {
                 self.bodies.settings.entry(piece).family = None;
                 self.bodies.physics.set_family(body, None);
             }
         }
-        self.bodies.emerging = emerging;
     }
 
     fn is_due(&self, piece: EntityId, body: BodyHandle) -> bool {

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::colliders::collider_plan;
-use crate::entity::{Entities, EntityId, Marks};
+use crate::entity::{Entities, Entity, EntityId, Marks};
 use crate::geometry::{Aabb, BoundingVolume, Solid, Vector};
-use crate::model::Vec3;
+use crate::model::{Rotation, Vec3};
 use crate::physics::{Grade, Physics, map_bodies};
 use crate::systems::space::Space;
 
@@ -80,6 +80,8 @@ struct Seeker {
 struct CoveredBall {
     centre: Vec3,
     radius: f32,
+    /// A large piece of rubble would have whole houses in its ball. It has only the box round it, as it was turned then.
+    turn: Option<Rotation>,
     epoch: u32,
     /// The count of settlings at which the rubble in it was freed.
     cleared: Option<u32>,
@@ -172,7 +174,7 @@ impl Fixtures {
         &mut self,
         id: EntityId,
         centre: Vec3,
-        Vicinity { physics, entities, .. }: Vicinity,
+        Vicinity { physics, entities, space, .. }: Vicinity,
     ) -> Option<Seeker> {
         let entity = entities.get(id)?;
         let clears_rubble =
@@ -182,11 +184,18 @@ impl Fixtures {
         let ball = self.covered.entry(id).or_default();
         let cleared = clears_rubble.then_some(self.settlings);
         let is_current = ball.epoch == self.epoch && (ball.cleared == cleared || !clears_rubble);
-        if is_current && (centre - ball.centre).norm() + way.norm() + radius <= ball.radius {
+        let rotation = entity.state.pose.rotation;
+        let swing = ball.turn.map_or(0.0, |turn| 2.0 * (rotation / turn).imag().norm() * radius);
+        if is_current && (centre - ball.centre).norm() + way.norm() + swing + radius <= ball.radius {
             return None;
         }
-        *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, epoch: self.epoch, cleared };
-        let bounds = Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius));
+        let is_large_piece = entity.body.is_some_and(|body| physics.grade(body) == Grade::Rubble);
+        let own = (is_large_piece && entity.posture().is_none()).then(|| bounds_of(entity, space)).flatten();
+        let turn = own.map(|_| rotation);
+        *ball = CoveredBall { centre, radius: radius + SPARE_MARGIN, turn, epoch: self.epoch, cleared };
+        let bounds = own.map_or(Aabb::from_half_extents(centre.into(), Vector::splat(ball.radius)), |own| {
+            own.loosened(NEEDED_MARGIN + SPARE_MARGIN)
+        });
         Some(Seeker { id, bounds, way: (clears_rubble && self.has_settled_rubble).then_some(way) })
     }
 
@@ -206,7 +215,7 @@ impl Vicinity<'_> {
     fn look_round(self, &Seeker { id, bounds, way }: &Seeker) -> Found {
         let Self { physics, entities, space, lists_lent } = self;
         let mut found = Found::default();
-        let own = LazyCell::new(|| space.solids(&entities[id]).map(Solid::bounds).reduce(|a, b| a.merged(&b)));
+        let own = LazyCell::new(|| bounds_of(&entities[id], space));
         for solid in space.scene.touchable(bounds, false).filter(|solid| solid.owner != id.to_bits()) {
             let other = EntityId::from_bits(solid.owner);
             match entities[other].body {
@@ -227,6 +236,10 @@ impl Vicinity<'_> {
         }
         found
     }
+}
+
+fn bounds_of(entity: &Entity, space: &Space) -> Option<Aabb> {
+    space.solids(entity).map(Solid::bounds).reduce(|a, b| a.merged(&b))
 }
 
 /// The rubble that has been put to rest, and may reach into `bounds`.

@@ -3,7 +3,7 @@
 use brisance_rules::vocabulary::VolumeFlags;
 
 use super::colliders::{collider_plan, grip, meets, speck_plan};
-use super::rubble::has_joined_colliders;
+use super::rubble::has_late_colliders;
 use super::state::{BodiesMut, BodySettings, STAND_IN_MASS};
 use crate::entity::{Entity, EntityId, Marks};
 use crate::journal::{Property, Record};
@@ -107,15 +107,15 @@ impl BodiesMut<'_> {
         }
         let physics = &mut self.bodies.physics;
         let entity = &self.entities[id];
-        if has_joined_colliders(entity) {
-            return physics.rejoin(id.to_bits());
-        }
+        let joined_later = entity.body.filter(|_| has_late_colliders(entity));
+        joined_later.into_iter().for_each(|body| physics.rejoin(body));
         let meets = meets(entity, in_force);
         let mut collider = entity.volumes[index].collider;
         match collider {
             _ if !meets.things && !meets.ground => {
                 collider.take().into_iter().for_each(|known| physics.remove_collider(known))
             }
+            _ if joined_later.is_some() => {}
             Some(known) => physics.update_collider(known, grip(entity, Some(&entity.kind().volumes[index])), meets),
             None if entity.body.is_none() => self.bodies.fixtures.note_fixed(id, index),
             None => {
@@ -207,18 +207,6 @@ impl BodiesMut<'_> {
     pub fn wake(&mut self, id: EntityId) {
         self.end_rest(id);
         self.entities[id].body.into_iter().for_each(|body| self.bodies.physics.wake(body));
-    }
-
-    /// Leaves an entity `mass` kg, spread over the volumes that it still has. It keeps its motion, about its new centre.
-    pub fn lighten(&mut self, id: EntityId, mass: f32) {
-        let entity = &mut self.entities[id];
-        let Some(before) = entity.mass.filter(|_| !entity.is(Marks::DELETED)) else { return };
-        let after = mass::spread(mass, entity.present_bulks());
-        let state =
-            BodyState { velocity: entity.state.velocity_at(entity.state.centre(&after), &before), ..entity.state };
-        entity.mass = Some(after);
-        entity.body.into_iter().for_each(|body| self.bodies.physics.set_mass(body, after));
-        self.set_state(id, state);
     }
 
     /// Changes an entity's gravity, damping or speed limit.

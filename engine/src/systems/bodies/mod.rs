@@ -7,6 +7,7 @@ mod fixtures;
 mod forces;
 mod impulses;
 mod lifetime;
+mod lightening;
 mod limbs;
 mod notices;
 mod posing;

@@ -1,16 +1,17 @@
-//! The colliders of a piece that has fallen off a structure.
+//! The colliders of rubble.
 //!
 //! A wall of a thousand bricks collides as a few boxes. The first block of each box has its collider, so which blocks have
 //! really been struck has to be worked out afterwards.
 
 use brisance_rules::vocabulary::VolumeFlags;
+use smallvec::SmallVec;
 
 use super::colliders::{CRUMBLED_JOINT, collider_plan};
 use super::state::BodiesMut;
 use crate::entity::{Entities, Entity, EntityId};
 use crate::geometry::{Aabb, BoundingVolume, Form, Pose, Solid, Vector, join_boxes};
 use crate::model::{Build, Vec3};
-use crate::physics::{ColliderPlan, Toucher};
+use crate::physics::{ColliderPlan, Physics, Toucher, map_groups};
 use crate::systems::space::Space;
 
 /// Blocks that stand back less than this from the foremost, in metres, meet a surface together.
@@ -18,27 +19,37 @@ const LEVEL: f32 = 0.03;
 /// A piece may have bounced so far off what it has struck by the end of the tick, in metres.
 const REBOUND: f32 = 0.15;
 
-pub(super) fn has_joined_colliders(entity: &Entity) -> bool {
+type Plans = SmallVec<[ColliderPlan; 1]>;
+
+fn has_joined_colliders(entity: &Entity) -> bool {
     matches!(entity.kind().build, Build::Fallen) && entity.body.is_some()
 }
 
+/// Whether the colliders of an entity's body wait for the step. A piece that loses a hundred blocks in one tick is then joined
+/// once, and rapier never hears of a chip's if that goes straight to the swarm.
+pub(super) fn has_late_colliders(entity: &Entity) -> bool {
+    let is_bare = || matches!(&entity.volumes[..], [only] if only.collider.is_none()) && entity.kind().bones.is_empty();
+    has_joined_colliders(entity) || entity.body.is_some() && entity.is_rubble() && is_bare()
+}
+
 impl BodiesMut<'_> {
-    /// Makes the colliders of the pieces that are new or have changed. That waits for the step, so that a piece which loses
-    /// a hundred blocks in one tick is joined once.
-    pub(super) fn join_colliders(&mut self) {
-        let mut pieces = std::mem::take(&mut self.bodies.physics.unjoined);
+    /// Makes the colliders of the pieces that are new or have changed. If `may_swarm`, those that fly may go there instead.
+    pub(super) fn join_colliders(&mut self, may_swarm: bool, parallel: bool) {
+        let mut pieces: Vec<_> = self.bodies.physics.unjoined.drain(..).map(EntityId::from_bits).collect();
         pieces.sort_unstable();
         pieces.dedup();
-        for id in pieces.into_iter().map(EntityId::from_bits) {
-            let Some(entity) = self.entities.get_mut(id).filter(|entity| has_joined_colliders(entity)) else {
-                continue;
-            };
-            let physics = &mut self.bodies.physics;
-            let old = entity.volumes.iter_mut().filter_map(|volume| volume.collider.take());
-            old.for_each(|collider| physics.remove_collider(collider));
-            for plan in joined_plans(entity, self.space) {
-                let index = plan.toucher.volume as usize;
-                entity.volumes[index].collider = Some(physics.add_collider(plan));
+        pieces.retain(|&id| self.entities.get(id).is_some_and(has_late_colliders));
+        let joins_swarm = may_swarm && !pieces.is_empty() && self.bodies.physics.is_crowded();
+        let volumes = pieces.iter().map(|&id| self.entities[id].volumes.len()).sum();
+        let all_plans = map_groups(&pieces, volumes, parallel, |&id| {
+            let (plans, body) = (joined_plans(&self.entities[id], self.space), self.entities[id].body);
+            let member = body.filter(|_| joins_swarm).and_then(|body| self.bodies.physics.recruit(body, &plans));
+            member.ok_or(plans)
+        });
+        for (id, plans) in pieces.into_iter().zip(all_plans) {
+            match plans {
+                Ok(member) => self.bodies.physics.enlist(member),
+                Err(plans) => replace_colliders(&mut self.entities[id], plans, &mut self.bodies.physics),
             }
         }
     }
@@ -59,15 +70,28 @@ impl BodiesMut<'_> {
     }
 }
 
-fn joined_plans(entity: &Entity, space: &Space) -> Vec<ColliderPlan> {
-    let mut plans = Vec::new();
+/// Those that haven't changed stay, with their contacts.
+fn replace_colliders(entity: &mut Entity, mut plans: Plans, physics: &mut Physics) {
+    plans.sort_unstable_by_key(|plan| plan.toucher.volume);
+    let mut plans = plans.into_iter().peekable();
+    for (volume, index) in entity.volumes.iter_mut().zip(0..) {
+        let plan = plans.next_if(|plan| plan.toucher.volume == index);
+        if !volume.collider.zip(plan.as_ref()).is_some_and(|(known, plan)| physics.is_as_planned(known, plan)) {
+            volume.collider.into_iter().for_each(|known| physics.remove_collider(known));
+            volume.collider = plan.map(|plan| physics.add_collider(plan));
+        }
+    }
+}
+
+fn joined_plans(entity: &Entity, space: &Space) -> Plans {
+    let mut plans = Plans::new();
     let mut boxes = Vec::new();
     for solid in space.solids(entity) {
         let volume = &entity.kind().volumes[solid.volume as usize];
         let flags = solid.flags & (VolumeFlags::CONTACT | VolumeFlags::CONTACT_GROUND);
         match solid.form {
             _ if flags.is_empty() => {}
-            Form::Box { half } if volume.bone.is_none() => {
+            Form::Box { half } if volume.bone.is_none() && has_joined_colliders(entity) => {
                 let pose = Pose::from(volume.pose);
                 let material =
                     volume.traits.material.as_ref().map(|material| [material.friction, material.restitution]);

@@ -25,21 +25,20 @@ enum Bearing {
 }
 
 impl BodiesMut<'_> {
-    pub(super) fn rubble_among(&self, awake: &[(EntityId, Vec3)]) -> Vec<EntityId> {
-        awake.iter().map(|&(id, _)| id).filter(|&id| self.body_of_rubble(id).is_some()).collect()
-    }
-
     fn body_of_rubble(&self, id: EntityId) -> Option<BodyHandle> {
         self.entities.get(id)?.body.filter(|&body| self.bodies.physics.grade(body) != Grade::Whole)
     }
 
-    /// Fixes those of `rubble` that have come to rest in a heap on the ground. What weighs on a structure stays loose, and
-    /// so does what touches another body.
-    pub(super) fn settle(&mut self, mut rubble: Vec<EntityId>) {
+    /// Fixes the rubble that has come to rest in a heap on the ground, of the bodies that were `awake` before this step and
+    /// may have `stopped` in it. What weighs on a structure stays loose, and so does what touches another body.
+    pub(super) fn settle(&mut self, awake: &[(EntityId, Vec3)], stopped: Vec<EntityId>) {
         let physics = &self.bodies.physics;
         let reviews_awake = self.clock.tick.is_multiple_of(HEAP_REVIEW);
-        let is_due = |body| physics.is_resting(body) && (reviews_awake || !physics.is_awake(body));
-        rubble.retain(|&id| self.entities[id].mobility == Mobility::Free && self.entities[id].body.is_some_and(is_due));
+        let mut rubble = if reviews_awake { awake.iter().map(|&(id, _)| id).collect() } else { stopped };
+        rubble.retain(|&id| {
+            self.body_of_rubble(id).is_some_and(|body| physics.is_resting(body))
+                && self.entities[id].mobility == Mobility::Free
+        });
         let mut settling: FxHashSet<_> = rubble.iter().copied().collect();
         let mut touchers = FxHashMap::<_, Vec<_>>::default();
         // Only in rapier can a piece weigh on something.

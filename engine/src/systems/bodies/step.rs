@@ -1,11 +1,10 @@
 //! One step of all bodies, and keeping the debris among them within its budget.
 
-use super::colliders::collider_plan;
+use super::colliders::collider_of;
 use super::state::{Bodies, BodiesMut};
 use crate::entity::{Clock, Entities, Entity, EntityId, Marks};
-use crate::geometry::Solid;
 use crate::model::{MAX_LENGTH, Vec3};
-use crate::physics::Mobility;
+use crate::physics::{BodyHandle, Mobility};
 use crate::systems::space::Space;
 
 /// Debris that is slower than this, in m/s, can be frozen where it is without anyone noticing.
@@ -16,7 +15,7 @@ impl BodiesMut<'_> {
     /// Steps the physics, and moves the entities to where it has their bodies.
     pub fn step(&mut self, parallel: bool) {
         self.bodies.physics.forget_paths();
-        self.join_colliders();
+        self.join_colliders(true, parallel);
         self.apply_drives();
         self.start_engines();
         self.release_clear_pieces(parallel);
@@ -26,52 +25,65 @@ impl BodiesMut<'_> {
             self.review_limbs();
             self.roll_vehicles();
         }
-        let mut awake = std::mem::take(&mut self.bodies.awake);
-        let rubble = self.rubble_among(&awake);
-        // Those that fall asleep in this step have to be read once more.
-        let is_moving = |entity: &Entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros();
-        awake.retain(|&(id, _)| self.entities.get(id).is_some_and(is_moving));
+        let before = std::mem::take(&mut self.bodies.awake);
+        let mut awake = Vec::new();
         if !self.bodies.physics.is_still() {
             self.step_physics(parallel);
-            awake.extend(self.bodies.physics.awake().map(|owner| (EntityId::from_bits(owner), Vec3::zeros())));
-            awake.sort_unstable_by_key(|&(id, _)| id);
-            awake.dedup_by_key(|&mut (id, _)| id);
+            awake.extend(self.bodies.physics.awake().map(EntityId::from_bits));
+            awake.sort_unstable();
         }
-        awake.retain(|&(id, _)| self.entities.get(id).is_some_and(|entity| entity.body.is_some()));
-        for batch in awake.chunks_mut(64) {
-            self.entities.prefetch(batch.iter().map(|&(id, _)| (id, 0)));
-            for (id, velocity) in batch {
-                *velocity = self.entities[*id].state.velocity;
-                self.follow_body(*id);
+        let mut still_awake = awake.iter().peekable();
+        let mut has_stopped = |id: &EntityId| {
+            while still_awake.next_if(|&other| other < id).is_some() {}
+            still_awake.peek() != Some(&id)
+        };
+        let stopped: Vec<_> = before.iter().map(|&(id, _)| id).filter(|id| has_stopped(id)).collect();
+        // Those that have fallen asleep in this step have to be read once more.
+        let is_moving = |entity: &Entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros();
+        awake.extend(stopped.iter().filter(|&&id| self.entities.get(id).is_some_and(is_moving)));
+        awake.sort();
+        self.follow_bodies(&awake);
+        self.locate_touches();
+        self.settle(&before, stopped);
+    }
+
+    /// Moves those entities to where their bodies are, and keeps them as the ones that are awake.
+    fn follow_bodies(&mut self, ids: &[EntityId]) {
+        let mut awake = Vec::with_capacity(ids.len());
+        for batch in ids.chunks(64) {
+            self.bodies.prefetch(batch.iter().copied(), self.entities);
+            for &id in batch {
+                if let Some(&Entity { body: Some(body), state, .. }) = self.entities.get(id) {
+                    awake.push((id, state.velocity));
+                    self.follow_body(id, body);
+                }
             }
         }
         self.space.flush_moves();
         self.bodies.awake = awake;
-        self.locate_touches();
-        self.settle(rubble);
     }
 
     fn lend_fixtures(&mut self, parallel: bool) {
         loop {
+            self.join_colliders(false, parallel);
             let Bodies { physics, fixtures, .. } = self.bodies;
             let in_the_way = fixtures.lend(physics, self.entities, self.space, parallel);
             if !self.loosen_heap(in_the_way) {
                 return;
             }
-            self.join_colliders();
         }
     }
 
     fn step_swarm(&mut self, parallel: bool) {
         let Bodies { physics, touches, .. } = self.bodies;
-        let collider_of = |solid: &Solid| collider_plan(&self.entities[EntityId::from_bits(solid.owner)], solid);
+        let collider_of = collider_of(self.entities);
         let Space { scene, terrains, .. } = &*self.space;
         physics.step_swarm(scene, &collider_of, &|point| terrains.grip_at(point), parallel, touches);
     }
 
     fn step_physics(&mut self, parallel: bool) {
         let Bodies { physics, touches, .. } = self.bodies;
-        let collider_of = |solid: &Solid| collider_plan(&self.entities[EntityId::from_bits(solid.owner)], solid);
+        let collider_of = collider_of(self.entities);
         let terrains = self.space.terrains.clone();
         physics.step(&mut self.space.scene, &collider_of, move |point| terrains.grip_at(point), parallel, touches);
     }
@@ -86,8 +98,7 @@ impl BodiesMut<'_> {
         }
     }
 
-    fn follow_body(&mut self, id: EntityId) {
-        let Some(body) = self.entities[id].body else { return };
+    fn follow_body(&mut self, id: EntityId, body: BodyHandle) {
         let mut state = self.bodies.physics.state(body);
         let is_lost =
             !state.pose.translation.vector.iter().chain(&state.pose.rotation.coords).all(|x| x.abs() <= MAX_LENGTH);
@@ -104,6 +115,12 @@ impl BodiesMut<'_> {
 }
 
 impl Bodies {
+    /// Has the processor fetch some entities that have one volume, with their bodies.
+    pub fn prefetch(&self, ids: impl Iterator<Item = EntityId> + Clone, entities: &Entities) {
+        entities.prefetch(ids.clone().map(|id| (id, 0)));
+        self.physics.prefetch_members(ids.filter_map(|id| entities.get(id)?.body));
+    }
+
     /// The debris that would be awake beyond the budget in the next step. The lightest for its age goes first.
     pub fn surplus_debris(&self, entities: &Entities, clock: Clock) -> Vec<EntityId> {
         let budget = self.debris_budget;

@@ -38,21 +38,19 @@ impl BlastField<'_> {
         self.settings.front_speed.unwrap_or(self.laws.front_speed)
     }
 
-    /// The volumes that each blast reaches, soonest first.
-    pub(super) fn arrivals(&self, blasts: &[Blast]) -> Vec<Vec<Arrival>> {
-        kernel::for_each_blast(blasts, self.settings.parallel, |blast, parallel| {
-            let mut arrivals = with_cover!(self, |cover| self.inquire(blast, cover, |inquiry| match &inquiry.spread {
-                Some(spread) => spread.arrivals(cover, parallel),
-                None => kernel::resolve(inquiry.scene, inquiry.ground, blast, cover, parallel),
-            }));
-            if self.laws.posture_shelters {
-                arrivals.retain_mut(|arrival| {
-                    arrival.energy -= self.spared(blast, arrival).map_or(0.0, |(_, energy)| energy);
-                    arrival.energy > 0.0
-                });
-            }
-            arrivals
-        })
+    /// The volumes that a blast reaches, soonest first.
+    pub(super) fn arrivals(&self, blast: &Blast, parallel: bool) -> Vec<Arrival> {
+        let mut arrivals = with_cover!(self, |cover| self.inquire(blast, cover, |inquiry| match &inquiry.spread {
+            Some(spread) => spread.arrivals(cover, parallel),
+            None => kernel::resolve(inquiry.scene, inquiry.ground, blast, cover, parallel),
+        }));
+        if self.laws.posture_shelters {
+            arrivals.retain_mut(|arrival| {
+                arrival.energy -= self.spared(blast, arrival).map_or(0.0, |(_, energy)| energy);
+                arrival.energy > 0.0
+            });
+        }
+        arrivals
     }
 
     /// What a speck would get at each of those points.

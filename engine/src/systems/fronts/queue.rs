@@ -9,10 +9,11 @@ use brisance_rules::vm::Site;
 use super::field::BlastField;
 use super::front::{Burst, Front};
 use crate::blast::Arrival;
+use crate::blast::kernel::for_each_blast;
 use crate::entity::{BlastChain, Clock, Context, Entities, EntityId, LOOP_REPEATS, Marks, PerEntity, describe_lap};
 use crate::error::Outcome;
 use crate::journal::{Change, Journal, Reason};
-use crate::model::Round;
+use crate::model::{Round, Volume};
 use crate::systems::space::Space;
 
 /// With more blasts than this under way, one that has set itself off even once is a loop that
@@ -41,6 +42,17 @@ pub struct PendingBlast {
     /// When it went off, in ticks.
     pub start: u64,
     pub reason: Reason,
+}
+
+impl PendingBlast {
+    fn fronts(&self, field: BlastField, parallel: bool) -> [Option<Front>; 2] {
+        let front = |arrivals| Front::new(self.burst.clone(), self.start, arrivals, self.reason);
+        let mut arrivals = field.arrivals(&self.burst.blast, parallel);
+        let is_debris = |arrival: &Arrival| field.entities[EntityId::from_bits(arrival.owner)].is(Marks::DEBRIS);
+        let has_much_debris = arrivals.iter().filter(|arrival| is_debris(arrival)).nth(MUCH_DEBRIS).is_some();
+        let on_debris = has_much_debris.then(|| arrivals.extract_if(.., |arrival| is_debris(arrival)).collect());
+        [on_debris.map(|arrivals| Front { can_wait: true, ..front(arrivals) }), Some(front(arrivals))]
+    }
 }
 
 impl Fronts {
@@ -84,16 +96,10 @@ impl Fronts {
                 field.explain(&burst.blast, *start, journal);
             }
         }
-        let blasts: Vec<_> = self.pending.iter().map(|pending| pending.burst.blast).collect();
-        for (PendingBlast { burst, start, reason }, mut arrivals) in self.pending.drain(..).zip(field.arrivals(&blasts))
-        {
-            let is_debris = |arrival: &Arrival| field.entities[EntityId::from_bits(arrival.owner)].is(Marks::DEBRIS);
-            if arrivals.iter().filter(|arrival| is_debris(arrival)).nth(MUCH_DEBRIS).is_some() {
-                let on_debris = arrivals.extract_if(.., |arrival| is_debris(arrival)).collect();
-                self.fronts.push(Front { can_wait: true, ..Front::new(burst.clone(), start, on_debris, reason) });
-            }
-            self.fronts.push(Front::new(burst, start, arrivals, reason));
-        }
+        let fronts =
+            for_each_blast(&self.pending, field.settings.parallel, |pending, parallel| pending.fronts(field, parallel));
+        self.fronts.extend(fronts.into_iter().flatten().flatten());
+        self.pending.clear();
     }
 
     /// The arrivals that are due, earliest first and as far as the budgets go: each one's front, and its index in that.
@@ -122,7 +128,8 @@ impl Fronts {
         let read = |&(front, index): &(usize, usize)| {
             let (id, volume) = self.fronts[front].target(index, entities, space)?;
             let kind = entities[id].kind();
-            Some(kind.volumes[volume].traits.armor.is_uniform() & kind.logic.is_none() & kind.props.is_empty())
+            let Volume { traits, component, .. } = &kind.volumes[volume];
+            Some(traits.armor.is_uniform() & component.is_none() & kind.logic.is_none() & kind.props.is_empty())
         };
         black_box(due.iter().filter_map(read).fold(false, |sum, read| sum ^ read));
     }

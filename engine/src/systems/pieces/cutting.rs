@@ -196,7 +196,12 @@ impl Shard {
 /// What those volumes of an entity weigh, in kg.
 fn mass_of(entity: &Entity, volumes: &[usize]) -> f32 {
     let bulk: f32 = volumes.iter().map(|&index| entity.blueprint.bulks[index].mass()).sum();
-    match (entity.mass, &entity.blueprint.frame) {
+    let Blueprint { kind, bulk: whole, frame, .. } = &*entity.blueprint;
+    match (entity.mass, frame) {
+        // It loses blocks by the hundred, and those that are left keep their density.
+        (Some(left), _) if let (Build::Fallen, Some(mass)) = (kind.build, kind.mass) => {
+            left.mass().min(mass * bulk / whole.max(1e-9))
+        }
         (Some(mass), _) => mass.mass() * bulk / entity.present_bulks().map(|bulk| bulk.mass()).sum::<f32>().max(1e-9),
         (None, Some(frame)) => volumes.iter().map(|&index| frame.blocks[index].mass).sum(),
         (None, None) => bulk * USUAL_DENSITY,

@@ -11,7 +11,7 @@ use crate::entity::{Entities, Entity, EntityId, FACTS, Marks};
 use crate::geometry;
 use crate::geometry::{Role, Scene, Solid, SolidId, Surface};
 use crate::journal::{Change, Journal};
-use crate::model::{ArmorLaw, Build, Ground, Laws, Pose, Vec3};
+use crate::model::{ArmorLaw, Ground, Laws, Pose, Vec3};
 use crate::physics::{BodyState, Grade, Mobility};
 
 #[derive(Clone)]
@@ -163,13 +163,12 @@ fn role(entity: &Entity, laws: &Laws) -> Role {
     /// A structure with more volumes is large.
     const FEW_BLOCKS: usize = 200;
 
-    let stands = matches!(entity.kind().build, Build::Standing { .. }) && entity.mass.is_none();
-    // Armour and level logic take blasts with no rule's help.
-    let is_left_to_rules = laws.armor == ArmorLaw::Absorbs && entity.kind().logic.is_none();
+    let is_large = entity.volumes.len() > FEW_BLOCKS && entity.blueprint.frame.is_some() && entity.stands();
+    // Armour and level logic take blasts with no rule's help, and cargo gives rules a mass to ask for.
+    let has_threshold =
+        || laws.armor == ArmorLaw::Absorbs && entity.kind().logic.is_none() && entity.kind().cargo.is_empty();
     match entity.grade() {
-        Grade::Whole if stands && entity.volumes.len() > FEW_BLOCKS && is_left_to_rules => {
-            Role::Block { threshold: entity.linkage.blast_threshold() }
-        }
+        Grade::Whole if is_large && has_threshold() => Role::Block { threshold: entity.linkage.blast_threshold() },
         Grade::Whole => Role::Thing,
         Grade::Chip if entity.mobility == Mobility::Free => Role::LooseChip,
         Grade::Chip | Grade::Rubble => Role::Rubble,

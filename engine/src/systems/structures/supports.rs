@@ -31,9 +31,9 @@ impl Structures {
             return;
         };
         let blocks = 0..entity.volumes.len();
-        let anchors = blocks.clone().map(|index| stands(entity) && is_anchor(entity, index, ground)).collect();
+        let anchors = blocks.clone().map(|index| entity.stands() && is_anchor(entity, index, ground)).collect();
         let mut support = Support::new(frame, blocks.map(|index| is_bearing(entity, index)).collect(), anchors);
-        if stands(entity) {
+        if entity.stands() {
             for warning in inspect(entity, &mut support, gravity) {
                 findings.warn(warning.code, entity.kind().name, || warning.at(entity.kind().place.clone()));
             }
@@ -97,7 +97,7 @@ impl Structures {
         let Some(support) = self.supports.get(id) else { return Vec::new() };
         let mut parts = support.loose_parts();
         // A piece has no anchor. Its largest part is what it goes on as.
-        if !stands(entity) {
+        if !entity.stands() {
             parts.sort_by_key(Vec::len);
             parts.pop();
         }
@@ -116,7 +116,7 @@ impl Structures {
     pub fn test_loads(&mut self, id: EntityId, entity: &Entity, physics: &Physics, gravity: f32) -> Option<Failure> {
         let support = self.supports.get_mut(id)?;
         support.is_unsettled = false;
-        let strength = strength(entity).filter(|_| stands(entity))?;
+        let strength = strength(entity).filter(|_| entity.stands())?;
         let (forces, _) = resting_forces(entity, support, physics, strength);
         let burden = Burden {
             acceleration: local_gravity(entity, gravity),
@@ -129,7 +129,7 @@ impl Structures {
     /// What a strike breaks next, and the joules that this takes, if it has so many left.
     pub fn failure_by(&self, strike: &Strike, entities: &Entities, gravity: f32) -> Option<(Failure, f32)> {
         let entity =
-            entities.get(strike.obstacle).filter(|entity| stands(entity) && entities.is_live(strike.striker))?;
+            entities.get(strike.obstacle).filter(|entity| entity.stands() && entities.is_live(strike.striker))?;
         let (support, strength) = self.supports.get(strike.obstacle).zip(strength(entity))?;
         let struck: Vec<_> =
             strike.volumes.iter().copied().filter(|&block| support.bears.get(block as usize) == Some(&true)).collect();
@@ -164,7 +164,7 @@ impl Structures {
         else {
             return;
         };
-        if stands(entity) {
+        if entity.stands() {
             support.is_unsettled = resting_forces(entity, support, physics, strength).1;
         } else if entity.state.velocity.norm().max(entity.state.spin.norm()) < RESTING_SPEED
             && !support.frame.bonds.is_empty()
@@ -178,11 +178,6 @@ impl Structures {
         }
         self.unsettled.extend(support.is_unsettled.then_some(id));
     }
-}
-
-/// Whether it is fixed, and not a piece that has fallen.
-fn stands(entity: &Entity) -> bool {
-    entity.mass.is_none() && entity.body.is_none()
 }
 
 fn is_bearing(entity: &Entity, index: usize) -> bool {

@@ -19,7 +19,7 @@ pub type Slot = (u64, i32, u64);
 
 #[derive(Clone)]
 pub struct Timers<Job> {
-    queue: BTreeMap<Slot, Timer<Job>>,
+    queue: BTreeMap<Slot, Box<Timer<Job>>>,
     /// Each entity's timers, earliest first.
     labels: PerEntity<VecDeque<Label>>,
     /// The number of timers that have ever been started.
@@ -78,7 +78,7 @@ impl<Job> Timers<Job> {
 
     /// All timers, in the order in which they are due.
     pub fn iter(&self) -> impl Iterator<Item = (Slot, &Timer<Job>)> {
-        self.queue.iter().map(|(slot, timer)| (*slot, timer))
+        self.queue.iter().map(|(slot, timer)| (*slot, &**timer))
     }
 
     pub fn started(&self) -> u64 {
@@ -117,14 +117,14 @@ impl<Job> Timers<Job> {
             labels.partition_point(|label| label.slot < slot),
             Label { slot, key: timer.key, name: timer.name },
         );
-        self.queue.insert(slot, timer);
+        self.queue.insert(slot, Box::new(timer));
     }
 
     /// Takes out the first timer, if it is due by `tick`.
     pub fn pop_due(&mut self, tick: u64) -> Option<Timer<Job>> {
         let timer = self.queue.first_entry().filter(|first| first.key().0 <= tick)?.remove();
         self.labels.entry(timer.owner).pop_front();
-        Some(timer)
+        Some(*timer)
     }
 
     pub fn has(&self, id: EntityId, key: TimerKey) -> bool {
