@@ -147,6 +147,19 @@ fn a_piece_that_loses_block_after_block_keeps_the_mass_and_the_centre_of_the_res
 }
 
 #[test]
+fn a_block_that_is_torn_off_a_large_piece_weighs_what_it_did() {
+    let scenario = parse(
+        r#"{scenario {duration 0.2} {gravity 0} {ground none}
+            {entity "slab" {structure} {mass 4000} {volume "tile" {box 10 10 0.2} {panels 0.25 0.2 0.2}}}
+            {place "slab" "slab"}
+            {at 0.1 {with "slab/slab_1" {for_each_volume "tile_7" {tear bone from_volume props "small part"}}}}}"#,
+    );
+    let report = scenario.run(1).unwrap();
+    let mass = report.world().find("slab/slab_1/*").next().unwrap().mass().unwrap();
+    assert!((mass - 2.0).abs() < 0.01, "{mass}");
+}
+
+#[test]
 fn a_piece_that_gets_another_model_no_longer_collides_as_the_old_one() {
     let scenario = parse(
         r#"{scenario {duration 3}

@@ -152,6 +152,7 @@ pub fn set_skeleton(sim: &mut Sim, id: EntityId, ending: Symbol, site: Site) {
         let name = old.kind.volumes.get(index as usize)?.name;
         new.kind.volumes.iter().position(|volume| volume.name == name)
     });
+    sim.bodies.fixtures.note_new();
     sim.write(Change::Model { entity: id, kind: name.as_str() });
     install(sim, id);
 }

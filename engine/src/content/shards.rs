@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::dice::Dice;
 use crate::geometry::{Convex, Form, Vector};
 use crate::model::{Isometry, Mesh, Shape};
@@ -71,13 +73,10 @@ impl ShardPattern {
     }
 
     /// Those that the first blasts on a structure with those blocks will ask for.
-    pub fn foreseen(forms: &[Form], count: usize) -> Vec<Self> {
-        let mut patterns = Vec::new();
-        for form in forms {
-            if let (&Form::Box { half }, ..=MAX_SHARDS) = (form, count)
-                && patterns.len() < 8 * SIZES_AHEAD
-                && !patterns.iter().step_by(8).any(|known| *known == Self::at(-half, count))
-            {
+    pub fn foreseen(forms: &[Form], count: usize) -> FxHashSet<Self> {
+        let mut patterns = FxHashSet::default();
+        for form in forms.iter().filter(|form| matches!(form, Form::Box { .. }) && count <= MAX_SHARDS) {
+            if patterns.len() < 8 * SIZES_AHEAD {
                 patterns.extend(form.bounds().vertices().map(|corner| Self::at(corner, count)));
             }
         }

@@ -75,7 +75,7 @@ struct Seeker {
     way: Option<Vec3>,
 }
 
-/// A ball round a body, in which rapier has all fixed volumes.
+/// A ball round a body, in which rapier has all the fixed volumes that the body can reach.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct CoveredBall {
     centre: Vec3,

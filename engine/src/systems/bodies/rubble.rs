@@ -44,12 +44,12 @@ impl BodiesMut<'_> {
         let all_plans = map_groups(&pieces, volumes, parallel, |&id| {
             let (plans, body) = (joined_plans(&self.entities[id], self.space), self.entities[id].body);
             let member = body.filter(|_| joins_swarm).and_then(|body| self.bodies.physics.recruit(body, &plans));
-            member.ok_or(plans)
+            (member, plans)
         });
-        for (id, plans) in pieces.into_iter().zip(all_plans) {
-            match plans {
-                Ok(member) => self.bodies.physics.enlist(member),
-                Err(plans) => replace_colliders(&mut self.entities[id], plans, &mut self.bodies.physics),
+        for (id, (member, plans)) in pieces.into_iter().zip(all_plans) {
+            match member {
+                Some(member) => self.bodies.physics.enlist(member),
+                None => replace_colliders(&mut self.entities[id], plans, &mut self.bodies.physics),
             }
         }
     }

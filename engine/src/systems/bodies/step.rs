@@ -32,16 +32,12 @@ impl BodiesMut<'_> {
             awake.extend(self.bodies.physics.awake().map(EntityId::from_bits));
             awake.sort_unstable();
         }
-        let mut still_awake = awake.iter().peekable();
-        let mut has_stopped = |id: &EntityId| {
-            while still_awake.next_if(|&other| other < id).is_some() {}
-            still_awake.peek() != Some(&id)
-        };
-        let stopped: Vec<_> = before.iter().map(|&(id, _)| id).filter(|id| has_stopped(id)).collect();
+        let stopped = missing_from(&awake, before.iter().map(|&(id, _)| id));
         // Those that have fallen asleep in this step have to be read once more.
         let is_moving = |entity: &Entity| entity.state.velocity != Vec3::zeros() || entity.state.spin != Vec3::zeros();
         awake.extend(stopped.iter().filter(|&&id| self.entities.get(id).is_some_and(is_moving)));
         awake.sort();
+        awake.dedup();
         self.follow_bodies(&awake);
         self.locate_touches();
         self.settle(&before, stopped);
@@ -163,4 +159,14 @@ impl Bodies {
             self.physics.set_angular_damping(body, ROLLING_DAMPING);
         }
     }
+}
+
+/// Those of `ids` that aren't among `others`. Both are sorted.
+fn missing_from(others: &[EntityId], ids: impl Iterator<Item = EntityId>) -> Vec<EntityId> {
+    let mut others = others.iter().peekable();
+    let is_missing = |id: &EntityId| {
+        while others.next_if(|&other| other < id).is_some() {}
+        others.peek() != Some(&id)
+    };
+    ids.filter(is_missing).collect()
 }

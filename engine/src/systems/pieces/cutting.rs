@@ -18,8 +18,12 @@ use crate::structure::Support;
 const USUAL_DENSITY: f32 = 800.0;
 /// The least mass of a piece, in kg. Rapier can't keep anything lighter on the ground.
 const LEAST_MASS: f32 = 1e-4;
-/// Neither a torn piece nor what is left has less than this share of the mass.
+/// Neither a torn piece nor what is left has less than this share of the mass,
 const LEAST_SHARE: f32 = 1e-3;
+/// or where there are many volumes, than this share of an average one's.
+const LEAST_SHARE_OF_VOLUME: f32 = 0.1;
+/// Blocks that have less of a fallen piece's mass are weighed without the others.
+const SMALL_SHARE: f32 = 1.0 / 16.0;
 
 static WORDS: LazyLock<[Symbol; 3]> = LazyLock::new(|| ["debris", "shard", "rubble"].map(Symbol::new));
 
@@ -105,7 +109,8 @@ impl Piece {
     pub fn torn(parent: &Entity, limb: &Limb, kind: Kind, content: &Loaded) -> Self {
         let whole = parent.mass.map(|mass| mass.mass());
         let by_bulk = mass_of(parent, &limb.volumes);
-        let share = whole.map(|whole| by_bulk.clamp(whole * LEAST_SHARE, whole * (1.0 - LEAST_SHARE)));
+        let least = LEAST_SHARE.min(LEAST_SHARE_OF_VOLUME / parent.volumes.len() as f32);
+        let share = whole.map(|whole| by_bulk.clamp(whole * least, whole * (1.0 - least)));
         let mass = if by_bulk > 0.0 { share.or(kind.mass) } else { kind.mass.or(share) }.unwrap_or(by_bulk);
         // A gun barrel needn't touch the ground while it is on its tank.
         let flags = |index: usize| match parent.kind().volumes[index].traits.flags {
@@ -120,7 +125,7 @@ impl Piece {
             content,
             flags,
         );
-        Self { mass_left: whole.zip(share).map(|(whole, share)| (whole - share).max(whole * LEAST_SHARE)), ..piece }
+        Self { mass_left: whole.zip(share).map(|(whole, share)| (whole - share).max(whole * least)), ..piece }
     }
 
     /// Gives `kind` the bones from `root` on and those volumes, each with the flags that `flags` gives for its index.
@@ -197,11 +202,11 @@ impl Shard {
 fn mass_of(entity: &Entity, volumes: &[usize]) -> f32 {
     let bulk: f32 = volumes.iter().map(|&index| entity.blueprint.bulks[index].mass()).sum();
     let Blueprint { kind, bulk: whole, frame, .. } = &*entity.blueprint;
+    let as_it_fell =
+        kind.mass.filter(|_| matches!(kind.build, Build::Fallen)).map(|mass| mass * bulk / whole.max(1e-9));
     match (entity.mass, frame) {
-        // It loses blocks by the hundred, and those that are left keep their density.
-        (Some(left), _) if let (Build::Fallen, Some(mass)) = (kind.build, kind.mass) => {
-            left.mass().min(mass * bulk / whole.max(1e-9))
-        }
+        // A piece loses blocks by the hundred, and keeps its density. Only the last ones have to share out what is left.
+        (Some(left), _) if let Some(mass) = as_it_fell.filter(|&mass| mass < SMALL_SHARE * left.mass()) => mass,
         (Some(mass), _) => mass.mass() * bulk / entity.present_bulks().map(|bulk| bulk.mass()).sum::<f32>().max(1e-9),
         (None, Some(frame)) => volumes.iter().map(|&index| frame.blocks[index].mass).sum(),
         (None, None) => bulk * USUAL_DENSITY,
