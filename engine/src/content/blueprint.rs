@@ -7,7 +7,7 @@ use brisance_rules::compile::Linkage;
 use brisance_rules::vocabulary::ComponentState;
 
 use super::armature::Armature;
-use crate::geometry::{Convex, Form};
+use crate::geometry::{Convex, Form, Vector, furthest_corner};
 use crate::model::{Build, Kind, Volume};
 use crate::physics::{MassProperties, mass};
 use crate::structure::Frame;
@@ -76,8 +76,7 @@ impl Blueprint {
         let mass = kind.mass.map(|mass| mass::spread(mass, own().map(|(bulk, _)| *bulk)));
         let bulk = own().map(|(bulk, _)| bulk.mass()).sum();
         let reach = |(volume, form): (&Volume, &Form)| {
-            let bounds = form.bounds();
-            volume.pose.translation.vector.norm() + bounds.mins.abs().max(bounds.maxs.abs()).length()
+            volume.pose.translation.vector.norm() + furthest_corner(&form.bounds(), Vector::ZERO)
         };
         let reach = kind.volumes.iter().zip(&forms).map(reach).fold(0.0, f32::max);
         let [is_human, is_vehicle] = SORTS.map(|prop| kind.props.contains(prop));

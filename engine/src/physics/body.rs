@@ -82,7 +82,7 @@ impl Body {
 
     pub fn note_collider(&mut self, shape: &dyn Shape, offset: &Pose) {
         let bounds = shape.compute_aabb(offset);
-        self.reach = self.reach.max(bounds.mins.abs().max(bounds.maxs.abs()).length());
+        self.reach = self.reach.max(furthest_corner(&bounds, Vector::ZERO));
         self.bounds.iter_mut().for_each(|all| all.merge(&bounds));
         self.thickness = self.thickness.min(thickness(shape));
         self.has_stale_mass = true;

@@ -102,6 +102,13 @@ struct Joint {
     second: Matrix3<f64>,
 }
 
+/// A bond that holds a block of some part, or with `None` that block's footing.
+struct Hold {
+    part: u32,
+    block: u32,
+    bond: Option<u32>,
+}
+
 /// The force on each square metre of a joint.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Traction {
@@ -119,33 +126,31 @@ impl Loads {
         let (mut parts, mut overloads) = (Parts::new(blocks), Vec::new());
         burden.forces.iter().for_each(|force| parts.weights[force.block as usize] += Weight::of_force(force));
         let layers: Vec<_> = order.chunk_by(|&a, &b| loads.ranks[a as usize] == loads.ranks[b as usize]).collect();
-        // Each with its part and its block. A bond of `u32::MAX` is a footing.
-        let (mut holding, mut faces) = (Vec::<[u32; 3]>::new(), Vec::new());
+        let (mut holding, mut faces) = (Vec::new(), Vec::new());
         for (rank, layer) in layers.into_iter().enumerate().rev() {
             holding.clear();
             for &block in layer {
                 for link in support.links(block) {
                     if loads.ranks[link.other as usize] < rank as u32 {
-                        holding.push([block, block, link.bond]);
+                        holding.push(Hold { part: block, block, bond: Some(link.bond) });
                     } else {
                         parts.join(block, link.other);
                     }
                 }
-                holding.extend((rank == 0).then_some([block, block, u32::MAX]));
+                holding.extend((rank == 0).then_some(Hold { part: block, block, bond: None }));
             }
-            holding.iter_mut().for_each(|[part, ..]| *part = parts.root(*part));
-            holding.sort_by_key(|&[part, ..]| part);
-            for own in holding.chunk_by(|a, b| a[0] == b[0]) {
-                let face = |&[_, block, index]: &[u32; 3]| match support.frame.bonds.get(index as usize) {
-                    Some(bond) => Some((Some(index), bond.toward(block))),
+            holding.iter_mut().for_each(|hold| hold.part = parts.root(hold.block));
+            holding.sort_by_key(|hold| hold.part);
+            for own in holding.chunk_by(|a, b| a.part == b.part) {
+                let face = |&Hold { block, bond, .. }: &Hold| match bond {
+                    Some(index) => Some((bond, support.frame.bonds[index as usize].toward(block))),
                     None => Some((None, (burden.footing)(block)?)),
                 };
                 faces.clear();
                 faces.extend(own.iter().map_while(face));
                 if faces.len() == own.len() {
-                    own.iter()
-                        .for_each(|&[_, block, _]| loads.section_of[block as usize] = loads.sections.len() as u32);
-                    loads.add_section(parts.weights[own[0][0] as usize], &faces, strength, &mut overloads);
+                    own.iter().for_each(|hold| loads.section_of[hold.block as usize] = loads.sections.len() as u32);
+                    loads.add_section(parts.weights[own[0].part as usize], &faces, strength, &mut overloads);
                 }
             }
         }
@@ -207,6 +212,9 @@ impl Loads {
 
     /// Whether all is sure to hold with that burden's forces too. That takes only the sections under them.
     pub fn surely_bear(&self, burden: &Burden, strength: f64) -> bool {
+        if self.acceleration != wide(burden.acceleration) {
+            return false;
+        }
         let held = |force: &Force| (self.section_of[force.block as usize], Weight::of_force(force));
         let mut added = BTreeMap::<u32, Weight>::new();
         burden.forces.iter().map(held).for_each(|(section, weight)| *added.entry(section).or_default() += weight);
@@ -220,7 +228,7 @@ impl Loads {
             }
             *added.entry(self.section_under(&section)).or_default() += weight;
         }
-        self.acceleration == wide(burden.acceleration)
+        true
     }
 
     fn section_under(&self, section: &Section) -> u32 {

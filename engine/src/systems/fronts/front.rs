@@ -105,10 +105,6 @@ impl Front {
         if self.notes[index].is_entity_told {
             return None;
         }
-        if self.notes[index].next == u32::MAX {
-            self.notes[index].is_entity_told = true;
-            return Some(index);
-        }
         let (all, strongest) = self.group(index, entities, space, |_| true);
         all.into_iter().for_each(|index| self.notes[index].is_entity_told = true);
         Some(strongest)
